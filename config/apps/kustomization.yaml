@@ -1,0 +1,7 @@
+# The default install, with WebApp and Workload.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - ../default
+components:
+  - ../components/apps

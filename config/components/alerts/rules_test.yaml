@@ -1,0 +1,98 @@
+# promtool test rules config/components/alerts/rules_test.yaml
+rule_files:
+  - ../../chart/files/alerts.yaml
+evaluation_interval: 1m
+tests:
+  - name: a handover is quiet, and a lasting vacancy is not
+    interval: 1m
+    input_series:
+      - series: leader_election_master_status{job="cronwarden-metrics", pod="a"}
+        values: 1 1 0x20
+      - series: leader_election_master_status{job="cronwarden-metrics", pod="b"}
+        values: 0 0 0 1 1 1 0x16
+      - series: leader_election_master_status{job="another-operator"}
+        values: 1x22
+    alert_rule_test:
+      - {alertname: CronwardenNoLeader, eval_time: 2m}
+      - {alertname: CronwardenNoLeader, eval_time: 5m}
+      - alertname: CronwardenNoLeader
+        eval_time: 10m
+        exp_alerts: &no-leader
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: No replica reports holding the Lease.
+              description: No Jobs start without a leader. Check the pods, their logs and the scrape.
+
+  - name: no metrics at all counts as no leader
+    interval: 1m
+    alert_rule_test:
+      - {alertname: CronwardenNoLeader, eval_time: 5m, exp_alerts: *no-leader}
+
+  - name: one missed run fires, then clears
+    interval: 1m
+    input_series:
+      - series: cronwarden_runs_missed_total{reason="deadline"}
+        values: 0x9 1x30
+    alert_rule_test:
+      - {alertname: CronwardenRunsMissed, eval_time: 9m}
+      - alertname: CronwardenRunsMissed
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: warning, reason: deadline}
+            exp_annotations:
+              summary: Scheduled runs were missed (deadline).
+              description: The Events of each CronJob say which.
+      - {alertname: CronwardenRunsMissed, eval_time: 30m}
+
+  - name: starts are prompt for half an hour, then late
+    interval: 1m
+    input_series:
+      - series: cronwarden_start_delay_seconds_bucket{le="10"}
+        values: 0+10x30 300x30
+      - series: cronwarden_start_delay_seconds_bucket{le="60"}
+        values: 0+10x60
+      - series: cronwarden_start_delay_seconds_bucket{le="+Inf"}
+        values: 0+10x60
+    alert_rule_test:
+      - {alertname: CronwardenStartsLate, eval_time: 30m}
+      - alertname: CronwardenStartsLate
+        eval_time: 55m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Over a tenth of Jobs start more than 10 s late.
+              description: Check the API server's latency and the leader's CPU.
+
+  - name: one failed create is quiet, and repeated ones are not
+    interval: 1m
+    input_series:
+      - series: cronwarden_job_create_failures_total
+        values: 0 0 1x28 2+1x30
+    alert_rule_test:
+      - {alertname: CronwardenJobCreationFailing, eval_time: 16m}
+      - {alertname: CronwardenJobCreationFailing, eval_time: 17m}
+      - alertname: CronwardenJobCreationFailing
+        eval_time: 50m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: Jobs keep failing to be created.
+              description: The Events of each CronJob give the cause, such as a quota.
+
+  - name: one replica with a stale leaf fires, and an unset expiry does not
+    interval: 1m
+    input_series:
+      - series: cronwarden_certificate_expiry_timestamp_seconds{certificate="leaf", pod="a"}
+        values: 7776000x20
+      - series: cronwarden_certificate_expiry_timestamp_seconds{certificate="leaf", pod="b"}
+        values: 86400x20
+      - series: cronwarden_certificate_expiry_timestamp_seconds{certificate="ca", pod="a"}
+        values: 0x20
+    alert_rule_test:
+      - alertname: CronwardenCertificateExpiring
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: critical, certificate: leaf}
+            exp_annotations:
+              summary: The webhook's leaf certificate has under 14 days left.
+              description: Renewal is overdue. Once it expires, no CronJob can be created or changed.

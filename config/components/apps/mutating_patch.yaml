@@ -1,0 +1,18 @@
+- op: add
+  path: /webhooks/-
+  value:
+    name: mwebapp.kb.io
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: cronwarden-webhook
+        namespace: cronwarden-system
+        path: /mutate-apps-tutorial-kubebuilder-io-v1-webapp
+    failurePolicy: Fail
+    sideEffects: None
+    timeoutSeconds: 10
+    rules:
+      - apiGroups: [apps.tutorial.kubebuilder.io]
+        apiVersions: [v1]
+        operations: [CREATE, UPDATE]
+        resources: [webapps]

@@ -1,0 +1,6 @@
+# The CRD has no app.kubernetes.io/name label. Undeploying deletes by that
+# label, and deleting a CRD deletes every object of its kind.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - bases/batch.tutorial.kubebuilder.io_cronjobs.yaml

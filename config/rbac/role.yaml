@@ -1,0 +1,34 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: cronwarden-manager
+rules:
+  - apiGroups: [batch.tutorial.kubebuilder.io]
+    resources: [cronjobs]
+    verbs: [get, list, watch]
+  - apiGroups: [batch.tutorial.kubebuilder.io]
+    resources: [cronjobs/status]
+    verbs: [patch]
+  # Some clusters require this of whoever sets blockOwnerDeletion on a child.
+  - apiGroups: [batch.tutorial.kubebuilder.io]
+    resources: [cronjobs/finalizers]
+    verbs: [update]
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: cronwarden-manager
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: cronwarden-manager
+subjects:
+  - kind: ServiceAccount
+    name: cronwarden
+    namespace: cronwarden-system
