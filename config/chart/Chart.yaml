@@ -1,0 +1,7 @@
+apiVersion: v2
+name: cronwarden
+description: Admission webhooks, certificates and a controller for the Kubebuilder CronJob
+type: application
+version: 0.1.0
+appVersion: 0.1.0
+kubeVersion: ">=1.27.0-0"

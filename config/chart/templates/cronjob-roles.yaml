@@ -1,0 +1,41 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: cronwarden-cronjob-viewer
+  labels:
+    {{- include "cronwarden.labels" . | nindent 4 }}
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [batch.tutorial.kubebuilder.io]
+    resources: [cronjobs, cronjobs/status]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: cronwarden-cronjob-editor
+  labels:
+    {{- include "cronwarden.labels" . | nindent 4 }}
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+rules:
+  - apiGroups: [batch.tutorial.kubebuilder.io]
+    resources: [cronjobs]
+    verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+  - apiGroups: [batch.tutorial.kubebuilder.io]
+    resources: [cronjobs/status]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: cronwarden-cronjob-admin
+  labels:
+    {{- include "cronwarden.labels" . | nindent 4 }}
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+  - apiGroups: [batch.tutorial.kubebuilder.io]
+    resources: [cronjobs]
+    verbs: [get, list, watch, create, update, patch, delete, deletecollection]
+  - apiGroups: [batch.tutorial.kubebuilder.io]
+    resources: [cronjobs/status, cronjobs/finalizers]
+    verbs: [get, update, patch]

@@ -1,0 +1,50 @@
+image:
+  repository: cronwarden
+  # Empty means the chart's appVersion.
+  tag: ""
+  # Such as sha256:..., used in place of the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+replicas: 2
+
+certificates:
+  # self-managed, or cert-manager (which must be installed first).
+  mode: self-managed
+
+# Any of WebApp and Workload. Each widens the manager's rights.
+enableKinds: []
+
+crds:
+  # Turn off when the CRDs are installed some other way.
+  install: true
+
+# More flags for the manager, such as --log-format=json.
+extraArgs: []
+
+resources:
+  requests:
+    cpu: 10m
+    memory: 32Mi
+  limits:
+    memory: 256Mi
+
+podAnnotations: {}
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}
+
+networkPolicy:
+  enabled: false
+  # Labels of the namespaces that may scrape. Empty means `metrics: enabled`.
+  metricsNamespaceLabels: {}
+
+# These two need the Prometheus Operator. Their labels are for its selectors.
+serviceMonitor:
+  enabled: false
+  labels: {}
+alerts:
+  enabled: false
+  labels: {}
