@@ -1,0 +1,197 @@
+//! Reads an AdmissionReview in one pass, into borrowed structs that name only what rules need.
+
+use super::FieldError;
+use crate::text::{plain, quote, shorten};
+use k8s_openapi::api::authentication::v1::UserInfo;
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::value::RawValue;
+use std::{borrow::Cow, ops::Deref};
+
+/// The API server's own limit, so nothing that it sends is refused.
+const MAX_NESTING: usize = 10_000;
+
+/// A JSON string, borrowed from the body unless it has escapes.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(transparent)]
+pub struct Str<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl Deref for Str<'_> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+/// The version of a review, which its answer repeats.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, serde::Serialize)]
+pub enum Version {
+    #[default]
+    #[serde(rename = "admission.k8s.io/v1")]
+    V1,
+    #[serde(rename = "admission.k8s.io/v1beta1")]
+    V1Beta1,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Operation {
+    #[default]
+    Create,
+    Update,
+    Delete,
+    Connect,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "an AdmissionReview object")]
+pub struct Review<R> {
+    #[serde(default)]
+    pub api_version: Version,
+    pub request: R,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "an object")]
+pub struct Envelope<'a, New, Old> {
+    #[serde(borrow)]
+    pub uid: Str<'a>,
+    pub kind: Option<KindName<'a>>,
+    #[serde(default)]
+    pub operation: Operation,
+    pub name: Option<Str<'a>>,
+    pub namespace: Option<Str<'a>>,
+    pub user_info: Option<&'a RawValue>,
+    pub object: Option<New>,
+    pub old_object: Option<Old>,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object")]
+pub struct KindName<'a> {
+    #[serde(borrow)]
+    pub kind: Option<Str<'a>>,
+}
+
+/// A create or update, as a validating webhook sees it.
+pub struct Request<'a, T> {
+    /// The object as it would be stored.
+    pub object: &'a T,
+    /// The stored object, on an update.
+    pub old: Option<&'a T>,
+    /// The object's namespace.
+    pub namespace: &'a str,
+    /// The time of the request.
+    pub now: jiff::Timestamp,
+    pub(crate) user_info: Option<&'a RawValue>,
+}
+
+impl<'a, T> Request<'a, T> {
+    /// A request to create `object`, made by no one in particular.
+    pub fn create(object: &'a T, namespace: &'a str, now: jiff::Timestamp) -> Self {
+        Self { object, old: None, namespace, now, user_info: None }
+    }
+
+    /// Who made the request, if the review says.
+    pub fn requester(&self) -> Option<UserInfo> {
+        serde_json::from_str(self.user_info?.get()).ok()
+    }
+}
+
+/// The body as text, or why it cannot be a review.
+pub fn body_text(body: &[u8]) -> Result<Cow<'_, str>, String> {
+    let text = crate::text::decode(body).ok_or("the body is not UTF-8 text")?;
+    if nests_too_deeply(text.as_bytes()) {
+        return Err(format!("the body nests more than {MAX_NESTING} levels deep"));
+    }
+    Ok(text)
+}
+
+fn nests_too_deeply(json: &[u8]) -> bool {
+    // Counting brackets is vectorised, and settles it for all but huge bodies.
+    if json.len() <= MAX_NESTING
+        || memchr::memchr_iter(b'{', json).count() + memchr::memchr_iter(b'[', json).count()
+            <= MAX_NESTING
+    {
+        return false;
+    }
+    let (mut depth, mut in_string, mut bytes) = (0usize, false, json.iter());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' => in_string = !in_string,
+            b'{' | b'[' if !in_string => depth += 1,
+            b'}' | b']' if !in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > MAX_NESTING {
+            return true;
+        }
+    }
+    false
+}
+
+/// The version and `uid` of a review whose other fields may be unreadable.
+pub fn identify(text: &str) -> Result<(Version, String), String> {
+    #[derive(Deserialize)]
+    #[serde(expecting = "an object")]
+    struct Identity {
+        uid: String,
+    }
+    match serde_json::from_str::<Review<Identity>>(text) {
+        Ok(review) => Ok((review.api_version, review.request.uid)),
+        Err(error) => Err(format!(
+            "the body is not an AdmissionReview with a request.uid: {}",
+            shorten(&error.to_string(), 200).escape_debug()
+        )),
+    }
+}
+
+/// Whether the stored object and the new one are unreadable for the same reason.
+pub fn same_type_error<'a, T: Deserialize<'a>>(text: &'a str) -> bool {
+    let Ok(review) = serde_json::from_str::<Review<Envelope<&RawValue, &RawValue>>>(text) else {
+        return false;
+    };
+    let fault = |raw: Option<&'a RawValue>| explain_type_error::<T>(raw?.get(), "");
+    let Envelope { object, old_object, .. } = review.request;
+    fault(object).is_some_and(|new| Some(new) == fault(old_object))
+}
+
+/// Why the new object of a review, or its envelope, cannot be read as `T`.
+pub fn type_error<'a, T: Deserialize<'a>>(text: &'a str) -> Option<FieldError> {
+    let mut error = explain_type_error::<Review<Envelope<T, IgnoredAny>>>(text, "")?;
+    if let Some(field) = error.field.strip_prefix("request.object.") {
+        error.field = field.to_owned();
+    }
+    Some(error)
+}
+
+/// Reads `json` again, slowly, to name the field at which it is not a `T`.
+pub fn explain_type_error<'a, T: Deserialize<'a>>(
+    json: &'a str,
+    prefix: &str,
+) -> Option<FieldError> {
+    let mut reader = serde_json::Deserializer::from_str(json);
+    let error = serde_path_to_error::deserialize::<_, T>(&mut reader).err()?;
+    let path = error.path().to_string();
+    let field = [prefix, path.trim_matches('.')].join(".");
+    let field = field.trim_matches('.').split('.').map(plain).collect::<Vec<_>>().join(".");
+    let message = error.inner().to_string();
+    let message = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+    Some(match (message.rsplit_once(", expected "), message.strip_prefix("missing field ")) {
+        (Some((_, expected)), _) => FieldError::wrong_type(field, in_plain_words(expected)),
+        (None, Some(name)) => FieldError::required(field, format!("must have {name}")),
+        (None, None) => {
+            FieldError::worded(field, "", &format!("Invalid value: {}", quote(message)))
+        }
+    })
+}
+
+fn in_plain_words(expected: &str) -> &str {
+    match expected {
+        "i32" => "a 32-bit integer",
+        "i64" => "an integer",
+        _ if expected.starts_with("struct ") => "an object",
+        _ => expected,
+    }
+}

@@ -1,0 +1,88 @@
+//! Cronwarden's own operator: the one place that knows every kind.
+
+use crate::{
+    Operator,
+    cronjob::{self, CronJob, Defaults, validate::Rules},
+    runtime::schema::crd_yaml,
+    schedule::ClockRule,
+    webapp::{WebApp, WebApps},
+    workload::{Workload, Workloads},
+};
+
+const SAMPLE_FILE: &str = "tests/fixtures/reviews/small-create.json";
+/// Stands in for the file outside a checkout.
+const SAMPLE_REVIEW: &str = r#"{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","request":{"uid":"1","operation":"CREATE","object":{"spec":{"schedule":"@daily"}}}}"#;
+
+/// The kinds that `--enable-kinds` can add.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+#[value(rename_all = "PascalCase")]
+pub enum OptionalKind {
+    WebApp,
+    Workload,
+}
+
+/// The CRD of an optional kind, or of CronJob.
+pub fn crd(kind: Option<OptionalKind>) -> anyhow::Result<String> {
+    match kind {
+        None => crd_yaml::<CronJob>(),
+        Some(OptionalKind::WebApp) => crd_yaml::<WebApp>(),
+        Some(OptionalKind::Workload) => crd_yaml::<Workload>(),
+    }
+}
+
+pub fn operator(defaults: Defaults, kinds: impl IntoIterator<Item = OptionalKind>) -> Operator {
+    cronjob::controller::register_metrics();
+    let in_checkout = std::path::Path::new(SAMPLE_FILE).exists();
+    let operator = Operator::new("cronwarden")
+        .mutate(defaults)
+        .sample(if in_checkout { format!("@{SAMPLE_FILE}") } else { SAMPLE_REVIEW.to_owned() })
+        .validate(Rules(ClockRule::OncePerDay))
+        .controller(move |term| cronjob::controller::run(defaults, term));
+    let kinds: std::collections::BTreeSet<_> = kinds.into_iter().collect();
+    kinds.into_iter().fold(operator, |operator, kind| match kind {
+        OptionalKind::WebApp => operator.mutate(WebApps).validate(WebApps).reconcile(WebApps),
+        OptionalKind::Workload => operator.validate(Workloads).reconcile(Workloads),
+    })
+}
+
+/// The entry points of the fuzz targets.
+#[cfg(fuzzing)]
+pub mod fuzz {
+    use super::*;
+    use crate::{admission, schedule};
+
+    /// Runs `body` through every webhook.
+    pub fn review(body: &[u8]) {
+        let now = jiff::Timestamp::constant(1_800_000_000, 0);
+        let outcomes = [
+            admission::mutate(&Defaults::STANDARD, body),
+            admission::mutate(&WebApps, body),
+            admission::validate(&Rules(ClockRule::OncePerDay), body, None, now),
+            admission::validate(&WebApps, body, None, now),
+            admission::validate(&Workloads, body, None, now),
+        ];
+        for outcome in outcomes.into_iter().flatten() {
+            assert!(outcome.answer.to_json("CronJob", "fuzz").is_ok());
+        }
+    }
+
+    /// Reads `text` as a schedule and searches it from `second`, in a zone with odd clock changes.
+    pub fn schedule(text: &str, second: u32) {
+        let (Ok(parsed), Ok(zone)) =
+            (text.parse::<schedule::Schedule>(), schedule::zone(Some("Australia/Lord_Howe")))
+        else {
+            return;
+        };
+        let now = schedule::shift(jiff::Timestamp::UNIX_EPOCH, i64::from(second / 2));
+        let frame = schedule::Frame { zone, anchor: now, rule: ClockRule::OncePerDay };
+        drop((parsed.describe(), parsed.traps(&frame, now)));
+        let next = parsed.next_after(now, &frame);
+        assert!(next > Some(now), "an admitted schedule must fire");
+        assert_eq!(
+            next.and_then(
+                |next| schedule::latest_in(now, next, |time| parsed.next_after(time, &frame))
+            ),
+            next
+        );
+    }
+}

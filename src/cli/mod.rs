@@ -1,0 +1,136 @@
+//! The command line: flags here, and one file for each subcommand.
+
+mod backfill;
+mod chart;
+mod check;
+mod explain;
+mod import;
+mod reference;
+mod target;
+mod timeline;
+mod trigger;
+
+use crate::{
+    app::{self, OptionalKind},
+    cronjob::Defaults,
+    operator::{Flags, exit_code, print},
+};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use std::{path::Path, process::ExitCode};
+
+const PLUGIN: &str = "kubectl-cronwarden";
+
+/// Admission webhooks, certificates and a controller for CronJobs, in one process
+#[derive(Parser)]
+#[command(name = "cronwarden", version, args_conflicts_with_subcommands = true)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    /// Also serve and reconcile these kinds
+    #[arg(long, value_name = "KINDS", value_delimiter = ',', ignore_case = true)]
+    enable_kinds: Vec<OptionalKind>,
+
+    #[command(flatten)]
+    flags: Flags,
+
+    #[command(flatten)]
+    defaults: Defaults,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print the CronJob CRD
+    Crd {
+        /// Print this optional kind's CRD instead
+        #[arg(ignore_case = true)]
+        kind: Option<OptionalKind>,
+    },
+    /// Put a schedule into words, with its warnings and next runs
+    Explain(explain::Explain),
+    /// Give admission's verdict on manifests, with no cluster
+    Check(check::Check),
+    /// Ask for one run of a CronJob now
+    Trigger(trigger::Trigger),
+    /// Run past slots of a CronJob
+    Backfill(backfill::Backfill),
+    /// Turn batch/v1 CronJobs into Cronwarden's, on standard output
+    Import(import::Import),
+    /// Draw the next 24 hours of CronJobs, ours and built-in ones
+    Timeline(timeline::Timeline),
+    /// Print a shell completion script
+    Completions {
+        /// The shell to complete in
+        shell: clap_complete::Shell,
+    },
+    /// Print the flag reference as Markdown
+    #[command(hide = true)]
+    Reference,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Output {
+    Text,
+    Json,
+}
+
+fn print_json(value: &impl serde::Serialize) -> anyhow::Result<ExitCode> {
+    print(&(serde_json::to_string_pretty(value)? + "\n"))
+}
+
+fn time(text: &str) -> Result<jiff::Timestamp, &'static str> {
+    text.parse().map_err(|_| "write an RFC 3339 time, such as 2027-03-14T07:00:00Z")
+}
+
+fn is_plugin() -> bool {
+    std::env::args_os()
+        .next()
+        .is_some_and(|program| Path::new(&program).file_stem().is_some_and(|name| name == PLUGIN))
+}
+
+/// The command as the user typed it.
+fn program() -> &'static str {
+    if is_plugin() { "kubectl cronwarden" } else { "cronwarden" }
+}
+
+/// Runs the `cronwarden` command.
+pub fn main() -> ExitCode {
+    // A bare `kubectl cronwarden` must not start a controller against the user's cluster.
+    let parser = CommandLine::command()
+        .bin_name(program())
+        .subcommand_required(is_plugin())
+        .arg_required_else_help(is_plugin());
+    let command_line =
+        CommandLine::from_arg_matches(&parser.get_matches()).unwrap_or_else(|error| error.exit());
+    exit_code(match command_line.command {
+        None => {
+            app::operator(command_line.defaults, command_line.enable_kinds).run(command_line.flags)
+        }
+        Some(command) => command.run(),
+    })
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::Crd { kind } => print(&app::crd(kind)?),
+            Self::Explain(explain) => explain.run(),
+            Self::Check(check) => check.run(),
+            Self::Trigger(trigger) => target::block_on(trigger.run()),
+            Self::Backfill(backfill) => target::block_on(backfill.run()),
+            Self::Import(import) => import.run(),
+            Self::Timeline(timeline) => timeline.run(),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(
+                    shell,
+                    &mut CommandLine::command(),
+                    "cronwarden",
+                    &mut script,
+                );
+                print(&String::from_utf8(script)?)
+            }
+            Self::Reference => print(&reference::markdown(CommandLine::command())),
+        }
+    }
+}

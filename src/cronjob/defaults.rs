@@ -1,0 +1,110 @@
+//! The four defaults, and the mutating webhook that adds them.
+
+use super::{ConcurrencyPolicy, CronJob};
+use crate::admission::{Mutate, Patch};
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::value::RawValue;
+
+/// What a CronJob gets when it does not say.
+#[derive(Debug, Clone, Copy, clap::Args)]
+#[command(next_help_heading = "CronJob defaults")]
+pub struct Defaults {
+    /// The concurrencyPolicy of a CronJob that sets none
+    #[arg(long = "default-concurrency-policy", value_name = "POLICY", value_enum, default_value_t = Defaults::STANDARD.concurrency_policy)]
+    pub concurrency_policy: ConcurrencyPolicy,
+
+    /// The successfulJobsHistoryLimit of a CronJob that sets none
+    #[arg(long = "default-successful-jobs-history-limit", value_name = "N", default_value_t = Defaults::STANDARD.successful_jobs_history_limit, value_parser = clap::value_parser!(i32).range(0..))]
+    pub successful_jobs_history_limit: i32,
+
+    /// The failedJobsHistoryLimit of a CronJob that sets none
+    #[arg(long = "default-failed-jobs-history-limit", value_name = "N", default_value_t = Defaults::STANDARD.failed_jobs_history_limit, value_parser = clap::value_parser!(i32).range(0..))]
+    pub failed_jobs_history_limit: i32,
+}
+
+#[derive(Deserialize)]
+pub struct Defaultable<'a> {
+    #[serde(borrow)]
+    spec: Option<Present<'a>>,
+}
+
+/// Null reads as `None`. Types are the schema's business.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Present<'a> {
+    #[serde(borrow)]
+    concurrency_policy: Option<&'a RawValue>,
+    suspend: Option<IgnoredAny>,
+    successful_jobs_history_limit: Option<IgnoredAny>,
+    failed_jobs_history_limit: Option<IgnoredAny>,
+}
+
+impl Mutate for Defaults {
+    type Kind = CronJob;
+    type Object<'a> = Defaultable<'a>;
+
+    fn defaults(&self, object: &Defaultable<'_>, patch: &mut Patch) {
+        let empty = Present::default();
+        let spec = object.spec.as_ref().unwrap_or_else(|| {
+            patch.add(["spec"], serde_json::Map::new());
+            &empty
+        });
+        let has_policy = spec.concurrency_policy.is_some_and(|policy| policy.get() != r#""""#);
+        patch.default_spec("concurrencyPolicy", has_policy, <&str>::from(self.concurrency_policy));
+        patch.default_spec("suspend", spec.suspend.is_some(), false);
+        patch.default_spec(
+            "successfulJobsHistoryLimit",
+            spec.successful_jobs_history_limit.is_some(),
+            self.successful_jobs_history_limit,
+        );
+        patch.default_spec(
+            "failedJobsHistoryLimit",
+            spec.failed_jobs_history_limit.is_some(),
+            self.failed_jobs_history_limit,
+        );
+    }
+}
+
+impl Defaults {
+    pub const STANDARD: Self = Self {
+        concurrency_policy: ConcurrencyPolicy::Forbid,
+        successful_jobs_history_limit: 3,
+        failed_jobs_history_limit: 1,
+    };
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::admission::apply_defaults;
+    use serde_json::{Value, json};
+
+    #[test]
+    fn defaulting_keeps_what_is_set_and_twice_equals_once() {
+        let fields = [
+            ("concurrencyPolicy", json!("Allow"), json!("Forbid")),
+            ("suspend", json!(true), json!(false)),
+            ("successfulJobsHistoryLimit", json!(0), json!(3)),
+            ("failedJobsHistoryLimit", json!(0), json!(1)),
+        ];
+        let mut rng = fastrand::Rng::with_seed(3);
+        for _ in 0..300 {
+            let mut object = json!({"spec": {"unknown": {"cpu": 0.5}}});
+            let mut expected = object.clone();
+            for (field, explicit, default) in &fields {
+                let choice = rng.usize(..4);
+                match choice {
+                    0 => object["spec"][field] = explicit.clone(),
+                    1 => object["spec"][field] = Value::Null,
+                    2 if explicit.is_string() => object["spec"][field] = json!(""),
+                    _ => {}
+                }
+                expected["spec"][field] = if choice == 0 { explicit } else { default }.clone();
+            }
+            for _ in 0..2 {
+                apply_defaults(&Defaults::STANDARD, &mut object);
+                assert_eq!(object, expected);
+            }
+        }
+    }
+}

@@ -1,0 +1,306 @@
+//! The slots of a CronJob: its schedules, within its bounds, less its exclusions.
+
+use super::{CronJobSpec, exclusions::Exclusions};
+use crate::{
+    admission::{FieldError, Verdict},
+    schedule::{self, ClockRule, Frame, Schedule, shift},
+    text::stable_hash,
+};
+use jiff::Timestamp;
+
+const MAX_ADDITIONAL_SCHEDULES: usize = 16;
+/// Bounds one search through excluded slots: about ten years of days, or 50,000 single minutes.
+const SEARCH_BUDGET: usize = 50_000;
+
+/// What slots depend on beside the spec.
+#[derive(Debug, Clone, Copy)]
+pub struct Placement<'a> {
+    pub namespace: &'a str,
+    pub name: &'a str,
+    pub created: Timestamp,
+    pub rule: ClockRule,
+}
+
+#[derive(Debug, Clone)]
+pub struct Slots {
+    /// Each with its index in `additionalSchedules`; `None` is `schedule` itself.
+    schedules: Vec<(Option<usize>, Schedule)>,
+    frame: Frame,
+    not_before: Timestamp,
+    not_after: Timestamp,
+    exclusions: Exclusions,
+    /// Seconds from a slot to its start.
+    pub jitter: i64,
+}
+
+impl Slots {
+    /// Reads the timing fields of `spec`, or lists all that is wrong with them.
+    pub fn new(spec: &CronJobSpec, placement: Placement<'_>) -> Result<Self, Vec<FieldError>> {
+        let mut verdict = Verdict::default();
+        let slots = Self::read(spec, placement, &mut verdict);
+        if verdict.is_allowed() { Ok(slots) } else { Err(verdict.errors) }
+    }
+
+    /// Reports faults, and returns the parts that have none.
+    pub(super) fn read(
+        spec: &CronJobSpec,
+        placement: Placement<'_>,
+        verdict: &mut Verdict,
+    ) -> Self {
+        let schedules = read_schedules(spec, verdict);
+        let zone_name = spec.time_zone.as_deref();
+        let zone = schedule::zone(zone_name).map_err(|error| {
+            FieldError::invalid("spec.timeZone", zone_name.unwrap_or_default(), error)
+        });
+        let zone = verdict.accept(zone).unwrap_or(jiff::tz::TimeZone::UTC);
+        let mut bound =
+            |field, text: &Option<String>| verdict.accept(read_time(field, text.as_deref()?));
+        let not_before = bound("spec.notBefore", &spec.not_before).unwrap_or(Timestamp::MIN);
+        let not_after = bound("spec.notAfter", &spec.not_after).unwrap_or(Timestamp::MAX);
+        if let Some(text) = spec.not_after.as_deref().filter(|_| not_after < not_before) {
+            verdict.deny(FieldError::invalid(
+                "spec.notAfter",
+                text,
+                format!("must not be before spec.notBefore, {not_before}"),
+            ));
+        }
+        verdict.at_least("spec.jitterSeconds", spec.jitter_seconds, 0);
+        let window = spec
+            .jitter_seconds
+            .and_then(|seconds| u64::try_from(seconds).ok())
+            .filter(|seconds| *seconds > 0);
+        let jitter =
+            window.map_or(0, |window| stable_hash([placement.namespace, placement.name]) % window);
+        Self {
+            schedules,
+            exclusions: Exclusions::read(&spec.exclusions, &zone, verdict),
+            frame: Frame { zone, anchor: placement.created, rule: placement.rule },
+            not_before,
+            not_after,
+            jitter: jitter.cast_signed(),
+        }
+    }
+
+    /// Warns of each schedule's traps.
+    pub(super) fn warn_of_traps(&self, now: Timestamp, verdict: &mut Verdict) {
+        for (index, schedule) in &self.schedules {
+            for trap in schedule.traps(&self.frame, now) {
+                verdict.warn(schedule_field(*index), trap);
+            }
+        }
+    }
+
+    /// Whether bounds or exclusions take any slots away.
+    pub(super) fn is_limited(&self) -> bool {
+        self.not_before != Timestamp::MIN
+            || self.not_after != Timestamp::MAX
+            || !self.exclusions.is_empty()
+    }
+
+    /// The first slot strictly after `time`.
+    pub fn next_after(&self, time: Timestamp) -> Option<Timestamp> {
+        self.first_in(time, Timestamp::MAX)
+    }
+
+    /// The first slot in `(after, through]`.
+    pub fn first_in(&self, after: Timestamp, through: Timestamp) -> Option<Timestamp> {
+        let schedules = || self.schedules.iter().map(|(_, schedule)| schedule);
+        let (mut time, mut spent) = (after.max(shift(self.not_before, -1)), 0);
+        while spent < SEARCH_BUDGET {
+            let slot =
+                schedules().filter_map(|schedule| schedule.next_after(time, &self.frame)).min();
+            let slot = slot.filter(|slot| *slot <= through.min(self.not_after))?;
+            time = match self.exclusions.excluded_through(slot, schedules(), &self.frame) {
+                Some(end) => end,
+                None if slot < self.not_before => slot,
+                None => return Some(slot),
+            };
+            let jumped_hours = time.as_second() - slot.as_second() > 3600;
+            spent += self.schedules.len().max(if jumped_hours { 12 } else { 1 });
+        }
+        None
+    }
+
+    /// The last slot in `(after, through]`.
+    pub fn latest_in(&self, after: Timestamp, through: Timestamp) -> Option<Timestamp> {
+        let through = through.min(self.not_after);
+        (after < through)
+            .then(|| schedule::latest_in(after, through, |time| self.first_in(time, through)))?
+    }
+
+    /// The slots in `(after, through]`, oldest first.
+    pub fn between(&self, after: Timestamp, through: Timestamp) -> impl Iterator<Item = Timestamp> {
+        std::iter::successors(self.first_in(after, through), move |slot| {
+            self.first_in(*slot, through)
+        })
+    }
+
+    /// The period, if the slots are just one `@every`.
+    pub fn period(&self) -> Option<i64> {
+        match self.schedules[..] {
+            [(_, Schedule::Every(period))] if self.exclusions.is_empty() => Some(period),
+            _ => None,
+        }
+    }
+
+    /// How many slots lie in `(after, through]`, counting no further than `cap`.
+    pub fn count(&self, after: Timestamp, through: Timestamp, cap: usize) -> usize {
+        let Some(period) = self.period() else {
+            return self.between(after, through).take(cap).count();
+        };
+        self.first_in(after, through).map_or(0, |first| {
+            let span = through.min(self.not_after).as_second() - first.as_second();
+            usize::try_from(span / period + 1).unwrap_or(cap).min(cap)
+        })
+    }
+}
+
+fn schedule_field(index: Option<usize>) -> String {
+    index.map_or_else(|| "spec.schedule".to_owned(), |i| format!("spec.additionalSchedules[{i}]"))
+}
+
+fn read_schedules(spec: &CronJobSpec, verdict: &mut Verdict) -> Vec<(Option<usize>, Schedule)> {
+    if spec.schedule.is_none() {
+        verdict
+            .deny(FieldError::required("spec.schedule", "say when to run, such as \"30 2 * * *\""));
+    }
+    if spec.additional_schedules.len() > MAX_ADDITIONAL_SCHEDULES {
+        verdict.deny(FieldError::too_many("spec.additionalSchedules", MAX_ADDITIONAL_SCHEDULES));
+    }
+    let additional = spec.additional_schedules.iter().take(MAX_ADDITIONAL_SCHEDULES).enumerate();
+    let texts = spec
+        .schedule
+        .iter()
+        .map(|text| (None, text))
+        .chain(additional.map(|(i, text)| (Some(i), text)));
+    let read = |(index, text): (Option<usize>, &String)| {
+        let schedule =
+            text.parse().map_err(|error| FieldError::invalid(schedule_field(index), text, error));
+        Some((index, verdict.accept(schedule)?))
+    };
+    texts.filter_map(read).collect()
+}
+
+fn read_time(field: &str, text: &str) -> Result<Timestamp, FieldError> {
+    text.parse().map_err(|_| {
+        FieldError::invalid(
+            field,
+            text,
+            "must be an RFC 3339 time, such as \"2027-12-25T09:00:00Z\"",
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::{Value, json};
+
+    fn at(text: &str) -> Timestamp {
+        text.parse().unwrap()
+    }
+
+    fn slots_named(name: &str, spec: &Value) -> Slots {
+        let placement = Placement {
+            namespace: "ns",
+            name,
+            created: at("2027-01-01T00:00:07Z"),
+            rule: ClockRule::OncePerDay,
+        };
+        Slots::new(&serde_json::from_str(&spec.to_string()).unwrap(), placement).unwrap()
+    }
+
+    fn first_three(spec: &Value, from: &str) -> String {
+        let slots = slots_named("a", spec);
+        let times = slots.between(at(from), Timestamp::MAX).take(3);
+        times.map(|slot| slot.strftime("%m-%dT%H:%M").to_string()).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn schedules_bounds_and_exclusions_compose() {
+        let from = "2027-12-23T23:00:00Z";
+        for (spec, expected) in [
+            (
+                json!({"schedule": "0 9 * * *", "additionalSchedules": ["0 9,17 * * 5"]}),
+                "12-24T09:00 12-24T17:00 12-25T09:00",
+            ),
+            (
+                json!({"schedule": "0 9 * * *", "notBefore": "2027-12-26T09:00:00Z", "notAfter": "2027-12-27T10:00:00+01:00"}),
+                "12-26T09:00 12-27T09:00",
+            ),
+            (
+                json!({"schedule": "0 8 * * *", "timeZone": "Asia/Tokyo", "exclusions": [{"date": "2027-12-25"}]}),
+                "12-25T23:00 12-26T23:00 12-27T23:00",
+            ),
+            (
+                json!({"schedule": "0 9 * * *", "exclusions": [{"from": "2027-12-24T09:00:00Z", "to": "2027-12-26"}, {"date": "2027-12-28"}]}),
+                "12-27T09:00 12-29T09:00 12-30T09:00",
+            ),
+            (
+                json!({"schedule": "@every 1s", "exclusions": [{"schedule": "* * * 12 *"}]}),
+                "01-01T00:00 01-01T00:00 01-01T00:00",
+            ),
+            (
+                json!({"schedule": "*/2 * * * *", "exclusions": [{"schedule": "*/2 * * 1-6,12 *"}]}),
+                "07-01T00:00 07-01T00:02 07-01T00:04",
+            ),
+            (
+                json!({"schedule": "* * * * *", "exclusions": [{"from": "2027-01-01", "to": "2099-05-31"}]}),
+                "06-01T00:00 06-01T00:01 06-01T00:02",
+            ),
+            (json!({"schedule": "0 9 * * *", "exclusions": [{"schedule": "0 * * * *"}]}), ""),
+        ] {
+            assert_eq!(first_three(&spec, from), expected, "{spec}");
+        }
+    }
+
+    #[test]
+    fn an_exclusion_catches_a_slot_that_a_clock_change_moved() {
+        let spec = json!({"schedule": "30 2 * * *", "timeZone": "America/New_York", "exclusions": [{"schedule": "30 2 * * 0"}]});
+        assert_eq!(
+            first_three(&spec, "2027-03-13T00:00:00Z"),
+            "03-13T07:30 03-15T06:30 03-16T06:30"
+        );
+    }
+
+    #[test]
+    fn jumping_over_exclusions_agrees_with_filtering_each_slot() {
+        let mut rng = fastrand::Rng::with_seed(4);
+        let (from, until) = (at("2027-11-06T12:00:00Z"), at("2027-11-08T00:00:00Z"));
+        for _ in 0..100 {
+            let schedule =
+                rng.choice(["*/10 * * * *", "@every 7m", "5,50 0-3 * * *", "0 * * * *"]).unwrap();
+            let excluded = rng
+                .choice([
+                    "* 1 * * *",
+                    "30-59 * * * 0",
+                    "*/20 * 6 * *",
+                    "* * * * 6",
+                    "0-55 0-22 * * *",
+                ])
+                .unwrap();
+            let mut spec = json!({"schedule": schedule, "timeZone": "America/New_York"});
+            let all = slots_named("a", &spec);
+            let Ok(Schedule::Calendar(calendar)) = excluded.parse() else { panic!() };
+            let expected: Vec<_> = all
+                .between(from, until)
+                .filter(|slot| !calendar.matches(all.frame.zone.to_datetime(*slot)))
+                .collect();
+            assert_eq!(all.count(from, until, usize::MAX), all.between(from, until).count());
+            spec["exclusions"] = json!([{"schedule": excluded}]);
+            let slots = slots_named("a", &spec);
+            assert_eq!(slots.between(from, until).collect::<Vec<_>>(), expected, "{spec}");
+            assert_eq!(slots.latest_in(from, until), expected.last().copied(), "{spec}");
+        }
+    }
+
+    #[test]
+    fn jitter_spreads_a_fleet_evenly() {
+        let spec = json!({"schedule": "@daily", "jitterSeconds": 600});
+        let mut minutes = [0; 10];
+        for n in 0..5000 {
+            minutes[slots_named(&format!("job-{n}"), &spec).jitter as usize / 60] += 1;
+        }
+        assert!(minutes.iter().all(|count| (430..570).contains(count)), "{minutes:?}");
+    }
+}

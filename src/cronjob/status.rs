@@ -1,0 +1,74 @@
+//! The CronJob's status, which is also all that the controller remembers across restarts.
+
+use crate::runtime::schema;
+use jiff::Timestamp;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// What has run, what runs next, and what is wrong.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CronJobStatus {
+    /// The Jobs that have not finished.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub active: Vec<JobReference>,
+    /// How many Jobs have not finished.
+    pub active_count: Option<i64>,
+    /// The latest slot that was given a Job. It never goes back.
+    pub last_schedule_time: Option<Timestamp>,
+    /// When a Job last succeeded.
+    pub last_successful_time: Option<Timestamp>,
+    /// The next slot, before jitter. Absent while nothing is scheduled.
+    pub next_schedule_time: Option<Timestamp>,
+    /// The generation of the spec that this status describes.
+    pub observed_generation: Option<i64>,
+    /// Available (slots are being scheduled), Progressing (a Job is active) and Degraded
+    /// (something needs attention).
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(schema_with = "schema::conditions")]
+    pub conditions: Vec<Condition>,
+    /// No slot up to this time will run. Present only when it is later than lastScheduleTime.
+    pub settled_through: Option<Timestamp>,
+    /// The newest slot that is waiting for an active Job.
+    pub held_slot: Option<Timestamp>,
+    /// The Job of the last run-now request that was carried out.
+    pub last_manual_job: Option<String>,
+    /// The Job that finished last.
+    pub last_finished_job: Option<FinishedJob>,
+    /// Failed runs in a row. Counted only when pauseAfterFailures is set.
+    pub consecutive_failures: Option<i32>,
+    /// A digest of the schedules and zone, by which the controller notices an edit.
+    pub schedule_hash: Option<String>,
+    /// A digest of notBefore, notAfter and exclusions, by which the controller notices an edit.
+    pub limits_hash: Option<String>,
+}
+
+/// A reference to a Job.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct JobReference {
+    /// Always "batch/v1".
+    pub api_version: Option<String>,
+    /// Always "Job".
+    pub kind: Option<String>,
+    /// The Job's namespace.
+    pub namespace: Option<String>,
+    /// The Job's name.
+    pub name: Option<String>,
+    /// The Job's UID.
+    pub uid: Option<String>,
+}
+
+/// How a Job ended.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FinishedJob {
+    /// The Job's name.
+    pub name: String,
+    /// Whether it succeeded.
+    pub succeeded: bool,
+    /// The latest time at which any Job has finished.
+    pub time: Timestamp,
+}

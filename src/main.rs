@@ -1,0 +1,5 @@
+//! The `cronwarden` command.
+
+fn main() -> std::process::ExitCode {
+    cronwarden::main()
+}

@@ -1,0 +1,65 @@
+//! When a candidate may take a Lease. Pure, and judged on our own monotonic clock alone.
+
+use k8s_openapi::api::coordination::v1::LeaseSpec;
+use std::time::Duration;
+use tokio::time::Instant;
+
+pub const LEASE_SECONDS: u16 = 15;
+
+/// What a candidate has seen of the Lease, and since when.
+#[derive(Debug, Default)]
+pub struct Observation {
+    seen: Option<LeaseSpec>,
+    /// Until when another replica may still believe that it leads.
+    held_until: Option<Instant>,
+}
+
+impl Observation {
+    /// Notes the Lease as read at `now`, and returns how long `identity` must still wait for it.
+    pub fn wait(&mut self, lease: Option<&LeaseSpec>, identity: &str, now: Instant) -> Duration {
+        if self.seen.as_ref() != lease {
+            self.seen = lease.cloned();
+            let seconds = lease.and_then(|lease| u64::try_from(lease.lease_duration_seconds?).ok());
+            let expiry = now + Duration::from_secs(seconds.unwrap_or(LEASE_SECONDS.into()));
+            self.held_until = match lease.map(|lease| lease.holder_identity.as_deref()) {
+                // A deleted Lease does not tell its holder to stop.
+                None => self.held_until.map(|_| expiry),
+                Some(Some(holder)) if !holder.is_empty() && holder != identity => Some(expiry),
+                Some(_) => None,
+            };
+        }
+        self.held_until.map_or(Duration::ZERO, |until| until.saturating_duration_since(now))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lease_is_free_when_released_or_unchanged_for_its_duration() {
+        let held = |holder: &str, renewals| {
+            Some(LeaseSpec {
+                holder_identity: Some(holder.into()),
+                lease_duration_seconds: Some(15),
+                lease_transitions: Some(renewals),
+                ..Default::default()
+            })
+        };
+        let (start, mut observation) = (Instant::now(), Observation::default());
+        for (second, lease, wait) in [
+            (0, None, 0),
+            (1, held("other", 1), 15),
+            (10, held("other", 1), 6),
+            (11, held("other", 2), 15),
+            (26, held("other", 2), 0),
+            (27, held("other", 3), 15),
+            (28, None, 15),
+            (29, held("", 3), 0),
+            (30, held("me", 4), 0),
+        ] {
+            let now = start + Duration::from_secs(second);
+            assert_eq!(observation.wait(lease.as_ref(), "me", now).as_secs(), wait, "at {second}");
+        }
+    }
+}

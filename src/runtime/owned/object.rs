@@ -1,0 +1,135 @@
+//! Objects of any kind, as they are wanted and as they are observed.
+
+use crate::runtime::{Cached, Collection, Uid, Version};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
+use kube::{Resource, core::ApiResource};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+/// An object that a parent wants to exist, in its own namespace.
+#[derive(Clone)]
+pub struct Child {
+    pub(crate) resource: ApiResource,
+    pub(crate) name: String,
+    body: Value,
+}
+
+impl Child {
+    /// A `K` called `name`. `body` holds its other fields, such as `spec` and `metadata.labels`.
+    pub fn new<K: Resource<DynamicType = ()>>(name: &str, body: Value) -> Self {
+        Self::of(ApiResource::erase::<K>(&()), name, body)
+    }
+
+    pub(crate) fn of(resource: ApiResource, name: &str, body: Value) -> Self {
+        Self { resource, name: name.to_owned(), body }
+    }
+
+    pub(crate) fn collection(&self, namespace: &str) -> Collection {
+        Collection::new(&self.resource, Some(namespace))
+    }
+
+    /// The object to send. Of the body's metadata, only labels and annotations are kept.
+    pub(crate) fn manifest(&self) -> Value {
+        let mut manifest = self.body.as_object().cloned().unwrap_or_default();
+        let mut metadata = json!({"name": self.name});
+        for field in ["labels", "annotations"] {
+            if let Some(map) = self.body["metadata"].get(field).filter(|map| map.is_object()) {
+                metadata[field] = map.clone();
+            }
+        }
+        manifest.remove("status");
+        manifest.insert("apiVersion".into(), self.resource.api_version.clone().into());
+        manifest.insert("kind".into(), self.resource.kind.clone().into());
+        manifest.insert("metadata".into(), metadata);
+        manifest.into()
+    }
+}
+
+/// An object in the cluster, without its `managedFields`.
+#[derive(Clone, Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Object {
+    uid: Uid,
+    pub(super) version: Version,
+    /// The UID that it is cached under: its controller's, or its own when it is a parent.
+    pub(super) filed_under: Option<Uid>,
+    pub(super) json: Value,
+}
+
+impl TryFrom<Value> for Object {
+    type Error = serde_json::Error;
+
+    fn try_from(mut json: Value) -> Result<Self, Self::Error> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Identity {
+            uid: Uid,
+            resource_version: Version,
+            #[serde(default)]
+            owner_references: Vec<OwnerReference>,
+        }
+        let identity = Identity::deserialize(&json["metadata"])?;
+        json["metadata"].as_object_mut().map(|metadata| metadata.remove("managedFields"));
+        let controller = identity.owner_references.into_iter().find(|o| o.controller == Some(true));
+        let filed_under = controller.map(|owner| Uid(owner.uid.into()));
+        Ok(Self { uid: identity.uid, version: identity.resource_version, filed_under, json })
+    }
+}
+
+impl Object {
+    /// The whole object.
+    pub fn json(&self) -> &Value {
+        &self.json
+    }
+
+    /// Its `kind`.
+    pub fn kind(&self) -> &str {
+        self.json["kind"].as_str().unwrap_or_default()
+    }
+
+    /// Its `metadata.name`.
+    pub fn name(&self) -> &str {
+        self.json["metadata"]["name"].as_str().unwrap_or_default()
+    }
+
+    /// The integer at a JSON pointer such as `/status/readyReplicas`. Absent counts are 0.
+    pub fn count(&self, pointer: &str) -> i64 {
+        self.json.pointer(pointer).and_then(Value::as_i64).unwrap_or(0)
+    }
+
+    pub(super) fn is_being_deleted(&self) -> bool {
+        self.json["metadata"].get("deletionTimestamp").is_some()
+    }
+
+    /// Changes when `wanted` does, or when anyone edits this object. It is kept only in memory.
+    pub(super) fn fingerprint(&self, wanted: &Value) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        let fields = self.json.as_object().into_iter().flatten();
+        fields
+            .filter(|(name, _)| !matches!(name.as_str(), "status" | "metadata"))
+            .for_each(|field| field.hash(&mut hasher));
+        let metadata = &self.json["metadata"];
+        (wanted, &metadata["labels"], &metadata["annotations"], &metadata["ownerReferences"])
+            .hash(&mut hasher);
+        hasher.finish()
+    }
+}
+
+impl Cached for Object {
+    fn uid(&self) -> &Uid {
+        &self.uid
+    }
+
+    fn version(&self) -> Version {
+        self.version
+    }
+
+    fn namespace(&self) -> &str {
+        self.json["metadata"]["namespace"].as_str().unwrap_or_default()
+    }
+
+    fn owner(&self) -> Option<&Uid> {
+        self.filed_under.as_ref()
+    }
+}

@@ -1,0 +1,253 @@
+//! A cache indexed by owner UID, which never falls behind this process's own writes.
+//!
+//! Replies to our writes go in beside watch events, and the newer version wins. A deleted object
+//! stays as a tombstone until its owner's reconcile has seen it.
+
+use kube::runtime::watcher::Event;
+use serde::{Deserialize, Serialize};
+use std::{
+    collections::{BTreeMap, HashMap},
+    fmt,
+    sync::Arc,
+};
+
+/// An object's `metadata.uid`.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Uid(pub Arc<str>);
+
+/// A `resourceVersion`. Within one kind, a larger one is newer.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Version(pub u64);
+
+impl TryFrom<String> for Version {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse().map(Self)
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// The few fields of an object that are worth keeping.
+pub trait Cached {
+    fn uid(&self) -> &Uid;
+    fn version(&self) -> Version;
+    fn namespace(&self) -> &str;
+    /// Whose reconcile this object concerns: its controller, itself, or no one.
+    fn owner(&self) -> Option<&Uid>;
+    /// Carries over what only the previous version can tell.
+    fn succeed(&mut self, _previous: &Self) {}
+}
+
+/// Whether a cached object still exists.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Presence {
+    Live,
+    /// We know that it is deleted, but the watch may still bring older news of it.
+    Deleted,
+    /// The watch has reported its end.
+    Gone,
+}
+
+struct Entry<T> {
+    object: Arc<T>,
+    presence: Presence,
+    /// A fresh list has begun and has not yet shown this object.
+    unlisted: bool,
+}
+
+pub struct Store<T> {
+    by_owner: HashMap<Uid, BTreeMap<Uid, Entry<T>>>,
+    owners: HashMap<Uid, Uid>,
+}
+
+impl<T> Default for Store<T> {
+    fn default() -> Self {
+        Self { by_owner: HashMap::new(), owners: HashMap::new() }
+    }
+}
+
+impl<T: Cached> Store<T> {
+    /// Takes in an event from the watch of `namespace`, and returns the owners that it affects.
+    pub fn observe(&mut self, event: Event<T>, namespace: Option<&str>) -> Vec<Uid> {
+        match event {
+            Event::Apply(object) | Event::InitApply(object) => self.put(object),
+            Event::Delete(object) => {
+                let uid = object.uid().clone();
+                self.put(object);
+                self.mark(&uid, Presence::Gone).into_iter().collect()
+            }
+            Event::Init => {
+                self.entries_in(namespace).for_each(|(_, entry)| entry.unlisted = true);
+                Vec::new()
+            }
+            Event::InitDone => {
+                let unlisted = self.entries_in(namespace).filter(|(_, entry)| entry.unlisted);
+                let bury = |(owner, entry): (&Uid, &mut Entry<T>)| {
+                    entry.presence = Presence::Gone;
+                    owner.clone()
+                };
+                unlisted.map(bury).collect()
+            }
+        }
+    }
+
+    /// Takes in an object unless a newer version is known, and returns the owners that it affects.
+    pub fn put(&mut self, mut object: T) -> Vec<Uid> {
+        let (uid, mut presence) = (object.uid().clone(), Presence::Live);
+        let mut affected = Vec::new();
+        if let Some(known) = self.entry(&uid) {
+            // After a restore of etcd, a fresh list may rightly go back in time.
+            if !known.unlisted && object.version() <= known.object.version() {
+                return affected;
+            }
+            if known.object.owner() == object.owner() {
+                object.succeed(&known.object);
+                if known.presence == Presence::Deleted && !known.unlisted {
+                    presence = Presence::Deleted;
+                }
+            } else {
+                affected.extend(self.mark(&uid, Presence::Gone));
+            }
+        }
+        if let Some(owner) = object.owner().cloned() {
+            let entry = Entry { object: Arc::new(object), presence, unlisted: false };
+            self.by_owner.entry(owner.clone()).or_default().insert(uid.clone(), entry);
+            self.owners.insert(uid, owner.clone());
+            affected.push(owner);
+        }
+        affected
+    }
+
+    /// Notes that an object is deleted, ahead of the watch.
+    pub fn mark_deleted(&mut self, uid: &Uid) {
+        if self.entry(uid).is_some_and(|entry| entry.presence == Presence::Live) {
+            self.mark(uid, Presence::Deleted);
+        }
+    }
+
+    /// Everything filed under `owner`, tombstones included.
+    pub fn owned_by(&self, owner: &Uid) -> Vec<(Arc<T>, Presence)> {
+        let entries = self.by_owner.get(owner).into_iter().flat_map(BTreeMap::values);
+        entries.map(|entry| (entry.object.clone(), entry.presence)).collect()
+    }
+
+    /// The live object that is filed under its own `uid`.
+    pub fn get(&self, uid: &Uid) -> Option<Arc<T>> {
+        let entry = self.by_owner.get(uid)?.get(uid)?;
+        (entry.presence == Presence::Live).then(|| entry.object.clone())
+    }
+
+    /// Drops those of `owner`'s tombstones that its reconcile has `seen`.
+    pub fn sweep(&mut self, owner: &Uid, seen: impl Fn(&Uid) -> bool) {
+        let Some(entries) = self.by_owner.get_mut(owner) else { return };
+        for (uid, _) in entries.extract_if(.., |uid, e| e.presence == Presence::Gone && seen(uid)) {
+            if self.owners.get(&uid) == Some(owner) {
+                self.owners.remove(&uid);
+            }
+        }
+        if entries.is_empty() {
+            self.by_owner.remove(owner);
+        }
+    }
+
+    fn entry(&mut self, uid: &Uid) -> Option<&mut Entry<T>> {
+        self.by_owner.get_mut(self.owners.get(uid)?)?.get_mut(uid)
+    }
+
+    fn mark(&mut self, uid: &Uid, presence: Presence) -> Option<Uid> {
+        let entry = self.entry(uid)?;
+        (entry.presence, entry.unlisted) = (presence, false);
+        self.owners.get(uid).cloned()
+    }
+
+    fn entries_in(
+        &mut self,
+        namespace: Option<&str>,
+    ) -> impl Iterator<Item = (&Uid, &mut Entry<T>)> {
+        let all = self
+            .by_owner
+            .iter_mut()
+            .flat_map(|(owner, entries)| entries.values_mut().map(move |entry| (owner, entry)));
+        all.filter(move |(_, entry)| namespace.is_none_or(|name| entry.object.namespace() == name))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Thing(Uid, u64, Option<Uid>);
+
+    impl Cached for Thing {
+        fn uid(&self) -> &Uid {
+            &self.0
+        }
+        fn version(&self) -> Version {
+            Version(self.1)
+        }
+        fn namespace(&self) -> &str {
+            "here"
+        }
+        fn owner(&self) -> Option<&Uid> {
+            self.2.as_ref()
+        }
+    }
+
+    fn uid(text: &str) -> Uid {
+        Uid(text.into())
+    }
+
+    fn thing(name: &str, version: u64) -> Thing {
+        Thing(uid(name), version, Some(uid("owner")))
+    }
+
+    fn contents(store: &Store<Thing>) -> Vec<(u64, Presence)> {
+        store.owned_by(&uid("owner")).iter().map(|(thing, presence)| (thing.1, *presence)).collect()
+    }
+
+    #[test]
+    fn a_lagging_watch_undoes_neither_a_write_nor_a_deletion() {
+        let mut store = Store::default();
+        store.put(thing("a", 5));
+        assert!(store.observe(Event::Apply(thing("a", 4)), None).is_empty());
+        store.mark_deleted(&uid("a"));
+        store.sweep(&uid("owner"), |_| true);
+        store.observe(Event::Apply(thing("a", 6)), None);
+        assert_eq!(contents(&store), [(6, Presence::Deleted)]);
+        store.observe(Event::Delete(thing("a", 7)), None);
+        store.sweep(&uid("owner"), |_| true);
+        assert!(store.by_owner.is_empty() && store.owners.is_empty());
+    }
+
+    #[test]
+    fn a_fresh_list_buries_what_it_lacks_but_not_what_we_wrote_meanwhile() {
+        let mut store = Store::default();
+        store.put(thing("a", 1));
+        store.put(thing("b", 9));
+        store.observe(Event::Init, Some("elsewhere"));
+        assert!(store.observe(Event::InitDone, Some("elsewhere")).is_empty());
+        store.observe(Event::Init, None);
+        store.put(thing("c", 10));
+        store.observe(Event::InitApply(thing("b", 2)), None);
+        assert_eq!(store.observe(Event::InitDone, None), [uid("owner")]);
+        assert_eq!(
+            contents(&store),
+            [(1, Presence::Gone), (2, Presence::Live), (10, Presence::Live)]
+        );
+    }
+
+    #[test]
+    fn an_orphaned_object_leaves_its_owner() {
+        let mut store = Store::default();
+        store.put(thing("a", 1));
+        assert_eq!(store.put(Thing(uid("a"), 2, None)), [uid("owner")]);
+        assert_eq!(contents(&store), [(1, Presence::Gone)]);
+    }
+}

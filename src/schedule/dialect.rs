@@ -1,0 +1,57 @@
+//! Reads a whole schedule as Kubernetes' parser (robfig/cron v3, standard) does.
+
+use super::{Calendar, Schedule, ScheduleError, field::Field, interval};
+use crate::text::quote;
+use std::str::FromStr;
+
+/// Leaves room to list every value of every field.
+const MAX_LENGTH: usize = 512;
+
+/// Splits `TZ=Asia/Tokyo 0 9 * * *` into its zone and its schedule.
+pub fn split_zone_prefix(text: &str) -> Option<(&str, &str)> {
+    let rest = text.strip_prefix("TZ=").or_else(|| text.strip_prefix("CRON_TZ="))?;
+    let (zone, schedule) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+    Some((zone, schedule.trim()))
+}
+
+impl FromStr for Schedule {
+    type Err = ScheduleError;
+
+    fn from_str(text: &str) -> Result<Self, ScheduleError> {
+        if text.chars().nth(MAX_LENGTH).is_some() {
+            return Err(ScheduleError::TooLong(MAX_LENGTH));
+        }
+        if let Some((zone, _)) = split_zone_prefix(text.trim_start()) {
+            let hint = if zone.is_empty() { String::new() } else { format!(" to {}", quote(zone)) };
+            return Err(ScheduleError::ZonePrefix(hint));
+        }
+        if let Some(duration) = text.strip_prefix("@every ") {
+            return interval::whole_seconds(duration).map(Self::Every);
+        }
+        let fields = match text {
+            "@yearly" | "@annually" => "0 0 1 1 *",
+            "@monthly" => "0 0 1 * *",
+            "@weekly" => "0 0 * * 0",
+            "@daily" | "@midnight" => "0 0 * * *",
+            "@hourly" => "0 * * * *",
+            _ if text.trim_start().starts_with('@') => return Err(ScheduleError::Descriptor),
+            _ => text,
+        };
+        five_fields(fields).map(Self::Calendar)
+    }
+}
+
+fn five_fields(text: &str) -> Result<Calendar, ScheduleError> {
+    let fields: Vec<&str> = text.split_whitespace().collect();
+    match fields[..] {
+        [minute, hour, day, month, weekday] => Calendar::new(
+            Field::Minute.parse(minute)?,
+            Field::Hour.parse(hour)?,
+            Field::Day.parse(day)?,
+            Field::Month.parse(month)?,
+            Field::Weekday.parse(weekday)?,
+        ),
+        _ if matches!(fields.len(), 6 | 7) => Err(ScheduleError::SecondsOrYear(fields.len())),
+        _ => Err(ScheduleError::FieldCount(fields.len())),
+    }
+}

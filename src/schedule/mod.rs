@@ -1,0 +1,75 @@
+//! Kubernetes' cron dialect: reading it, finding its slots, and putting it into words.
+//!
+//! Text goes through [`dialect`] into a [`Schedule`]. [`calendar`] searches civil time and
+//! [`clock`] maps the result onto a zone. Nothing here does I/O.
+
+mod calendar;
+mod clock;
+mod describe;
+mod dialect;
+mod error;
+mod field;
+mod interval;
+mod search;
+mod traps;
+mod zone;
+
+pub use calendar::Calendar;
+pub use clock::ClockRule;
+pub use dialect::split_zone_prefix;
+pub use error::ScheduleError;
+pub use search::latest_in;
+pub use zone::zone;
+
+use jiff::{Timestamp, tz::TimeZone};
+
+/// A schedule that has been read and is known to fire.
+#[derive(Debug, Clone)]
+pub enum Schedule {
+    /// Five fields, or a descriptor such as `@daily`.
+    Calendar(Calendar),
+    /// `@every`, in whole seconds.
+    Every(i64),
+}
+
+/// What places a schedule on the time line.
+#[derive(Debug, Clone)]
+pub struct Frame {
+    /// The zone whose clock a calendar schedule reads.
+    pub zone: TimeZone,
+    /// The instant that `@every` counts from.
+    pub anchor: Timestamp,
+    /// What happens when the zone's clocks change.
+    pub rule: ClockRule,
+}
+
+impl Schedule {
+    /// The first slot strictly after `time`.
+    pub fn next_after(&self, time: Timestamp, frame: &Frame) -> Option<Timestamp> {
+        match self {
+            Self::Calendar(calendar) => clock::next_after(calendar, time, frame),
+            Self::Every(period) => {
+                let anchor = frame.anchor.as_second();
+                let periods = (time.as_second() - anchor).div_euclid(*period) + 1;
+                Timestamp::from_second(anchor + periods * period).ok()
+            }
+        }
+    }
+
+    /// The minutes of one civil hour in which a slot can fall: bit `n` stands for minute `n`.
+    pub fn minutes_in(&self, date: jiff::civil::Date, hour: i8) -> u64 {
+        match self {
+            Self::Calendar(calendar) => calendar.minutes_in(date, hour),
+            Self::Every(_) => (1 << 60) - 1,
+        }
+    }
+}
+
+/// `time` moved by whole `seconds`, stopping at the ends of the time line.
+pub fn shift(time: Timestamp, seconds: i64) -> Timestamp {
+    let limit = if seconds < 0 { Timestamp::MIN } else { Timestamp::MAX };
+    Timestamp::from_second(time.as_second().saturating_add(seconds)).unwrap_or(limit)
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,40 @@
+//! Bind addresses as a Kubebuilder manager writes them.
+
+use std::str::FromStr;
+
+/// `host:port`, `:port` for every interface, or `0` for off.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum BindAddress {
+    Off,
+    On { host: Option<String>, port: u16 },
+}
+
+impl FromStr for BindAddress {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        const ADVICE: &str = "write :PORT, HOST:PORT, or 0 to turn it off";
+        if matches!(text, "0" | "") {
+            return Ok(Self::Off);
+        }
+        let (host, port) = text.rsplit_once(':').ok_or(ADVICE)?;
+        let host = Some(host.trim_matches(['[', ']'])).filter(|host| !host.is_empty());
+        Ok(Self::On { host: host.map(str::to_owned), port: port.parse().map_err(|_| ADVICE)? })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_kubebuilder_addresses() {
+        let on =
+            |host: Option<&str>, port| Ok(BindAddress::On { host: host.map(Into::into), port });
+        assert_eq!(":8081".parse(), on(None, 8081));
+        assert_eq!("[::1]:80".parse(), on(Some("::1"), 80));
+        assert_eq!("localhost:0".parse(), on(Some("localhost"), 0));
+        assert_eq!("0".parse(), Ok(BindAddress::Off));
+        assert!("8081".parse::<BindAddress>().is_err());
+    }
+}

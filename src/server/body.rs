@@ -1,0 +1,70 @@
+//! Reads request bodies within limits on their size, their time and their total.
+
+use super::{READ_TIMEOUT, Refusal};
+use axum::{
+    body::{Body, Bytes, HttpBody},
+    http::StatusCode,
+};
+use http_body_util::BodyExt;
+use std::time::Duration;
+use tokio::{
+    sync::{Semaphore, SemaphorePermit},
+    time::timeout,
+};
+
+const MAX_BODY: u32 = 8 << 20;
+/// Ordinary reviews have an allowance of their own, so a flood of large ones cannot starve them.
+const ORDINARY_BODY: u32 = 256 << 10;
+static ORDINARY_BYTES: Semaphore = Semaphore::const_new(32 << 20);
+static LARGE_BYTES: Semaphore = Semaphore::const_new(32 << 20);
+const WAIT_FOR_ROOM: Duration = Duration::from_secs(1);
+
+/// A body, counted against the total until it is dropped.
+pub struct Buffered {
+    pub bytes: Bytes,
+    _room: SemaphorePermit<'static>,
+}
+
+/// Reads a whole body, or says which limit it is past.
+pub async fn read_body(body: Body) -> Result<Buffered, Refusal> {
+    timeout(READ_TIMEOUT, read(body)).await.unwrap_or_else(|_| {
+        let cause = format!("the body did not arrive within {} s", READ_TIMEOUT.as_secs());
+        Err(Refusal(StatusCode::BAD_REQUEST, cause))
+    })
+}
+
+async fn read(mut body: Body) -> Result<Buffered, Refusal> {
+    let declared = body.size_hint().exact().and_then(|size| usize::try_from(size).ok());
+    let mut capacity = declared.unwrap_or(ORDINARY_BODY as usize);
+    let mut room = reserve(capacity).await?;
+    let mut buffer = Vec::new();
+    while let Some(frame) = body.frame().await {
+        let frame = frame.map_err(|error| {
+            Refusal(StatusCode::BAD_REQUEST, format!("the body was cut short: {error}"))
+        })?;
+        let Ok(chunk) = frame.into_data() else { continue };
+        if Some(chunk.len()) == declared {
+            return Ok(Buffered { bytes: chunk, _room: room });
+        }
+        if buffer.len() + chunk.len() > capacity {
+            capacity = (buffer.len() + chunk.len()).max(MAX_BODY as usize);
+            room = reserve(capacity).await?;
+        }
+        buffer.reserve_exact(capacity - buffer.len());
+        buffer.extend_from_slice(&chunk);
+    }
+    Ok(Buffered { bytes: buffer.into(), _room: room })
+}
+
+async fn reserve(size: usize) -> Result<SemaphorePermit<'static>, Refusal> {
+    let size = u32::try_from(size).ok().filter(|size| *size <= MAX_BODY).ok_or_else(|| {
+        let cause = format!("the body is larger than the limit of {} MiB", MAX_BODY >> 20);
+        Refusal(StatusCode::PAYLOAD_TOO_LARGE, cause)
+    })?;
+    let allowance = if size <= ORDINARY_BODY { &ORDINARY_BYTES } else { &LARGE_BYTES };
+    let room = timeout(WAIT_FOR_ROOM, allowance.acquire_many(size)).await;
+    room.ok().and_then(Result::ok).ok_or_else(|| {
+        let cause = "too many request bodies are being read; try again";
+        Refusal(StatusCode::TOO_MANY_REQUESTS, cause.into())
+    })
+}

@@ -1,0 +1,223 @@
+//! Serves one connection, with one deadline for headers and a longer one for idleness.
+//!
+//! hyper's own header timeout also runs between requests, and would close the API server's pooled
+//! connections under it. So the stream and the service report to an [`Activity`] instead.
+
+use super::READ_TIMEOUT;
+use axum::Router;
+use hyper::{
+    server::conn::{http1, http2},
+    service::service_fn,
+};
+use hyper_util::rt::{TokioExecutor, TokioIo};
+use std::{
+    io::{self, IoSlice},
+    pin::{Pin, pin},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+    },
+    task::{Context, Poll},
+    time::Duration,
+};
+use tokio::{
+    io::{AsyncRead, AsyncWrite, AsyncWriteExt, ReadBuf},
+    time::{Instant, sleep, timeout},
+};
+use tokio_util::sync::CancellationToken;
+use tower::Service;
+
+/// Longer than the API server's 90 s, so that it is the one to close.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(120);
+const CHECK_INTERVAL: Duration = Duration::from_millis(250);
+/// How long a closing connection waits for a client that is still sending.
+const LINGER: Duration = Duration::from_secs(1);
+const BUFFER_BYTES: u32 = 64 << 10;
+const MAX_STREAMS: u32 = 100;
+
+#[derive(Default)]
+struct Activity {
+    requests: AtomicU64,
+    responses: AtomicU64,
+    /// Bytes have arrived since the last response.
+    receiving: AtomicBool,
+}
+
+impl Activity {
+    /// Returns when the connection has stayed in one state for too long.
+    async fn stalled(&self, http2: bool) {
+        let (mut last, mut since) = ((0, true), Instant::now());
+        loop {
+            sleep(CHECK_INTERVAL).await;
+            let requests = self.requests.load(Relaxed);
+            let between_requests = requests == self.responses.load(Relaxed);
+            // HTTP/2 clients also send pings and settings, which start no request.
+            let awaiting_headers =
+                requests == 0 || between_requests && !http2 && self.receiving.load(Relaxed);
+            if (requests, awaiting_headers) != last {
+                (last, since) = ((requests, awaiting_headers), Instant::now());
+            }
+            if since.elapsed() >= if awaiting_headers { READ_TIMEOUT } else { IDLE_TIMEOUT } {
+                return;
+            }
+        }
+    }
+}
+
+/// Runs `work`, giving it a moment more once `stop` is asked for.
+pub async fn until_drained<F: Future>(work: F, stop: &CancellationToken) -> Option<F::Output> {
+    let mut work = pin!(work);
+    match stop.run_until_cancelled(&mut work).await {
+        Some(output) => Some(output),
+        None => timeout(LINGER, work).await.ok(),
+    }
+}
+
+pub async fn serve<S>(stream: S, http2: bool, router: Router, stop: CancellationToken)
+where
+    S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
+{
+    let activity = Arc::new(Activity::default());
+    let mut stream = Observed { stream, activity: activity.clone() };
+    let service = service_fn(|request| {
+        let activity = activity.clone();
+        activity.requests.fetch_add(1, Relaxed);
+        let response = router.clone().call(request);
+        async move {
+            let response = response.await;
+            activity.receiving.store(false, Relaxed);
+            activity.responses.fetch_add(1, Relaxed);
+            response
+        }
+    });
+    let serving = async {
+        if http2 {
+            let connection = http2::Builder::new(TokioExecutor::new())
+                .max_concurrent_streams(MAX_STREAMS)
+                .initial_connection_window_size(2 * BUFFER_BYTES)
+                .initial_stream_window_size(BUFFER_BYTES)
+                .serve_connection(TokioIo::new(&mut stream), service);
+            drive(connection, http2::Connection::graceful_shutdown, &stop).await
+        } else {
+            let connection = http1::Builder::new()
+                .max_buf_size(BUFFER_BYTES as usize)
+                .serve_connection(TokioIo::new(&mut stream), service);
+            drive(connection, http1::Connection::graceful_shutdown, &stop).await
+        }
+    };
+    tokio::select! {
+        biased;
+        result = serving => if let Err(error) = result {
+            tracing::debug!(%error, "a connection failed");
+        },
+        () = activity.stalled(http2) => return tracing::debug!("closed a stalled connection"),
+    }
+    // Closing with unread data resets the connection, and the client would lose our refusal.
+    let discard = async {
+        stream.shutdown().await.ok();
+        tokio::io::copy(&mut stream, &mut tokio::io::sink()).await
+    };
+    stop.run_until_cancelled(timeout(LINGER, discard)).await;
+}
+
+async fn drive<C: Future>(
+    connection: C,
+    finish: impl FnOnce(Pin<&mut C>),
+    stop: &CancellationToken,
+) -> C::Output {
+    let mut connection = pin!(connection);
+    // A request may already be on the wire when the stop comes.
+    if let Some(output) = until_drained(&mut connection, stop).await {
+        return output;
+    }
+    finish(connection.as_mut());
+    connection.await
+}
+
+struct Observed<S> {
+    stream: S,
+    activity: Arc<Activity>,
+}
+
+impl<S: AsyncRead + Unpin> AsyncRead for Observed<S> {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        buf: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        let poll = Pin::new(&mut self.stream).poll_read(cx, buf);
+        if poll.is_ready() {
+            self.activity.receiving.store(true, Relaxed);
+        }
+        poll
+    }
+}
+
+impl<S: AsyncWrite + Unpin> AsyncWrite for Observed<S> {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        buf: &[u8],
+    ) -> Poll<io::Result<usize>> {
+        Pin::new(&mut self.stream).poll_write(cx, buf)
+    }
+
+    fn poll_write_vectored(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        bufs: &[IoSlice<'_>],
+    ) -> Poll<io::Result<usize>> {
+        Pin::new(&mut self.stream).poll_write_vectored(cx, bufs)
+    }
+
+    fn is_write_vectored(&self) -> bool {
+        self.stream.is_write_vectored()
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_flush(cx)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_shutdown(cx)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use axum::routing::post;
+    use tokio::io::AsyncReadExt;
+
+    const REQUEST: &str = "POST / HTTP/1.1\r\nHost: x\r\nContent-Length: 2\r\n\r\n{}";
+
+    /// Sends each part after an answer to the last, and returns the seconds until the close.
+    async fn seconds_until_closed(parts: &[&str]) -> u64 {
+        let read = |body| async { crate::server::read_body(body).await.map(|body| body.bytes) };
+        let (mut client, server) = tokio::io::duplex(4096);
+        tokio::spawn(serve(
+            server,
+            false,
+            Router::new().route("/", post(read)),
+            CancellationToken::new(),
+        ));
+        let started = Instant::now();
+        for part in parts {
+            client.write_all(part.as_bytes()).await.unwrap();
+            if *part == REQUEST {
+                assert!(client.read(&mut [0; 1024]).await.unwrap() > 0);
+            }
+        }
+        client.read_to_end(&mut Vec::new()).await.unwrap();
+        started.elapsed().as_secs()
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn slow_headers_and_bodies_get_ten_seconds_and_idle_connections_two_minutes() {
+        assert_eq!(seconds_until_closed(&[]).await, 10);
+        assert_eq!(seconds_until_closed(&["POST / HT"]).await, 10);
+        assert_eq!(seconds_until_closed(&[REQUEST, "POST / HT"]).await, 10);
+        assert_eq!(seconds_until_closed(&[REQUEST.trim_end_matches('}')]).await, 10);
+        assert_eq!(seconds_until_closed(&[REQUEST]).await, 120);
+    }
+}

@@ -1,0 +1,10 @@
+//! The WebApp kind: a Deployment, with a Service and an Ingress when they are enabled.
+
+mod admit;
+mod children;
+mod types;
+
+pub use types::WebApp;
+
+/// The webhooks and the controller of WebApps.
+pub struct WebApps;

@@ -1,0 +1,13 @@
+//! The Workload kind: a Deployment, DaemonSet or StatefulSet with its Secrets and ConfigMaps.
+//!
+//! Secret values go to the Secret and nowhere else: no message here may repeat one.
+
+mod admit;
+mod children;
+mod mounted;
+mod types;
+
+pub use types::Workload;
+
+/// The webhook and the controller of Workloads.
+pub struct Workloads;
