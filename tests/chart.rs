@@ -1,1 +1,92 @@
-fn main() {}
+//! The Helm chart stays in step with the kustomize output, and the alert rules fire as meant.
+
+use serde_json::{Value, json};
+use std::{collections::BTreeMap, process::Command};
+use testbed::{Outcome, Scratch, checkout, documents, run, tools};
+
+fn helm_template(settings: &[&str]) -> Outcome {
+    let mut helm = Command::new(tools::extra("helm", "kubernetes-helm"));
+    helm.args(["template", "cronwarden", "--namespace=cronwarden-system"])
+        .arg(checkout("config/chart"));
+    run(helm.args(settings.iter().map(|setting| format!("--set={setting}"))), "")
+}
+
+fn kustomize(entry: &str, components: &[&str]) -> String {
+    let scratch = Scratch::default();
+    std::os::unix::fs::symlink(checkout("config"), scratch.path("config")).unwrap();
+    let components: Vec<_> =
+        components.iter().map(|name| format!("config/components/{name}")).collect();
+    scratch.write(
+        "kustomization.yaml",
+        json!({"resources": [entry], "components": components}).to_string(),
+    );
+    run(Command::new(tools::path("kubectl")).arg("kustomize").arg(scratch.path("")), "").ok()
+}
+
+/// By kind and name, without what only Helm or only kustomize adds.
+fn objects(yaml: &str) -> BTreeMap<String, Value> {
+    let helm_only = json!({"metadata": {
+        "labels": {"app.kubernetes.io/instance": null, "app.kubernetes.io/managed-by": null, "helm.sh/chart": null},
+        "annotations": {"helm.sh/resource-policy": null},
+    }});
+    let objects = documents(yaml)
+        .into_iter()
+        .filter(|object| object["kind"].is_string() && object["kind"] != "Namespace");
+    let strip = |mut object: Value| {
+        json_patch::merge(&mut object, &helm_only);
+        (format!("{} {}", object["kind"], object["metadata"]["name"]), object)
+    };
+    objects.map(strip).collect()
+}
+
+#[test]
+fn the_chart_renders_what_kustomize_does() {
+    let (cert_manager, apps) = ("certificates.mode=cert-manager", "enableKinds={WebApp,Workload}");
+    let everything = [
+        cert_manager,
+        apps,
+        "networkPolicy.enabled=true",
+        "serviceMonitor.enabled=true",
+        "alerts.enabled=true",
+    ];
+    for (entry, components, settings) in [
+        ("config/default", &[][..], &[][..]),
+        ("config/cert-manager", &[], &[cert_manager]),
+        ("config/apps", &[], &[apps]),
+        (
+            "config/cert-manager",
+            &["apps", "network-policy", "service-monitor", "alerts"],
+            &everything,
+        ),
+    ] {
+        let (ours, charts) =
+            (objects(&kustomize(entry, components)), objects(&helm_template(settings).ok()));
+        assert!(ours.len() > 15);
+        assert_eq!(ours.keys().collect::<Vec<_>>(), charts.keys().collect::<Vec<_>>(), "{entry}");
+        for (key, object) in ours {
+            assert_eq!(object, charts[&key], "{key} in {entry}");
+        }
+    }
+}
+
+#[test]
+fn the_values_schema_refuses_a_typo() {
+    for setting in ["certificates.mode=letsencrypt", "replica=3"] {
+        assert!(helm_template(&[setting]).failed().contains("schema"));
+    }
+}
+
+#[test]
+fn the_alert_rules_pass_their_promtool_tests() {
+    let mut promtool = Command::new(tools::extra("promtool", "prometheus"));
+    assert!(
+        run(
+            promtool
+                .args(["test", "rules"])
+                .arg(checkout("config/components/alerts/rules_test.yaml")),
+            ""
+        )
+        .ok()
+        .contains("SUCCESS")
+    );
+}

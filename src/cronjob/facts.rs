@@ -325,3 +325,36 @@ impl Cached for JobFacts {
         self.owner.as_ref()
     }
 }
+
+#[cfg(test)]
+impl CronJobFacts {
+    /// `ns/c`, newly created with this spec.
+    pub fn example(created: Timestamp, spec: &str) -> Self {
+        let metadata = serde_json::json!({
+            "uid": "c", "resourceVersion": "1", "namespace": "ns", "name": "c", "generation": 1, "creationTimestamp": created,
+        });
+        let read: Self =
+            serde_json::from_str(&format!(r#"{{"metadata": {metadata}, "spec": {spec}}}"#))
+                .unwrap();
+        Self { changed_at: created, written_at: Some(created), seen_at: created, ..read }
+    }
+}
+
+#[cfg(test)]
+impl JobFacts {
+    /// An active manual Job of `ns/c`.
+    pub fn example(name: &str, created: Timestamp) -> Self {
+        Self {
+            uid: Uid(name.into()),
+            version: Version(1),
+            namespace: "ns".into(),
+            name: name.into(),
+            owner: Some(Uid("c".into())),
+            created,
+            deleting: false,
+            trigger: Trigger::Manual,
+            slot: None,
+            end: None,
+        }
+    }
+}

@@ -141,7 +141,7 @@ fn missed_message(count: usize, through: Timestamp, cause: MissCause) -> String 
         MissCause::Skipped => "held, and missedRunPolicy is Skip",
         MissCause::Edited => {
             return format!(
-                "Missed the slots that were waiting at {through}: the schedule was edited, and only later slots count"
+                "Missed any slots that were waiting at {through}: the schedule was edited, and only later slots count"
             );
         }
     };

@@ -83,7 +83,13 @@ impl<E: Effects> Reconciler<E> {
             };
             let Decision { cronjob, plan, .. } = &decision;
             next.wake = plan.wake;
-            if let Some(start) = plan.start.as_ref().filter(|_| refusal.is_none()) {
+            let start = plan.start.as_ref().filter(|_| refusal.is_none());
+            if start.is_some_and(|start| start.record_first) {
+                self.record(decision, next).await?;
+                if next.follow_up || next.error.is_some() {
+                    return Ok(());
+                }
+            } else if let Some(start) = start {
                 refusal = self.start(cronjob, start).await?;
                 next.error = refusal.as_ref().map(Refusal::describe);
             } else if lane == Lane::Urgent && refusal.is_none() && decision.has_records_to_write() {

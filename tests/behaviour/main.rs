@@ -1,1 +1,21 @@
-fn main() {}
+//! The built binary, driven as users drive it: over HTTPS, through a real API server, and from
+//! the command line. One test binary, as linking is slow.
+
+mod lab;
+
+mod admission;
+mod apps;
+mod chaos;
+mod check;
+mod commands;
+mod controller;
+mod examples;
+mod faults;
+mod files;
+mod install;
+mod offline;
+mod project;
+mod rotation;
+mod server;
+mod standalone;
+mod templates;

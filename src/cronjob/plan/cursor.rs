@@ -4,7 +4,6 @@ use super::{Plan, World, conditions};
 use crate::{
     cronjob::{
         Slots,
-        job::Trigger,
         notice::{MissCause, Notice},
         spec::MissedRunPolicy,
         status::CronJobStatus,
@@ -65,9 +64,11 @@ pub fn catch_up(world: World<'_>, plan: &mut Plan) -> Cursor {
     let mut cursor =
         Cursor { time: stored.settled_through.map_or(recorded, |settled| settled.max(recorded)) };
     pass_edit(world, &mut cursor, plan);
-    let scheduled = world.all_jobs().filter(|job| job.trigger == Trigger::Schedule);
+    // A backfill further ahead says nothing about the slots before it.
+    let unrecorded =
+        |slot: &Timestamp| cursor.time < *slot && Some(*slot) <= plan.status.last_schedule_time;
     let mut started: Vec<_> =
-        scheduled.filter_map(|job| job.slot).filter(|slot| *slot > cursor.time).collect();
+        world.all_jobs().filter_map(|job| job.slot).filter(unrecorded).collect();
     started.sort_unstable();
     for slot in started {
         cursor.reach(slot, world, plan);
@@ -92,15 +93,16 @@ fn pass_edit(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
     if stored.schedule_hash.is_none() {
         return;
     }
-    let after = cursor.time.max(plan.status.last_schedule_time.unwrap_or(cursor.time));
     let waiting = [stored.held_slot, stored.next_schedule_time];
-    let backlog = waiting.into_iter().flatten().any(|slot| after < slot && slot <= edited_at);
+    let backlog = waiting.into_iter().flatten().any(|slot| cursor.time < slot && slot <= edited_at);
     let may_have_backlog = backlog
         || conditions::was_holding(stored)
         || conditions::standing_refusal(stored).is_some();
     let rescheduled = stored.schedule_hash != plan.status.schedule_hash;
     if rescheduled || stored.limits_hash != plan.status.limits_hash && !may_have_backlog {
-        if may_have_backlog && cursor.time < edited_at {
+        // A spec that came and went unseen may have had slots too.
+        let unseen_edits = stored.observed_generation < Some(world.cronjob.generation - 1);
+        if (may_have_backlog || unseen_edits) && cursor.time < edited_at {
             plan.notices.push(Notice::Missed {
                 after: cursor.time,
                 through: edited_at,

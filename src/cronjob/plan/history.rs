@@ -12,7 +12,7 @@ use std::{cmp::Reverse, collections::HashSet, sync::Arc};
 
 impl World<'_> {
     /// Whether we started `job` and the stored status does not yet say so.
-    fn is_unrecorded(self, job: &JobFacts) -> bool {
+    pub(super) fn is_unrecorded(self, job: &JobFacts) -> bool {
         match job.trigger {
             Trigger::Schedule => job.slot > self.cronjob.status.last_schedule_time,
             Trigger::Manual => self.cronjob.pending_request() == Some(&job.name),

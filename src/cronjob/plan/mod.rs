@@ -50,6 +50,8 @@ pub struct Start {
     pub run: Run,
     /// Active Jobs to delete first.
     pub replaces: Vec<Arc<JobFacts>>,
+    /// One of those Jobs is the only record of its run, so the status must be written first.
+    pub record_first: bool,
 }
 
 pub fn plan(world: World<'_>) -> Plan {
@@ -119,7 +121,8 @@ impl<'a> World<'a> {
 
     fn start(self, run: Run) -> Start {
         let replace = self.concurrency_policy() == ConcurrencyPolicy::Replace;
-        Start { run, replaces: self.active_jobs().filter(|_| replace).cloned().collect() }
+        let replaces: Vec<_> = self.active_jobs().filter(|_| replace).cloned().collect();
+        Start { run, record_first: replaces.iter().any(|job| self.is_unrecorded(job)), replaces }
     }
 
     fn is_suspended(self) -> bool {

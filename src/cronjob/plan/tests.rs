@@ -1,1 +1,218 @@
+use super::*;
+use crate::cronjob::{facts::End, notice::MissCause};
+use serde_json::{Value, json};
 
+/// So many seconds after the CronJob's creation, which is on a whole hour.
+fn at(second: i64) -> Timestamp {
+    Timestamp::from_second(1_800_000_000 + second).unwrap()
+}
+
+struct Case {
+    cronjob: CronJobFacts,
+    jobs: Vec<(Arc<JobFacts>, Presence)>,
+}
+
+impl Case {
+    /// Runs every minute, unless `spec` says otherwise.
+    fn new(spec: Value) -> Self {
+        let mut case = Self { cronjob: Self::facts(spec), jobs: Vec::new() };
+        case.settle(0);
+        case
+    }
+
+    fn facts(mut spec: Value) -> CronJobFacts {
+        spec.as_object_mut().unwrap().entry("schedule").or_insert(json!("* * * * *"));
+        CronJobFacts::example(at(0), &spec.to_string())
+    }
+
+    fn edit(&mut self, second: i64, spec: Value) {
+        self.cronjob.generation += 1;
+        (self.cronjob.definition, self.cronjob.changed_at) =
+            (Self::facts(spec).definition, at(second));
+    }
+
+    fn plan(&self, second: i64) -> Plan {
+        plan(World {
+            cronjob: &self.cronjob,
+            jobs: &self.jobs,
+            defaults: &Defaults::STANDARD,
+            refusal: None,
+            now: at(second),
+        })
+    }
+
+    fn add(&mut self, run: &Run, second: i64) {
+        let slot = (run.trigger != Trigger::Manual).then_some(run.scheduled_at);
+        self.jobs.push((
+            JobFacts { slot, trigger: run.trigger, ..JobFacts::example(&run.name, at(second)) }
+                .into(),
+            Presence::Live,
+        ));
+    }
+
+    /// Carries plans out, and returns the seconds that runs were started for, and the notices.
+    fn settle(&mut self, second: i64) -> (Vec<i64>, Vec<Notice>) {
+        let mut started = Vec::new();
+        loop {
+            let plan = self.plan(second);
+            let Some(Start { run, replaces, .. }) = plan.start else {
+                self.jobs.retain(|(job, _)| !plan.prune.contains(job));
+                self.cronjob.status = plan.status;
+                return (started, plan.notices);
+            };
+            self.jobs.retain(|(job, _)| !replaces.contains(job));
+            self.add(&run, second);
+            started.push(run.scheduled_at.as_second() - at(0).as_second());
+        }
+    }
+
+    fn finish(&mut self, second: i64, succeeded: bool) {
+        for (job, _) in self.jobs.iter_mut().filter(|(job, _)| job.end.is_none()) {
+            Arc::make_mut(job).end = Some(End { succeeded, time: at(second) });
+        }
+    }
+}
+
+fn missed(notices: &[Notice]) -> Vec<(i64, MissCause)> {
+    let through = |notice: &Notice| match notice {
+        Notice::Missed { through, cause, .. } => {
+            Some((through.as_second() - at(0).as_second(), *cause))
+        }
+        _ => None,
+    };
+    notices.iter().filter_map(through).collect()
+}
+
+#[test]
+fn after_an_outage_each_policy_runs_its_slots_and_accounts_for_the_rest() {
+    use MissCause::*;
+    for (spec, runs, misses) in [
+        (json!({}), vec![300], vec![(240, Superseded)]),
+        (json!({"startingDeadlineSeconds": 30}), vec![300], vec![(240, Deadline)]),
+        (json!({"startingDeadlineSeconds": 29}), vec![], vec![(300, Deadline)]),
+        (json!({"startingDeadlineSeconds": i64::MAX}), vec![300], vec![(240, Superseded)]),
+        (json!({"missedRunPolicy": "All"}), vec![60], vec![]),
+        (
+            json!({"missedRunPolicy": "All", "concurrencyPolicy": "Allow"}),
+            vec![60, 120, 180, 240, 300],
+            vec![],
+        ),
+        (
+            json!({"missedRunPolicy": "All", "concurrencyPolicy": "Allow", "maxCatchUpRuns": 2}),
+            vec![240, 300],
+            vec![(180, CatchUpLimit)],
+        ),
+        (
+            json!({"missedRunPolicy": "Skip", "schedule": "*/4 * * * *"}),
+            vec![],
+            vec![(240, Deadline)],
+        ),
+        (json!({"notAfter": at(120)}), vec![120], vec![(60, Superseded)]),
+        (json!({"suspend": true}), vec![], vec![]),
+    ] {
+        let (started, notices) = Case::new(spec.clone()).settle(330);
+        assert_eq!((started, missed(&notices)), (runs, misses), "{spec}");
+    }
+}
+
+#[test]
+fn slots_held_by_suspension_run_on_resuming_unless_the_policy_is_skip() {
+    for (policy, runs) in [("Latest", vec![120]), ("All", vec![60, 120]), ("Skip", vec![])] {
+        let spec = |suspend| json!({"missedRunPolicy": policy, "concurrencyPolicy": "Allow", "suspend": suspend});
+        let mut case = Case::new(spec(true));
+        case.edit(125, spec(false));
+        assert_eq!(case.settle(125).0, runs, "{policy}");
+        assert_eq!(case.settle(180).0, [180], "{policy}");
+    }
+}
+
+#[test]
+fn the_deadline_counts_from_the_jittered_time_and_the_slot_stays_put() {
+    let case = Case::new(
+        json!({"schedule": "@hourly", "jitterSeconds": 600, "startingDeadlineSeconds": 5}),
+    );
+    let start = 3600 + case.cronjob.slots().unwrap().jitter;
+    assert_eq!(case.plan(0).wake, Some(at(start)));
+    for (second, runs) in [(start - 1, false), (start, true), (start + 5, true), (start + 6, false)]
+    {
+        assert_eq!(
+            case.plan(second).start.map(|start| start.run),
+            runs.then(|| Run::scheduled("c", at(3600)))
+        );
+    }
+}
+
+#[test]
+fn an_edit_during_an_outage_runs_later_slots_and_no_earlier_one() {
+    for (now, runs) in [(1000, vec![]), (1300, vec![1200])] {
+        let mut case = Case::new(json!({"schedule": "@hourly"}));
+        case.edit(700, json!({"schedule": "*/10 * * * *"}));
+        assert_eq!(case.settle(now).0, runs);
+    }
+}
+
+#[test]
+fn lifting_an_exclusion_revives_no_past_slot_and_adding_one_keeps_the_queue() {
+    let mut case = Case::new(json!({"exclusions": [{"from": at(0), "to": at(999)}]}));
+    case.edit(130, json!({}));
+    assert_eq!(case.settle(130).0, [0; 0]);
+
+    let mut case = Case::new(json!({"missedRunPolicy": "All"}));
+    assert_eq!(case.settle(200).0, [60]);
+    case.edit(205, json!({"missedRunPolicy": "All", "exclusions": [{"date": "2030-01-01"}]}));
+    case.finish(210, true);
+    assert_eq!(case.settle(210).0, [120]);
+}
+
+#[test]
+fn a_pause_outlives_pruning_and_ends_with_a_manual_success_or_an_edit() {
+    let spec = json!({"pauseAfterFailures": 2, "failedJobsHistoryLimit": 0});
+    for manual in [true, false] {
+        let mut case = Case::new(spec.clone());
+        for slot in [60, 120] {
+            assert_eq!(case.settle(slot).0, [slot]);
+            case.finish(slot + 1, false);
+            case.settle(slot + 1);
+        }
+        assert!(case.jobs.is_empty());
+        assert_eq!(case.settle(200), (vec![], vec![]));
+        if manual {
+            case.cronjob.requested_job = Some("c-m1".into());
+            assert_eq!(case.settle(201).0, [201]);
+            case.finish(202, true);
+        } else {
+            case.edit(202, spec.clone());
+        }
+        assert_eq!(case.settle(202).0, [180]);
+        assert_eq!(case.cronjob.status.consecutive_failures, Some(0));
+    }
+}
+
+#[test]
+fn a_backfilled_slot_is_not_run_again_and_drops_nothing_from_a_queue() {
+    let mut case = Case::new(
+        json!({"missedRunPolicy": "All", "concurrencyPolicy": "Allow", "successfulJobsHistoryLimit": 0}),
+    );
+    case.add(&Run { trigger: Trigger::Backfill, ..Run::scheduled("c", at(120)) }, 185);
+    case.finish(186, true);
+    let (started, notices) = case.settle(190);
+    assert_eq!((started, missed(&notices)), (vec![60, 180], vec![]));
+}
+
+#[test]
+fn a_refusal_degrades_until_a_job_is_created() {
+    let mut case = Case::new(json!({"startingDeadlineSeconds": 10}));
+    let refusal = Refusal { job: "c-1".into(), clash: false, message: "quota".into() };
+    let world = World {
+        cronjob: &case.cronjob,
+        jobs: &[],
+        defaults: &Defaults::STANDARD,
+        refusal: Some(&refusal),
+        now: at(60),
+    };
+    case.cronjob.status = plan(world).status;
+    for (second, reason) in [(80, "FailedCreate"), (120, "AsExpected")] {
+        case.settle(second);
+        assert_eq!(case.cronjob.status.conditions[2].reason, reason);
+    }
+}

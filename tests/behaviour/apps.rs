@@ -1,0 +1,296 @@
+//! The optional kinds.
+
+use crate::lab::*;
+use serde_json::{Value, json};
+use testbed::{Manager, checkout, documents, proxy::Proxy, read, until, webhooks::decode};
+
+const ENABLED: [&str; 2] = ["--enable-kinds=WebApp,Workload", "--log-level=debug"];
+
+fn sample(kind: &str, spec: Value) -> Value {
+    merged(
+        documents(&read(&format!("config/samples/apps/{kind}.yaml"))).remove(0),
+        json!({"spec": spec}),
+    )
+}
+
+fn admit_through(lab: &Lab, manager: Manager) -> Manager {
+    let manifests = documents(
+        &lab.plane.kubectl(&["kustomize", checkout("config/apps").to_str().unwrap()], "").ok(),
+    );
+    lab.register(manager.port("webhooks"), Some(&manager.ca()), manifests);
+    testbed::webhooks::wait_until_active(&lab.api, &lab.namespace);
+    manager
+}
+
+/// Does what the Deployment controller would, as there is none here.
+fn roll_out(lab: &Lab, deployment: &str) {
+    let path = format!("deployments/{deployment}");
+    let live = lab.get(&path);
+    let count = &live["spec"]["replicas"];
+    let status = json!({"observedGeneration": live["metadata"]["generation"], "replicas": count, "updatedReplicas": count, "readyReplicas": count, "availableReplicas": count});
+    lab.patch(&format!("{path}/status"), json!({"status": status})).ok();
+}
+
+fn wait_until_applied(lab: &Lab, resource: &str) -> Value {
+    lab.wait_for(resource, |object| {
+        let degraded = condition(object, "Degraded");
+        degraded["status"] == "False"
+            && degraded["observedGeneration"] == object["metadata"]["generation"]
+    })
+}
+
+#[test]
+fn a_webapp_is_defaulted_built_scaled_repaired_and_pruned_with_no_idle_writes() {
+    let lab = Lab::new();
+    let proxy = Proxy::start(&lab.api);
+    let _manager = admit_through(&lab, lab.manager_behind(&proxy, &ENABLED));
+    let spec = &lab.post("webapps", &sample("webapp", json!({}))).ok()["spec"];
+    assert_eq!((&spec["replicas"], &spec["port"]), (&json!(1), &json!(80)));
+    assert_eq!(condition(&wait_until_applied(&lab, "webapps/shop"), "Ready")["status"], "False");
+    assert_eq!(lab.get("ingresses/shop")["spec"]["rules"][0]["host"], "shop.example.com");
+    assert_eq!(
+        lab.get("services/shop")["spec"]["selector"],
+        lab.get("deployments/shop")["spec"]["template"]["metadata"]["labels"]
+    );
+
+    lab.kubectl(&["scale", "webapp", "shop", "--replicas=3"], "").ok();
+    lab.wait_for("deployments/shop", |deployment| deployment["spec"]["replicas"] == 3);
+    let applies = || proxy.requests(&["force=true"]).len();
+    wait_until_applied(&lab, "webapps/shop");
+    let before = applies();
+    roll_out(&lab, "shop");
+    lab.wait_for("webapps/shop", |app| {
+        app["status"]["readyReplicas"] == 3 && condition(app, "Ready")["status"] == "True"
+    });
+    let status_writes = proxy.requests(&["PATCH", "/webapps/"]).len();
+    lab.let_controller_work();
+    assert_eq!((applies(), proxy.requests(&["PATCH", "/webapps/"]).len()), (before, status_writes));
+
+    lab.kubectl(&["set", "image", "deployment/shop", "app=other"], "").ok();
+    lab.delete("services/shop");
+    lab.wait_for("deployments/shop", |deployment| {
+        deployment["spec"]["template"]["spec"]["containers"][0]["image"] == "nginx"
+    });
+    lab.wait_for("services/shop", |_| true);
+    lab.patch("webapps/shop", json!({"spec": {"enableService": false, "enableIngress": false}}))
+        .ok();
+    until("pruning", || !lab.exists("services/shop") && !lab.exists("ingresses/shop"));
+}
+
+#[test]
+fn a_strangers_object_is_never_changed_or_deleted() {
+    let lab = Lab::new();
+    let _manager = lab.manager(&ENABLED);
+    let stranger = lab
+        .post("services", &json!({"metadata": {"name": "shop"}, "spec": {"ports": [{"port": 1}]}}))
+        .ok();
+    lab.post("webapps", &sample("webapp", json!({"enableIngress": false}))).ok();
+    let app =
+        lab.wait_for("webapps/shop", |app| condition(app, "Degraded")["reason"] == "NameClash");
+    assert!(text(&condition(&app, "Degraded")["message"]).contains("Service shop"));
+    lab.patch("webapps/shop", json!({"spec": {"enableService": false}})).ok();
+    wait_until_applied(&lab, "webapps/shop");
+    assert_eq!(lab.get("services/shop"), stranger);
+
+    // The guard for a stranger that appears between the check and the apply.
+    let apply = json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "shop", "resourceVersion": "1"}});
+    assert_eq!(
+        lab.api
+            .send(
+                "PATCH",
+                &lab.path("services/shop?fieldManager=x&force=true"),
+                "application/apply-patch+yaml",
+                &apply.to_string()
+            )
+            .code,
+        409
+    );
+
+    lab.post("secrets", &json!({"metadata": {"name": "worker-login"}})).ok();
+    lab.post("workloads", &sample("workload", json!({}))).ok();
+    lab.wait_for("workloads/worker", |workload| {
+        condition(workload, "Degraded")["reason"] == "NameClash"
+    });
+    assert!(!lab.exists("deployments/worker"), "no pod starts before its Secrets exist");
+    lab.delete("secrets/worker-login");
+    lab.wait_for("deployments/worker", |_| true);
+}
+
+#[test]
+fn a_workload_mounts_its_data_rolls_once_per_change_and_prunes() {
+    let lab = Lab::new();
+    let proxy = Proxy::start(&lab.api);
+    let manager = admit_through(&lab, lab.manager_behind(&proxy, &ENABLED));
+    let change = |spec: Value| {
+        lab.patch("workloads/worker", json!({"spec": spec})).ok();
+        wait_until_applied(&lab, "workloads/worker");
+    };
+    let pod = || lab.get("deployments/worker")["spec"]["template"].take();
+    lab.post("workloads", &sample("workload", json!({}))).ok();
+    assert_eq!(wait_until_applied(&lab, "workloads/worker")["status"]["ready"], false);
+    let mounts: Vec<_> = pod()["spec"]["containers"][0]["volumeMounts"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|mount| mount["mountPath"].clone())
+        .collect();
+    assert_eq!(mounts, ["/etc/secrets/worker-login", "/settings"]);
+    roll_out(&lab, "worker");
+    lab.wait_for("workloads/worker", |workload| workload["status"]["ready"] == true);
+
+    let first = pod();
+    change(json!({"template": {"spec": {"replicas": 2}}}));
+    lab.delete("secrets/worker-login");
+    lab.wait_for("secrets/worker-login", |secret| {
+        decode(&secret["data"]["password"]) == "change-me"
+    });
+    change(json!({"template": {"spec": {"replicas": 3}}}));
+    assert_eq!(pod(), first, "neither scaling nor a repair rolls the pods");
+
+    let generation = || lab.get("deployments/worker")["metadata"]["generation"].as_i64().unwrap();
+    let before = generation();
+    change(json!({"secrets": [{"name": "worker-login", "stringData": {"token": "hunter2"}}]}));
+    assert!(pod() != first && generation() == before + 1);
+    assert_eq!(lab.get("secrets/worker-login")["data"], json!({"token": "aHVudGVyMg=="}));
+    let visible = json!([
+        lab.get("workloads/worker")["status"],
+        lab.get("deployments/worker"),
+        lab.get("events"),
+        manager.process.log()
+    ])
+    .to_string();
+    assert!(["hunter2", "aHVudGVyMg", "change-me"].iter().all(|value| !visible.contains(value)));
+    assert!(
+        proxy.requests(&["GET", "/secrets?"]).iter().all(|line| line.contains("labelSelector")),
+        "only our own Secrets are cached"
+    );
+
+    change(
+        json!({"configMaps": null, "template": {"kind": "DaemonSet", "spec": {"replicas": null}}}),
+    );
+    assert_eq!(
+        ["daemonsets/worker", "deployments/worker", "configmaps/worker-settings"]
+            .map(|child| lab.exists(child)),
+        [true, false, false]
+    );
+    change(json!({"template": {"kind": "StatefulSet"}}));
+    assert_eq!(
+        ["statefulsets/worker", "daemonsets/worker"].map(|child| lab.exists(child)),
+        [true, false]
+    );
+}
+
+#[test]
+fn bad_objects_are_denied_without_repeating_a_secret() {
+    let lab = Lab::new();
+    let _manager = admit_through(&lab, lab.manager(&ENABLED));
+    let named =
+        |name: &str| merged(sample("webapp", json!({})), json!({"metadata": {"name": name}}));
+    for (collection, object, fault) in [
+        ("webapps", sample("webapp", json!({"enableService": false})), "spec.enableIngress"),
+        ("webapps", sample("webapp", json!({"host": "https://shop.example.com"})), "spec.host"),
+        ("webapps", sample("webapp", json!({"port": 0})), "spec.port"),
+        ("webapps", named("1shop"), "metadata.name"),
+        ("webapps", named("my.shop"), "metadata.name"),
+        (
+            "workloads",
+            sample("workload", json!({"template": {"kind": "Job"}})),
+            "spec.template.kind",
+        ),
+        (
+            "workloads",
+            sample("workload", json!({"template": {"metadata": {"namespace": "kube-system"}}})),
+            "spec.template.metadata.namespace",
+        ),
+        (
+            "workloads",
+            sample(
+                "workload",
+                json!({"template": {"spec": {"selector": {"matchLabels": {"app": "other"}}}}}),
+            ),
+            "spec.template.spec.template.metadata.labels",
+        ),
+        (
+            "workloads",
+            sample("workload", json!({"secrets": [{"name": "a"}, {"name": "a"}]})),
+            "spec.secrets[1].name",
+        ),
+        (
+            "workloads",
+            sample("workload", json!({"secrets": [{"name": "a", "mountPath": "/settings"}]})),
+            "spec.configMaps[0].mountPath",
+        ),
+        (
+            "workloads",
+            sample("workload", json!({"secrets": [{"name": "a", "data": {"key": "hunter2!"}}]})),
+            "spec.secrets[0].data[key]",
+        ),
+    ] {
+        let message = lab.post(collection, &object).invalid();
+        assert!(message.contains(fault) && !message.contains("hunter2"), "{message}");
+    }
+    lab.post("workloads", &sample("workload", json!({}))).ok();
+    let relabelled = json!({"selector": {"matchLabels": {"new": "label"}}, "template": {"metadata": {"labels": {"new": "label"}}}});
+    assert!(
+        lab.patch("workloads/worker", json!({"spec": {"template": {"spec": relabelled}}}))
+            .invalid()
+            .contains("selector")
+    );
+}
+
+#[test]
+fn no_one_borrows_the_operators_rights() {
+    let lab = Lab::new();
+    let proxy = Proxy::start(&lab.api);
+    let _manager = admit_through(&lab, lab.manager_behind(&proxy, &ENABLED));
+    lab.kubectl(&["create", "serviceaccount", "dev"], "").ok();
+    lab.kubectl(
+        &[
+            "create",
+            "role",
+            "dev",
+            "--verb=create,patch",
+            "--resource=webapps,workloads,deployments,configmaps",
+        ],
+        "",
+    )
+    .ok();
+    lab.kubectl(
+        &[
+            "create",
+            "rolebinding",
+            "dev",
+            "--role=dev",
+            &format!("--serviceaccount={}:dev", lab.namespace),
+        ],
+        "",
+    )
+    .ok();
+    let dev = lab.plane.as_service_account(&lab.namespace, "dev");
+    let plain = sample("webapp", json!({"enableService": false, "enableIngress": false}));
+    until("the role", || dev.post(&lab.path("webapps"), &plain).is_success());
+    assert!(
+        dev.patch(&lab.path("webapps/shop"), &json!({"spec": {"enableService": true}}))
+            .invalid()
+            .contains("may not create services")
+    );
+    assert!(
+        dev.post(&lab.path("workloads"), &sample("workload", json!({})))
+            .invalid()
+            .contains("may not create secrets")
+    );
+
+    proxy.spoil(&["subjectaccessreviews"], testbed::proxy::Fault::Unavailable);
+    assert!(
+        lab.post("workloads", &sample("workload", json!({}))).invalid().contains("cannot find out")
+    );
+    lab.patch("webapps/shop", json!({"metadata": {"labels": {"a": "b"}}})).ok();
+}
+
+#[test]
+fn the_optional_kinds_are_off_by_default() {
+    assert_eq!(
+        standalone(&[]).post("/mutate-apps-tutorial-kubebuilder-io-v1-webapp", "{}").code,
+        404
+    );
+}

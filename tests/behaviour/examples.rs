@@ -1,0 +1,69 @@
+//! The library's examples, on the real API server.
+
+use crate::lab::*;
+use serde_json::json;
+use std::{path::Path, process::Command};
+use testbed::{Manager, documents, read, run, until};
+
+/// Installs the example's CRD, and starts it.
+fn start(lab: &Lab, example: &str, flags: &[&str]) -> Manager {
+    let program =
+        Path::new(env!("CARGO_BIN_EXE_cronwarden")).with_file_name("examples").join(example);
+    assert!(program.exists(), "build it first: cargo build --examples");
+    lab.plane.kubectl(&["apply", "-f-"], &run(Command::new(&program).arg("crd"), "").ok()).ok();
+    lab.plane.wait_for_crds();
+    let mut command = Command::new(program);
+    command
+        .args(flags)
+        .args(["--watch-namespace", &lab.namespace, "--kubeconfig"])
+        .arg(&lab.plane.kubeconfig);
+    Manager::start(command)
+}
+
+#[test]
+fn frigate_reports_status() {
+    let lab = Lab::new();
+    let _operator = start(&lab, "frigate", &[]);
+    let frigates = format!("/apis/webapp.example.com/v1/namespaces/{}/frigates", lab.namespace);
+    let reason =
+        || condition(&lab.api.get(&format!("{frigates}/a")).ok(), "Ready")["reason"].clone();
+    lab.api.post(&frigates, &json!({"apiVersion": "webapp.example.com/v1", "kind": "Frigate", "metadata": {"name": "a"}, "spec": {}})).ok();
+    until("a status", || reason() == "FooIsMissing");
+    lab.api.patch(&format!("{frigates}/a"), &json!({"spec": {"foo": "bar"}})).ok();
+    until("a new status", || reason() == "FooIsSet");
+}
+
+#[test]
+fn crontab_is_pruned_defaulted_and_validated_over_its_own_certificates() {
+    let lab = Lab::new();
+    let secret = format!("--cert-secret={}/crontab", lab.namespace);
+    let operator = start(
+        &lab,
+        "crontab",
+        &[&secret, "--cert-san=127.0.0.1", "--webhook-config", &lab.namespace],
+    );
+    lab.register(operator.port("webhooks"), None, documents(&read("examples/crontab.yaml")));
+    let crontabs =
+        format!("/apis/stable.example.com/v1/namespaces/{}/crontabs?dryRun=All", lab.namespace);
+    let apply = |spec| {
+        lab.api.post(&crontabs, &json!({"apiVersion": "stable.example.com/v1", "kind": "CronTab", "metadata": {"name": "a"}, "spec": spec}))
+    };
+    until("the webhooks", || {
+        apply(json!({"image": "app:latest"})).text.contains("name a fixed tag")
+    });
+    until("defaulting", || {
+        apply(json!({"image": "app:1", "extra": 1})).json()["spec"]
+            == json!({"image": "app:1", "cronSpec": "5 0 * * *", "replicas": 1})
+    });
+    assert!(
+        apply(json!({"image": "app:1", "replicas": 15}))
+            .invalid()
+            .contains("less than or equal to 10")
+    );
+    assert!(
+        apply(json!({"image": "app:1", "cronSpec": "* * *"})).invalid().contains("spec.cronSpec")
+    );
+    assert!(
+        lab.kubectl(&["api-resources", "--api-group=stable.example.com"], "").ok().contains(" ct ")
+    );
+}

@@ -1,0 +1,168 @@
+//! Certificates in files: mounted by someone else, or local.
+
+use crate::lab::*;
+use std::{
+    fs,
+    os::unix::fs::{PermissionsExt, symlink},
+};
+use testbed::{
+    Manager, Scratch,
+    pki::{self, Ca, Identity},
+    until, webhooks,
+};
+
+fn write(scratch: &Scratch, folder: &str, identity: &Identity) {
+    scratch.write(&format!("{folder}/tls.crt"), &identity.certificate);
+    scratch.write(&format!("{folder}/tls.key"), &identity.key);
+}
+
+fn serves(manager: &Manager, ca: &Ca, identity: &Identity) -> bool {
+    pki::served(manager.port("webhooks"), &ca.pem()).unwrap()
+        == pki::certificates(&identity.certificate)[0]
+}
+
+fn mounted(scratch: &Scratch) -> String {
+    format!("--webhook-cert-path={}", scratch.path("mount").display())
+}
+
+#[test]
+fn a_new_mounted_pair_is_served_however_it_arrives() {
+    let (scratch, ca) = (Scratch::default(), Ca::default());
+    let files = ["tls.crt", "tls.key"];
+    let swap_like_kubelet = |identity: &Identity| {
+        let folder = format!("..{}", fastrand::u32(..));
+        write(&scratch, &format!("mount/{folder}"), identity);
+        symlink(folder, scratch.path("mount/..data_tmp")).unwrap();
+        fs::rename(scratch.path("mount/..data_tmp"), scratch.path("mount/..data")).unwrap();
+    };
+    swap_like_kubelet(&ca.issue(&pki::new_key()));
+    files.iter().for_each(|file| {
+        symlink(format!("..data/{file}"), scratch.path("mount").join(file)).unwrap()
+    });
+    let manager = standalone(&[&mounted(&scratch)]);
+    let rename = |identity: &Identity| {
+        write(&scratch, "new", identity);
+        files.iter().for_each(|file| {
+            fs::rename(scratch.path("new").join(file), scratch.path("mount").join(file)).unwrap()
+        });
+    };
+    let overwrite = |identity: &Identity| write(&scratch, "mount", identity);
+    let recreate = |identity: &Identity| {
+        let failures = manager.metric("certwatcher_read_certificate_errors_total");
+        fs::remove_dir_all(scratch.path("mount")).unwrap();
+        until("the loss to be seen", || {
+            manager.metric("certwatcher_read_certificate_errors_total") > failures
+        });
+        overwrite(identity);
+    };
+    let ways: [&dyn Fn(&Identity); 4] = [&swap_like_kubelet, &rename, &overwrite, &recreate];
+    for replace in ways {
+        let next = ca.issue(&pki::new_key());
+        replace(&next);
+        until("the new pair", || serves(&manager, &ca, &next));
+    }
+}
+
+#[test]
+fn a_broken_mounted_pair_leaves_the_last_good_one_with_one_log_line() {
+    let (scratch, ca) = (Scratch::default(), Ca::default());
+    let [good, other] = [(); 2].map(|()| ca.issue(&pki::new_key()));
+    write(&scratch, "mount", &good);
+    let manager = standalone(&[&mounted(&scratch)]);
+    for (file, content) in [
+        ("tls.key", &other.key[..]),
+        ("tls.key", &good.key[..100]),
+        ("tls.crt", &other.certificate[..200]),
+    ] {
+        let failures = manager.metric("certwatcher_read_certificate_errors_total");
+        scratch.write(&format!("mount/{file}"), content);
+        until("the failure", || {
+            manager.metric("certwatcher_read_certificate_errors_total") > failures
+        });
+        assert!(serves(&manager, &ca, &good));
+    }
+    let log = manager.process.log();
+    assert!(
+        log.matches("WARN").count() == 1 && !log.contains(good.key.lines().nth(1).unwrap()),
+        "{log}"
+    );
+}
+
+/// The key inside a PKCS#8 wrapper of `header` bytes, under its own PEM label.
+fn unwrapped(key: &rcgen::KeyPair, header: usize, label: &str) -> String {
+    pem::encode(&pem::Pem::new(label, &key.serialized_der()[header..]))
+}
+
+#[test]
+fn every_key_format_and_a_chain_are_served() {
+    let root = Ca::default();
+    let issuer = root.intermediate();
+    let (rsa, ecdsa) = (pki::new_rsa_key(), pki::new_key());
+    for (key, key_pem) in [
+        (&rsa, rsa.serialize_pem()),
+        (&rsa, unwrapped(&rsa, 26, "RSA PRIVATE KEY")),
+        (&ecdsa, format!("\u{feff}{}", ecdsa.serialize_pem().replace('\n', "\r\n"))),
+        (&ecdsa, unwrapped(&ecdsa, 29, "EC PRIVATE KEY")),
+    ] {
+        let scratch = Scratch::default();
+        let identity =
+            Identity { certificate: issuer.issue(key).certificate + &issuer.pem(), key: key_pem };
+        write(&scratch, "mount", &identity);
+        assert!(serves(&standalone(&[&mounted(&scratch)]), &root, &identity));
+    }
+}
+
+#[test]
+fn a_mounted_renewal_from_one_ca_needs_no_write_to_a_webhook_configuration() {
+    let (lab, scratch, ca) = (Lab::new(), Scratch::default(), Ca::default());
+    write(&scratch, "mount", &ca.issue(&pki::new_key()));
+    let proxy = testbed::proxy::Proxy::start(&lab.api);
+    let (manager, _local) =
+        (lab.manager_behind(&proxy, &[&mounted(&scratch)]), lab.manager_behind(&proxy, &[]));
+    lab.register(manager.port("webhooks"), Some(&ca.pem()), webhooks::shipped());
+    webhooks::wait_until_active(&lab.api, &lab.namespace);
+    let renewed = ca.issue(&pki::new_rsa_key());
+    write(&scratch, "mount", &renewed);
+    until("the renewal", || {
+        lab.post("cronjobs?dryRun=All", &cronjob("a", serde_json::json!({}))).ok();
+        serves(&manager, &ca, &renewed)
+    });
+    assert_eq!(proxy.requests(&["admissionregistration"]), [""; 0]);
+}
+
+#[test]
+fn local_certificates_are_private_reused_while_valid_and_renewed_when_not() {
+    let scratch = Scratch::default();
+    let folder = format!("--cert-dir={}", scratch.path("certs").display());
+    let ca = || fs::read_to_string(scratch.path("certs/ca.crt")).unwrap();
+    let served = || pki::served(standalone(&[&folder]).port("webhooks"), &ca()).unwrap();
+    let manager = standalone(&[&folder]);
+    for name in ["localhost", "127.0.0.1", "::1"] {
+        pki::connect(
+            manager.port("webhooks"),
+            name,
+            pki::client_config(&ca(), None, rustls::ALL_VERSIONS),
+        )
+        .unwrap();
+    }
+    for key in ["certs/tls.key", "certs/ca.key"] {
+        assert_eq!(fs::metadata(scratch.path(key)).unwrap().permissions().mode() & 0o777, 0o600);
+    }
+    let (first, first_ca) = (pki::served(manager.port("webhooks"), &ca()).unwrap(), ca());
+    assert_eq!(served(), first);
+    drop(manager);
+
+    scratch.write("certs/tls.crt", "garbage");
+    let manager = standalone(&[&folder, "--cert-validity=5s"]);
+    let short_lived = pki::served(manager.port("webhooks"), &first_ca).unwrap();
+    until("a renewal", || pki::served(manager.port("webhooks"), &first_ca).unwrap() != short_lived);
+}
+
+#[test]
+fn a_pair_of_the_users_own_in_the_local_folder_is_not_overwritten() {
+    let (scratch, ca) = (Scratch::default(), Ca::default());
+    let identity = ca.issue(&pki::new_key());
+    write(&scratch, "certs", &identity);
+    let manager = standalone(&[&format!("--cert-dir={}", scratch.path("certs").display())]);
+    assert!(serves(&manager, &ca, &identity) && !scratch.path("certs/ca.key").exists());
+}
