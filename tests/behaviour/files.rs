@@ -88,9 +88,19 @@ fn a_broken_mounted_pair_leaves_the_last_good_one_with_one_log_line() {
     );
 }
 
-/// The key inside a PKCS#8 wrapper of `header` bytes, under its own PEM label.
-fn unwrapped(key: &rcgen::KeyPair, header: usize, label: &str) -> String {
-    pem::encode(&pem::Pem::new(label, &key.serialized_der()[header..]))
+/// An RSA key without its PKCS#8 wrapper.
+fn pkcs1(key: &rcgen::KeyPair) -> String {
+    pem::encode(&pem::Pem::new("RSA PRIVATE KEY", &key.serialized_der()[26..]))
+}
+
+/// A P-256 key without its PKCS#8 wrapper, and so with the curve named inside it.
+fn sec1(key: &rcgen::KeyPair) -> String {
+    let der = key.serialized_der();
+    let (curve, private, public) = (&der[17..27], &der[31..68], &der[68..]);
+    pem::encode(&pem::Pem::new(
+        "EC PRIVATE KEY",
+        [&[0x30, 0x77], private, &[0xa0, 0x0a], curve, public].concat(),
+    ))
 }
 
 #[test]
@@ -100,9 +110,9 @@ fn every_key_format_and_a_chain_are_served() {
     let (rsa, ecdsa) = (pki::new_rsa_key(), pki::new_key());
     for (key, key_pem) in [
         (&rsa, rsa.serialize_pem()),
-        (&rsa, unwrapped(&rsa, 26, "RSA PRIVATE KEY")),
+        (&rsa, pkcs1(&rsa)),
         (&ecdsa, format!("\u{feff}{}", ecdsa.serialize_pem().replace('\n', "\r\n"))),
-        (&ecdsa, unwrapped(&ecdsa, 29, "EC PRIVATE KEY")),
+        (&ecdsa, sec1(&ecdsa)),
     ] {
         let scratch = Scratch::default();
         let identity =

@@ -105,7 +105,9 @@ fn start_or_hold(
 ) {
     let run = |slot| Run::scheduled(&world.cronjob.name, slot);
     let Some(blocker) = world.blocker() else {
-        plan.start.get_or_insert_with(|| world.start(run(slot)));
+        let start = plan.start.get_or_insert_with(|| world.start(run(slot)));
+        // A status that is written first must show that a slot is waiting.
+        plan.status.held_slot = start.record_first.then_some(slot);
         return;
     };
     let newest = slots.latest_in(cursor.time, world.due_through(slots)).unwrap_or(slot);
