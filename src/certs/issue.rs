@@ -48,7 +48,7 @@ pub fn authority(validity: SignedDuration, now: Timestamp) -> anyhow::Result<Pai
     let mut params = params(&name, Vec::new(), now, now.checked_add(validity)?)?;
     params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
     params.key_usages = vec![KeyUsagePurpose::KeyCertSign, KeyUsagePurpose::DigitalSignature];
-    let key = KeyPair::generate()?;
+    let key = new_key()?;
     pair(&params.self_signed(&key)?, &key)
 }
 
@@ -67,8 +67,13 @@ pub fn leaf(
     params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
     params.use_authority_key_identifier_extension = true;
     let issuer = Issuer::from_ca_cert_der(&ca.certificate.der, KeyPair::from_pem(&ca.key_pem)?)?;
-    let key = KeyPair::generate()?;
+    let key = new_key()?;
     pair(&params.signed_by(&key, &issuer)?, &key)
+}
+
+/// rcgen's default, P-384, makes each handshake dearer.
+fn new_key() -> Result<KeyPair, rcgen::Error> {
+    KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)
 }
 
 fn params(

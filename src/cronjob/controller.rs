@@ -60,7 +60,7 @@ static METRICS: LazyLock<Metrics> = LazyLock::new(|| {
             .with_label_values(UNLABELLED),
         create_failures: metrics::counter(
             "cronwarden_job_create_failures_total",
-            "Runs whose Job was refused at least once.",
+            "Failed attempts to create a Job.",
             &[],
         )
         .with_label_values(UNLABELLED),
@@ -158,6 +158,10 @@ impl Effects for Live {
         };
         let missed = notice.missed(cronjob.slots().ok());
         let event = notice.event(missed);
+        // Every failed attempt is announced, though only the first makes an Event.
+        if matches!(notice, Notice::FailedCreate(_)) {
+            METRICS.create_failures.inc();
+        }
         if !event.record(&self.0, &subject).await? {
             return Ok(());
         }
@@ -177,8 +181,7 @@ impl Effects for Live {
                 METRICS.missed.with_label_values(&[<&str>::from(cause)]).inc_by(missed as u64)
             }
             Notice::Held { .. } => METRICS.held.inc(),
-            Notice::FailedCreate(_) => METRICS.create_failures.inc(),
-            Notice::Created { .. } | Notice::Removed { .. } | Notice::Paused { .. } => {}
+            _ => {}
         }
         Ok(())
     }

@@ -25,7 +25,7 @@ fn params(is_ca: bool) -> CertificateParams {
 }
 
 pub fn new_key() -> KeyPair {
-    KeyPair::generate().expect("a key")
+    KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256).expect("a key")
 }
 
 pub fn new_rsa_key() -> KeyPair {
