@@ -9,6 +9,11 @@ async fn main() -> std::io::Result<()> {
     let cronwarden = std::env::current_exe()?.with_file_name("../cronwarden");
     eprintln!("Starting etcd and kube-apiserver on loopback");
     let plane = ControlPlane::start();
+    let mut manifests = webhooks::shipped();
+    if std::env::args().any(|flag| flag.starts_with("--enable-kinds")) {
+        plane.install_crds("config/apps/crd");
+        manifests = plane.kustomize("config/apps");
+    }
     let mut command = Command::new(&cronwarden);
     command.arg("--kubeconfig").arg(&plane.kubeconfig).args(std::env::args().skip(1));
     let mut manager = Manager::start(command);
@@ -18,7 +23,7 @@ async fn main() -> std::io::Result<()> {
         ca: Some(&manager.ca()),
         namespace: None,
     };
-    registration.create(&plane.api, webhooks::shipped());
+    registration.create(&plane.api, manifests);
     webhooks::wait_until_active(&plane.api, "default");
 
     let (mut interrupt, mut terminate) =

@@ -7,7 +7,7 @@ use crate::{
 };
 use serde_json::{Value, json};
 use std::process::Command;
-use testbed::{ControlPlane, checkout, documents, until, webhooks};
+use testbed::{ControlPlane, until, webhooks};
 
 const WRITES: usize = 150;
 
@@ -87,9 +87,7 @@ pub fn kinds(table: &mut Table) {
     let plane = ControlPlane::start();
     plane.install_crds("config/apps/crd");
     let manager = peers::cronwarden(&plane, &["--enable-kinds=WebApp,Workload"]);
-    let manifests = documents(
-        &plane.kubectl(&["kustomize", &checkout("config/apps").to_string_lossy()], "").ok(),
-    );
+    let manifests = plane.kustomize("config/apps");
     webhooks::Registration {
         name: "ours",
         port: manager.port("webhooks"),

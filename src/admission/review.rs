@@ -1,6 +1,6 @@
 //! Reads an AdmissionReview in one pass, into borrowed structs that name only what rules need.
 
-use super::FieldError;
+use super::{FieldError, answer::Subject};
 use crate::text::{plain, quote, shorten};
 use k8s_openapi::api::authentication::v1::UserInfo;
 use serde::{Deserialize, de::IgnoredAny};
@@ -131,15 +131,20 @@ fn nests_too_deeply(json: &[u8]) -> bool {
     false
 }
 
-/// The version and `uid` of a review whose other fields may be unreadable.
-pub fn identify(text: &str) -> Result<(Version, String), String> {
+/// The subject of a review whose other fields may be unreadable.
+pub fn identify(text: &str) -> Result<Subject, String> {
     #[derive(Deserialize)]
     #[serde(expecting = "an object")]
-    struct Identity {
+    struct Identity<'a> {
         uid: String,
+        #[serde(borrow)]
+        name: Option<&'a RawValue>,
     }
     match serde_json::from_str::<Review<Identity>>(text) {
-        Ok(review) => Ok((review.api_version, review.request.uid)),
+        Ok(Review { api_version, request }) => {
+            let name = request.name.and_then(|name| serde_json::from_str(name.get()).ok());
+            Ok(Subject { version: api_version, uid: request.uid, name: name.unwrap_or_default() })
+        }
         Err(error) => Err(format!(
             "the body is not an AdmissionReview with a request.uid: {}",
             shorten(&error.to_string(), 200).escape_debug()

@@ -143,8 +143,7 @@ fn object_of<'e, K: Resource<DynamicType = ()>, New, Old>(
 }
 
 fn unreadable(text: &str, error: Option<FieldError>) -> Result<Outcome, String> {
-    let (version, uid) = review::identify(text)?;
-    let mut outcome = Outcome::allowing(Subject { version, uid, name: String::new() });
+    let mut outcome = Outcome::allowing(review::identify(text)?);
     outcome.answer.verdict.errors.extend(error);
     Ok(outcome)
 }

@@ -119,9 +119,13 @@ impl SelfManaged {
         let now = Timestamp::now();
         let situation =
             Situation { now, published: publication.is_ok(), starting: replica.serving.is_none() };
+        // Better unready than serving a leaf that callers would reject.
+        let may_serve = situation.published
+            || !situation.starting
+            || state.as_ref().is_some_and(|state| trusted.contains(&state.signer.certificate));
         match (self.policy.next_step(state.as_ref(), situation), state) {
             (Step::Wait(due), Some(state)) => {
-                let switch_at = self.adopt(replica, &state, situation);
+                let switch_at = may_serve.then(|| self.adopt(replica, &state, situation)).flatten();
                 publication.context("cannot publish the CA bundle")?;
                 Ok(switch_at.map_or(due, |switch_at| switch_at.min(due)))
             }
@@ -132,7 +136,7 @@ impl SelfManaged {
                     .context("cannot write the certificate Secret")?;
                 tracing::info!(secret = self.secret.name, "{}", step.describe());
                 // Serving at once ends `starting`, so a rollout's other replicas can add their names.
-                if matches!(step, Step::IssueLeaf(_)) {
+                if may_serve && matches!(step, Step::IssueLeaf(_)) {
                     self.adopt(replica, &next, situation);
                 }
                 Ok(now)

@@ -2,7 +2,7 @@
 //!
 //! Its Jobs take their slots' usual names, so a slot that still has a Job is not run again.
 
-use super::target::{Session, Target};
+use super::target::{Session, Target, cronjob_name};
 use crate::{
     cronjob::{
         ConcurrencyPolicy,
@@ -32,6 +32,7 @@ const RECHECK: Duration = Duration::from_millis(250);
 #[derive(clap::Args)]
 pub struct Backfill {
     /// The CronJob
+    #[arg(value_parser = cronjob_name)]
     name: String,
 
     /// The earliest slot to run, as an RFC 3339 time; inclusive
@@ -60,6 +61,8 @@ struct Progress {
     jobs: Store<JobFacts>,
     bar: ProgressBar,
     failed: usize,
+    /// The other Job that was last waited for.
+    awaited: Option<String>,
     /// Since when the next run has been letting the controller go first.
     yielding_since: Option<Instant>,
 }
@@ -83,6 +86,7 @@ impl Backfill {
             jobs: Store::default(),
             bar,
             failed: 0,
+            awaited: None,
             yielding_since: None,
         };
         let mut interrupt = StopSignal::new()?;
@@ -172,14 +176,23 @@ impl Backfill {
         let Some(run) = progress.waiting.front().filter(|_| progress.running.len() < room) else {
             return Ok(false);
         };
+        // Tombstones count: our own Jobs may have pushed a slot's earlier Job out of the history.
         let mut jobs = progress.jobs.owned_by(&cronjob.uid);
-        jobs.retain(|(_, presence)| *presence == Presence::Live);
+        jobs.retain(|(job, presence)| *presence == Presence::Live || job.end.is_some());
         if jobs.iter().any(|(job, _)| job.name == run.name) {
             progress.bar.suspend(|| {
                 print(&format!("{}  {}  already has a Job\n", run.scheduled_at, run.name))
             })?;
         } else {
-            if alone && jobs.iter().any(|(job, _)| job.end.is_none()) {
+            if let Some((active, _)) = jobs.iter().find(|(job, _)| alone && job.end.is_none()) {
+                if progress.awaited.replace(active.name.clone()).as_ref() != Some(&active.name) {
+                    progress.bar.suspend(|| {
+                        eprintln!(
+                            "Waiting for Job {}, as concurrencyPolicy is not Allow",
+                            active.name
+                        )
+                    });
+                }
                 progress.yielding_since = None;
                 return Ok(false);
             }
@@ -189,8 +202,10 @@ impl Backfill {
                 "CronJob {} was deleted and created again",
                 self.name
             );
+            let is_known = |name: &String| jobs.iter().any(|(job, _)| job.name == *name);
+            let unseen = !current.status.active.iter().flat_map(|job| &job.name).all(is_known);
             if alone
-                && is_about_to_start(&current)
+                && (unseen || is_about_to_start(&current))
                 && progress.yielding_since.get_or_insert_with(Instant::now).elapsed() < COURTESY
             {
                 return Ok(false);
@@ -256,7 +271,7 @@ impl Progress {
                 .suspend(|| print(&format!("{}  {}  {outcome}\n", run.scheduled_at, run.name)))?;
             self.bar.inc(1);
         }
-        self.jobs.sweep(&cronjob.uid, |_| true);
+
         self.bar.tick();
         Ok(())
     }

@@ -31,9 +31,11 @@ pub fn draw(day: &Day, zone: &TimeZone, width: usize) -> String {
     if day.cron_jobs.is_empty() {
         return "No CronJobs found.\n".into();
     }
-    let labels: Vec<_> = day.cron_jobs.iter().map(label).collect();
-    let longest = labels.iter().map(|label| label.chars().count()).max().unwrap_or_default();
-    let label_width = longest.min(width * 3 / 10).max(8);
+    let room = (width * 3 / 10).max(8);
+    let labels: Vec<_> = day.cron_jobs.iter().map(|row| label(row, room)).collect();
+    let longest =
+        labels.iter().map(|label| console::measure_text_width(label)).max().unwrap_or_default();
+    let label_width = longest.clamp(8, room);
     let fits = |scale: &usize| label_width + 1 + MINUTES / scale + COUNT_WIDTH <= width;
     let layout = Layout { label_width, scale: SCALES.into_iter().find(fits).unwrap_or(120) };
 
@@ -68,10 +70,21 @@ pub fn draw(day: &Day, zone: &TimeZone, width: usize) -> String {
         .collect()
 }
 
-fn label(row: &Row) -> String {
+/// Cut in the middle, as names in a fleet tend to differ at the end.
+fn label(row: &Row, room: usize) -> String {
     let mark = if row.flavour == Flavour::BuiltIn { "*" } else { "" };
     let slash = if row.namespace.is_empty() { "" } else { "/" };
-    format!("{mark}{}{slash}{}", plain(&row.namespace), plain(&row.name))
+    let label: Vec<char> =
+        format!("{mark}{}{slash}{}", plain(&row.namespace), plain(&row.name)).chars().collect();
+    match label.len().checked_sub(room) {
+        None | Some(0) => label.iter().collect(),
+        Some(excess) => label
+            .iter()
+            .take(room / 3)
+            .chain(&['…'])
+            .chain(label.iter().skip(room / 3 + excess + 1))
+            .collect(),
+    }
 }
 
 impl Layout {

@@ -63,6 +63,11 @@ impl Explain {
             .iter()
             .map(|time| format!("  {}  {time}\n", local(time).strftime("%a %F %T %Z")))
             .collect();
-        print(&format!("{description}\n{warnings}\nNext runs in {}:\n{runs}", self.time_zone))
+        let end = if next.len() < self.count as usize {
+            "  No later run is found; calendars are searched from 1970 to 2100.\n"
+        } else {
+            ""
+        };
+        print(&format!("{description}\n{warnings}\nNext runs in {}:\n{runs}{end}", self.time_zone))
     }
 }

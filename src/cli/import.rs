@@ -7,6 +7,7 @@ use crate::{
     schedule::split_zone_prefix,
     text::{counted, plain},
 };
+use rayon::prelude::*;
 use serde_json::{Value, json};
 use std::process::ExitCode;
 
@@ -42,17 +43,29 @@ impl Import {
             {
                 eprintln!("warning: {name}: @every will count from the new object's creation");
             }
-            for error in Flavour::Ours.judge(object.clone(), &Defaults::STANDARD, now).errors {
+            let verdict = Flavour::Ours.judge(object.clone(), &Defaults::STANDARD, now);
+            for warning in verdict.warnings {
+                eprintln!("warning: {name}: {}: {}", warning.field, warning.message);
+            }
+            for error in verdict.errors {
                 eprintln!("error: {name}: admission will refuse it until this is fixed: {error}");
                 refused = true;
             }
         }
-        let documents =
-            converted.iter().map(serde_saphyr::to_string).collect::<Result<Vec<_>, _>>()?;
+        let documents = converted.par_iter().map(to_yaml).collect::<Result<Vec<_>, _>>()?;
         print(&documents.join("---\n"))?;
         eprintln!("Converted {}.", counted(documents.len(), "CronJob"));
         Ok(if refused { ExitCode::FAILURE } else { ExitCode::SUCCESS })
     }
+}
+
+fn to_yaml(object: &Value) -> Result<String, serde_saphyr::SerializeError> {
+    // Block scalars read better, but kubectl cannot parse one that starts with a tab.
+    let prefer_block_scalars = !object.to_string().contains("\\t");
+    serde_saphyr::to_string_with_options(
+        object,
+        serde_saphyr::ser_options! { prefer_block_scalars: prefer_block_scalars },
+    )
 }
 
 /// Keeps what a user wrote, and drops what the API server added.

@@ -16,6 +16,14 @@ pub fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Res
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work)
 }
 
+/// `NAME`, or `KIND/NAME` as kubectl prints it.
+pub fn cronjob_name(text: &str) -> Result<String, &'static str> {
+    let is_our_kind = |kind: &str| kind == "cwj" || kind.starts_with("cronjob");
+    let name =
+        text.split_once('/').filter(|(kind, _)| is_our_kind(kind)).map_or(text, |(_, name)| name);
+    crate::admission::names::dns_subdomain(name).map_or_else(|| Ok(name.to_owned()), Err)
+}
+
 #[derive(clap::Args)]
 pub struct Target {
     /// The namespace; else the context's
@@ -43,7 +51,7 @@ impl Target {
             Kubeconfig { path: self.kubeconfig.clone(), context: self.context.clone() };
         let cluster = Cluster::connect("cronwarden-cli", kubeconfig)
             .await
-            .context("no cluster found (give --kubeconfig)")?;
+            .context("no cluster found (see --kubeconfig and --context)")?;
         let namespace = self
             .namespace
             .clone()

@@ -2,10 +2,10 @@
 
 use super::{Output, chart, print_json, target::Source};
 use crate::{
+    admission::{FieldError, explain_type_error},
     cronjob::{CronJobSpec, Placement, Slots, offline::Flavour},
     operator::print,
     schedule::{self, shift, split_zone_prefix},
-    text::plain,
 };
 use anyhow::Context;
 use jiff::Timestamp;
@@ -137,8 +137,12 @@ fn row(flavour: Flavour, mut object: Value, from: Timestamp) -> (Row, Vec<usize>
 /// An error says why it will start nothing.
 fn slots(flavour: Flavour, object: &mut Value, from: Timestamp) -> Result<Slots, String> {
     object["spec"].as_object_mut().map(|spec| spec.remove("jobTemplate"));
-    let mut spec: CronJobSpec = serde_json::from_str(&object["spec"].to_string())
-        .map_err(|error| format!("invalid: {}", plain(&error.to_string())))?;
+    let json = object["spec"].to_string();
+    let invalid = |errors: &[FieldError]| {
+        errors.iter().take(1).map(|error| format!("invalid: {error}")).collect::<String>()
+    };
+    let mut spec: CronJobSpec = serde_json::from_str(&json)
+        .map_err(|_| invalid(explain_type_error::<CronJobSpec>(&json, "spec").as_slice()))?;
     let paused = object["status"]["conditions"]
         .as_array()
         .is_some_and(|all| all.iter().any(|c| c["reason"] == json!("Paused")));
@@ -162,6 +166,5 @@ fn slots(flavour: Flavour, object: &mut Value, from: Timestamp) -> Result<Slots,
         created: created.unwrap_or(from),
         rule: flavour.clock_rule(),
     };
-    Slots::new(&spec, placement)
-        .map_err(|errors| errors.iter().take(1).map(|error| format!("invalid: {error}")).collect())
+    Slots::new(&spec, placement).map_err(|errors| invalid(&errors))
 }

@@ -1,8 +1,8 @@
 //! `cronwarden trigger`.
 
-use super::target::{Session, Target};
+use super::target::{Session, Target, cronjob_name};
 use crate::{
-    cronjob::{RUN_NOW, controller::cronjob_path, facts::JobFacts},
+    cronjob::{ConcurrencyPolicy, RUN_NOW, controller::cronjob_path, facts::JobFacts},
     operator::{flags, print},
     runtime::{Call, watch::watch_named},
 };
@@ -22,6 +22,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(250);
 #[derive(clap::Args)]
 pub struct Trigger {
     /// The CronJob
+    #[arg(value_parser = cronjob_name)]
     name: String,
 
     /// Wait for the Job to finish, and exit with 1 if it fails
@@ -103,12 +104,20 @@ impl Trigger {
                     let patch = json!({"metadata": {"resourceVersion": cronjob.version.to_string(), "annotations": {RUN_NOW: request}}});
                     let call =
                         Call::merge_patch(cronjob_path(&session.namespace, &self.name), &patch);
+                    let forbids = cronjob.spec().is_some_and(|spec| {
+                        spec.concurrency_policy == Some(ConcurrencyPolicy::Forbid)
+                    });
+                    let held = if forbids && !cronjob.status.active.is_empty() {
+                        " It will wait for the active Job, as concurrencyPolicy is Forbid."
+                    } else {
+                        ""
+                    };
                     match session.cluster.call::<IgnoredAny>(call).await {
                         Err(error) if error.is_conflict() && started.elapsed() < PATIENCE => {}
                         result => {
                             return result
                                 .map_err(Into::into)
-                                .and_then(|_| print(&format!("Asked for Job {job}.\n")));
+                                .and_then(|_| print(&format!("Asked for Job {job}.{held}\n")));
                         }
                     }
                 }

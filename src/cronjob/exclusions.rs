@@ -94,6 +94,22 @@ impl Exclusions {
         Ok(())
     }
 
+    /// Warns of a schedule such as `0 0 * * 6,0`, which is meant for whole days but names midnight.
+    pub fn warn_of_misses<'a>(
+        &self,
+        entries: &[Exclusion],
+        sources: impl Iterator<Item = &'a Schedule> + Clone,
+        verdict: &mut Verdict,
+    ) {
+        let indexes = entries.iter().enumerate().filter(|(_, entry)| entry.schedule.is_some());
+        for ((index, _), excluded) in indexes.zip(&self.schedules) {
+            if !sources.clone().any(|source| source.shares_a_time_of_day(excluded)) {
+                let advice = "matches no slot's time of day; to leave out whole days, write * for its minute and hour";
+                verdict.warn(format_args!("spec.exclusions[{index}].schedule"), advice);
+            }
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.periods.is_empty() && self.schedules.is_empty()
     }

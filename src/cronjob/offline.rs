@@ -11,6 +11,7 @@ use crate::{
     manifest::conform,
     runtime::schema::embedded,
     schedule::ClockRule,
+    text::nearest,
 };
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
@@ -56,14 +57,17 @@ impl Flavour {
         let group = object["apiVersion"]
             .as_str()
             .map(|version| version.split('/').next().unwrap_or_default());
-        let is_cronjob =
-            object["kind"].as_str().is_some_and(|kind| kind.eq_ignore_ascii_case("CronJob"));
+        let is_cronjob = match object["kind"].as_str() {
+            Some(kind) => nearest(kind, ["CronJob"]).is_some(),
+            None => object["spec"].get("jobTemplate").is_some(),
+        };
         match group {
             Some(group) if group == CronJob::group(&()) => Some(Self::Ours),
-            Some("batch") | None => is_cronjob.then_some(Self::BuiltIn),
-            Some(group) => crate::text::nearest(group, [&*CronJob::group(&())])
-                .filter(|_| is_cronjob)
-                .map(|_| Self::Ours),
+            // Only the built-in groups have no dot.
+            Some(group) if group.contains('.') => {
+                nearest(group, [&*CronJob::group(&())]).filter(|_| is_cronjob).map(|_| Self::Ours)
+            }
+            _ => is_cronjob.then_some(Self::BuiltIn),
         }
     }
 

@@ -90,6 +90,15 @@ impl Slots {
         }
     }
 
+    /// Warns of exclusions that can take no slot away. `spec` must have been read with no fault.
+    pub(super) fn warn_of_idle_exclusions(&self, spec: &CronJobSpec, verdict: &mut Verdict) {
+        self.exclusions.warn_of_misses(
+            &spec.exclusions,
+            self.schedules.iter().map(|(_, schedule)| schedule),
+            verdict,
+        );
+    }
+
     /// Whether bounds or exclusions take any slots away.
     pub(super) fn is_limited(&self) -> bool {
         self.not_before != Timestamp::MIN

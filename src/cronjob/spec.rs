@@ -53,6 +53,7 @@ pub struct CronJobSpec {
         deserialize_with = "empty_as_absent",
         skip_serializing_if = "Option::is_none"
     )]
+    #[schemars(with = "ConcurrencyPolicy")]
     pub concurrency_policy: Option<ConcurrencyPolicy>,
 
     /// Holds scheduled runs while true. Active Jobs and manual runs are not affected.
@@ -125,7 +126,6 @@ pub enum MissedRunPolicy {
     Skip,
 }
 
-/// Slots to leave out.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(expecting = "an object")]
 pub struct Exclusion {

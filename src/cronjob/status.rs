@@ -33,8 +33,9 @@ pub struct CronJobStatus {
     pub settled_through: Option<Timestamp>,
     /// The newest slot that is waiting for an active Job.
     pub held_slot: Option<Timestamp>,
-    /// The Job of the last run-now request that was carried out.
-    pub last_manual_job: Option<String>,
+    /// The Jobs of the last 20 run-now values that were carried out, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub manual_jobs: Vec<String>,
     /// The Job that finished last.
     pub last_finished_job: Option<FinishedJob>,
     /// Failed runs in a row. Counted only when pauseAfterFailures is set.

@@ -13,6 +13,7 @@ use std::{collections::HashSet, fmt::Display};
 
 const JOB: &str = "spec.jobTemplate";
 const POD: &str = "spec.jobTemplate.spec.template";
+const NOT_A_QUANTITY: &str = "must be a quantity, such as 500m, 0.5, 256Mi or 1G";
 
 #[derive(Default, Deserialize)]
 #[serde(default, expecting = "an object")]
@@ -50,7 +51,7 @@ struct PodSpec<'a> {
     restart_policy: Option<Str<'a>>,
     containers: Capped<Container<'a>>,
     init_containers: Capped<Container<'a>>,
-    volumes: Capped<Named<'a>>,
+    volumes: Capped<Volume<'a>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -59,13 +60,28 @@ struct Container<'a> {
     #[serde(borrow)]
     name: Option<Str<'a>>,
     image: Option<Str<'a>>,
-    volume_mounts: Capped<Named<'a>>,
+    volume_mounts: Capped<Mount<'a>>,
     resources: Option<Resources<'a>>,
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "an object")]
+struct Volume<'a> {
+    #[serde(borrow)]
+    name: Option<Str<'a>>,
+    empty_dir: Option<EmptyDir<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", expecting = "an object")]
+struct EmptyDir<'a> {
+    #[serde(borrow)]
+    size_limit: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
 #[serde(expecting = "an object")]
-struct Named<'a> {
+struct Mount<'a> {
     #[serde(borrow)]
     name: Option<Str<'a>>,
 }
@@ -140,6 +156,13 @@ fn check_pod(pod: &PodSpec<'_>, verdict: &mut Verdict) {
     }
     let volumes: HashSet<&str> =
         pod.volumes.iter().filter_map(|volume| volume.name.as_deref()).collect();
+    for (index, volume) in pod.volumes.iter().enumerate() {
+        let size = volume.empty_dir.as_ref().and_then(|dir| dir.size_limit).map(RawValue::get);
+        if let Some(size) = size.filter(|size| quantity::parse(size) == Quantity::Malformed) {
+            let field = format_args!("{POD}.spec.volumes[{index}].emptyDir.sizeLimit");
+            verdict.deny(FieldError::invalid(field, size.trim_matches('"'), NOT_A_QUANTITY));
+        }
+    }
     let mut taken = Vec::new();
     for (list, containers) in
         [("containers", &pod.containers), ("initContainers", &pod.init_containers)]
@@ -189,9 +212,7 @@ fn check_resources(container: &dyn Display, resources: &Resources<'_>, verdict: 
     for (list, amounts) in [("limits", &resources.limits), ("requests", &resources.requests)] {
         for (name, amount) in amounts.iter() {
             let detail = match quantity::parse(amount.get()) {
-                Quantity::Malformed => {
-                    "must be a quantity, such as 500m, 0.5, 256Mi or 1G".to_owned()
-                }
+                Quantity::Malformed => NOT_A_QUANTITY.to_owned(),
                 Quantity::Milli(..0) => "must be greater than or equal to 0".to_owned(),
                 Quantity::Milli(request) if list == "requests" => {
                     match limit_below(name, request) {

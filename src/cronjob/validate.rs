@@ -19,7 +19,7 @@ use serde_json::Value;
 const MAX_NAME: usize = 52;
 pub(super) const MAX_CATCH_UP_RUNS: i32 = 1000;
 /// How many upcoming gaps between slots are compared with the jitter.
-const GAPS_SAMPLED: usize = 64;
+const GAPS_SAMPLED: usize = 24;
 
 /// The rules, for our CronJobs or, with their clock rule, for built-in ones.
 pub struct Rules(pub ClockRule);
@@ -129,6 +129,7 @@ fn check_policies(spec: &CronJobSpec, verdict: &mut Verdict) {
 }
 
 fn warn_of_slots(spec: &CronJobSpec, slots: &Slots, now: Timestamp, verdict: &mut Verdict) {
+    slots.warn_of_idle_exclusions(spec, verdict);
     if slots.is_limited() && slots.next_after(now).is_none() {
         return verdict.warn(
             "spec",

@@ -32,6 +32,7 @@ impl Walk<'_> {
     fn value(&mut self, value: &Value, schema: &Value) {
         let fits_i32 = value.as_i64().is_some_and(|number| i32::try_from(number).is_ok());
         let expected = match (schema["type"].as_str(), value) {
+            (_, Value::Null) if schema["nullable"] == true => return,
             (Some("object"), Value::Object(fields)) => return self.object(fields, schema),
             (Some("array"), Value::Array(items)) => return self.list(items, schema),
             (Some("string"), Value::String(text)) => return self.choice(text, schema),

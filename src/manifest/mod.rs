@@ -1,11 +1,12 @@
 //! Manifests in files, as kubectl would read them, with the line of any field.
 //!
-//! [`sources`] finds and decodes files, [`yaml`] parses each document, and [`conform`] holds an
-//! object against a schema.
+//! [`sources`] finds and decodes files, [`yaml`] splits them into documents, [`tree`] builds each,
+//! and [`conform`] holds an object against a schema.
 
 mod conform;
-mod lines;
+mod scalar;
 mod sources;
+mod tree;
 mod yaml;
 
 pub use conform::conform;

@@ -78,5 +78,11 @@ pub fn read(path: &Path) -> Result<Source, Unreadable> {
     let text = text.ok_or_else(|| {
         unreadable(path, "not UTF-8, nor UTF-16 with a byte order mark; save it as UTF-8")
     })?;
-    Ok(Source { name: name(path), text: text.into_owned() })
+    // To YAML, all three line endings are one.
+    let text = if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text.into_owned()
+    };
+    Ok(Source { name: name(path), text })
 }

@@ -1,20 +1,18 @@
-//! Splits text into documents and parses each, within limits that grow with its size.
+//! Splits text into documents, parses each, and explains the usual mistakes.
 
-use super::{Unreadable, lines::Lines};
-use crate::text::shorten;
+use super::{
+    Unreadable, scalar,
+    tree::{self, Cause, Fault, Lines},
+};
+use crate::text::quote;
 use serde_json::{Value, value::RawValue};
-use serde_saphyr::{DuplicateKeyPolicy, Options};
 use std::sync::OnceLock;
-
-const MAX_DEPTH: usize = 64;
-/// Aliases may expand a document to this many times its size.
-const MAX_EXPANSION: usize = 20;
 
 pub struct Document<'a> {
     text: &'a str,
     lines_before: usize,
     /// Worked out only for documents that have a finding.
-    lines: OnceLock<Option<Lines>>,
+    lines: OnceLock<Lines>,
 }
 
 /// Splits as kubectl does: at each `---` line, or between JSON values.
@@ -47,65 +45,64 @@ fn separators(text: &str) -> Vec<usize> {
 impl Document<'_> {
     pub fn parse(&self, file: &str) -> Result<Value, Unreadable> {
         // JSON is YAML too, but its own parser is several times faster.
-        if let Ok(value) = serde_json::from_str(self.text) {
-            return Ok(value);
+        let json = serde_json::from_str(self.text).map(whole_numbers);
+        let unreadable = |line, message| Unreadable {
+            file: file.to_owned(),
+            line: Some(self.lines_before + line),
+            message,
+        };
+        match json.or_else(|_| tree::build(self.text, false).map(|node| node.value)) {
+            Ok(value @ (Value::Object(_) | Value::Array(_) | Value::Null)) => Ok(value),
+            Ok(_) => Err(unreadable(
+                1,
+                "not a Kubernetes object: expected fields such as apiVersion and kind".into(),
+            )),
+            Err(fault) => Err(unreadable(fault.line, self.explain(&fault))),
         }
-        serde_saphyr::from_str_with_options(self.text, self.options()).map_err(|error| {
-            let line = error.location().and_then(|at| usize::try_from(at.line()).ok()).unwrap_or(1);
-            Unreadable {
-                file: file.to_owned(),
-                line: Some(self.lines_before + line),
-                message: self.explain(&error, line),
-            }
-        })
     }
 
     pub fn line_of(&self, field: &str) -> usize {
-        let lines = self
-            .lines
-            .get_or_init(|| serde_saphyr::from_str_with_options(self.text, self.options()).ok());
-        self.lines_before + lines.as_ref().map_or(1, |lines| lines.find(field))
+        let lines =
+            self.lines.get_or_init(|| tree::build(self.text, true).unwrap_or_default().lines);
+        self.lines_before + lines.find(field)
     }
 
-    /// Scalars resolve as in kubectl's YAML 1.1: `yes` is true and `0644` is octal.
-    fn options(&self) -> Options {
-        let expanded = (self.text.len() + 1000) * MAX_EXPANSION;
-        let mut options = serde_saphyr::options! {
-            duplicate_keys: DuplicateKeyPolicy::LastWins,
-            legacy_octal_numbers: true,
-            with_snippet: false,
-            emit_comments: false,
-        };
-        options.alias_limits.max_total_replayed_events = expanded / 8;
-        if let Some(budget) = &mut options.budget {
-            (budget.max_depth, budget.enforce_alias_anchor_ratio) = (MAX_DEPTH, false);
-            (budget.max_events, budget.max_nodes, budget.max_total_scalar_bytes) =
-                (expanded, expanded, expanded);
-            (budget.max_aliases, budget.max_anchors, budget.max_merge_keys) =
-                (expanded, expanded, expanded);
-        }
-        options
-    }
-
-    fn explain(&self, error: &serde_saphyr::Error, line: usize) -> String {
+    fn explain(&self, Fault { line, cause }: &Fault) -> String {
         let source = self.text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
         let value = source
             .split_once(": ")
             .map_or(source.trim_start_matches([' ', '-']), |(_, value)| value);
         let value = value.split(" #").next().unwrap_or_default().trim();
-        let cause = shorten(&error.to_string(), 200).replace(char::is_control, " ");
-        let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
-        if value.starts_with('@') || value.starts_with('*') && value.contains(' ') {
-            format!(
-                "YAML gives a leading * or @ a special meaning, so quote the schedule: {}",
-                crate::text::quote(value)
-            )
-        } else if ["budget", "limit"].iter().any(|word| cause.contains(word)) {
-            format!(
-                "past a limit: a document may nest {MAX_DEPTH} levels, and aliases may expand it {MAX_EXPANSION} times ({cause})"
-            )
-        } else {
-            format!("not valid YAML: {cause}")
+        match cause {
+            Cause::Syntax(_)
+                if value.starts_with('@') || value.starts_with('*') && value.contains(' ') =>
+            {
+                format!(
+                    "YAML gives a leading * or @ a special meaning, so quote the schedule: {}",
+                    quote(value)
+                )
+            }
+            Cause::Syntax(_) if self.text.contains("{{") => {
+                format!("{cause}; if this is a Helm template, check the output of `helm template`")
+            }
+            Cause::Syntax(_) if self.text.contains('\u{a0}') => format!(
+                "{cause}; it has a no-break space (U+00A0), which YAML does not take for a space"
+            ),
+            _ => cause.to_string(),
         }
     }
+}
+
+fn whole_numbers(mut json: Value) -> Value {
+    match &mut json {
+        Value::Number(number) if number.is_f64() => {
+            return number.as_f64().map_or(json, scalar::from_float);
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| *item = whole_numbers(item.take())),
+        Value::Object(fields) => {
+            fields.values_mut().for_each(|field| *field = whole_numbers(field.take()))
+        }
+        _ => {}
+    }
+    json
 }

@@ -12,7 +12,7 @@ use crate::{
     admission::routes::{self, Route},
     certs::{self, Resolver, Role},
     runtime::{Call, Cluster, Kubeconfig, Scope, Term, lease::Candidate},
-    server::{BindAddress, Listener, probes, scrape, tls},
+    server::{BindAddress, Listener, Shutdown, probes, scrape, tls},
     telemetry::logs,
     text::stable_hash,
 };
@@ -71,7 +71,7 @@ impl Operator {
         process.start_probes(is_ready).await?;
         process.start_metrics().await?;
         if serves_webhooks {
-            let address = process.start_webhooks(self.routes, resolver).await?;
+            let address = process.start_webhooks(self.routes, resolver, unready.clone()).await?;
             if let Some((path, data)) = self.sample.filter(|_| process.flags.standalone) {
                 super::print(&curl_line(&process.flags, address, &path, &data))?;
             }
@@ -127,7 +127,7 @@ impl Process {
             self.bind("probes", host.as_deref(), *port, "--health-probe-bind-address").await?;
         self.background.spawn(
             "probe server",
-            listener.serve(probes::router(is_ready), None, CancellationToken::new()),
+            listener.serve(probes::router(is_ready), None, Shutdown::default()),
         );
         Ok(())
     }
@@ -154,7 +154,7 @@ impl Process {
             self.bind("metrics", host.as_deref(), *port, "--metrics-bind-address").await?;
         self.background.spawn(
             "metrics server",
-            listener.serve(scrape::router(reviewer), acceptor, CancellationToken::new()),
+            listener.serve(scrape::router(reviewer), acceptor, Shutdown::default()),
         );
         Ok(())
     }
@@ -163,6 +163,7 @@ impl Process {
         &mut self,
         routes: Vec<Route>,
         resolver: Arc<Resolver>,
+        unready: CancellationToken,
     ) -> anyhow::Result<SocketAddr> {
         let flags = &self.flags.webhook;
         let client_cas = flags
@@ -180,11 +181,9 @@ impl Process {
             "certificate's renewal",
             self.flags.certificates.start(resolver, self.cluster.as_ref())?,
         );
+        let shutdown = Shutdown { soon: unready, now: self.webhooks.stop.clone() };
         let router = routes::router(routes, self.cluster.as_ref());
-        self.webhooks.spawn(
-            "webhook server",
-            listener.serve(router, Some(acceptor), self.webhooks.stop.clone()),
-        );
+        self.webhooks.spawn("webhook server", listener.serve(router, Some(acceptor), shutdown));
         Ok(address)
     }
 

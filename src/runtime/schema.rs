@@ -51,7 +51,7 @@ fn structural(node: &Value, definitions: &Map<String, Value>) -> Value {
     if let Some(name) = node["$ref"].as_str().and_then(|path| path.rsplit('/').next()) {
         // `cpu: 0.5` is neither an integer nor a string.
         if name.ends_with(".Quantity") || name.ends_with(".FieldsV1") {
-            return json!({"x-kubernetes-preserve-unknown-fields": true});
+            return json!({"nullable": true, "x-kubernetes-preserve-unknown-fields": true});
         }
         return structural(definitions.get(name).unwrap_or(&Value::Null), definitions);
     }
@@ -64,7 +64,9 @@ fn structural(node: &Value, definitions: &Map<String, Value>) -> Value {
         };
         Some((keyword.clone(), value))
     };
-    Value::Object(node.as_object().into_iter().flatten().filter_map(keep).collect())
+    // Server-side apply refuses a null, as in `env:` with nothing after it, unless this allows it.
+    let nullable = ("nullable".to_owned(), true.into());
+    node.as_object().into_iter().flatten().filter_map(keep).chain([nullable]).collect()
 }
 
 fn properties(fields: &Map<String, Value>, definitions: &Map<String, Value>) -> Value {
@@ -83,4 +85,8 @@ fn key_list(list: &mut Value, key: &str) {
     list["x-kubernetes-list-type"] = "map".into();
     list["x-kubernetes-list-map-keys"] = json!([key]);
     list["items"]["required"] = json!([key]);
+    json_patch::merge(
+        &mut list["items"],
+        &json!({"nullable": null, "properties": {key: {"nullable": null}}}),
+    );
 }

@@ -88,6 +88,11 @@ impl Calendar {
     /// The first selected minute after `time`, within the `cron` crate's years, 1970 to 2100.
     pub(super) fn next_civil(&self, time: DateTime) -> Option<DateTime> {
         let time = time.max(jiff::civil::date(1969, 12, 31).at(23, 59, 59, 0));
+        // Most slots of a frequent schedule are later in the same hour, which needs no search.
+        let later = self.minutes_in(time.date(), time.hour()) & u64::MAX << time.minute() << 1;
+        if later != 0 {
+            return Some(time.date().at(time.hour(), later.trailing_zeros() as i8, 0, 0));
+        }
         let seconds = jiff::tz::Offset::UTC.to_timestamp(time).ok()?.as_second();
         let after = Utc.timestamp_opt(seconds, 0).single()?;
         let searches = self.searches.get_or_init(|| self.build_searches());

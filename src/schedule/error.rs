@@ -17,7 +17,7 @@ pub enum ScheduleError {
     )]
     FieldCount(usize),
     #[error(
-        "expected 5 fields, found {0}: there is no seconds or year field; remove it, or write \"@every 30s\" for less than a minute"
+        "expected 5 fields, found {0}: there is no seconds or year field, and no command; remove it, or write \"@every 30s\" for less than a minute"
     )]
     SecondsOrYear(usize),
     #[error(
@@ -39,17 +39,21 @@ pub enum ScheduleError {
     )]
     Quartz(Field, String),
     #[error(
-        "{0} {1}: hashed and random values are not supported; write a number, and set spec.jitterSeconds to spread the starts"
+        "{0} {1}: hashed and random values are not supported; write a number (Cronwarden's spec.jitterSeconds spreads starts)"
     )]
     Hashed(Field, String),
     #[error("{field} {value} is not valid: write {}", field.accepts())]
     Value { field: Field, value: String },
-    #[error("{field} range {low}-{high} runs backwards: split it, as {low}-{},{}-{high}", field.max(), field.min())]
-    Backwards { field: Field, low: u8, high: u8 },
+    #[error("{field} range {item} runs backwards, from {low} to {high}: split it, as {},{}", span(*low, field.max()), span(field.min(), *high))]
+    Backwards { field: Field, item: String, low: u8, high: u8 },
     #[error("{0} {1}: a step must be one positive number, such as */5")]
     Step(Field, String),
     #[error("never fires: the {0} field lists no value; write * for every {0}")]
     EmptyField(Field),
     #[error("never fires: {month} has no day {day}; choose a day that exists")]
     NoSuchDay { month: String, day: u8 },
+}
+
+fn span(first: u8, last: u8) -> String {
+    if first == last { first.to_string() } else { format!("{first}-{last}") }
 }

@@ -140,7 +140,7 @@ impl Field {
             None => self.value(first, item).map(|value| (value, value))?,
         };
         if low > high {
-            return Err(ScheduleError::Backwards { field: self, low, high });
+            return Err(ScheduleError::Backwards { field: self, item: quote(item), low, high });
         }
         let step = step.unwrap_or(1);
         for value in (low..=high).step_by(usize::try_from(step).unwrap_or(usize::MAX)) {

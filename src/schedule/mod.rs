@@ -56,6 +56,12 @@ impl Schedule {
         }
     }
 
+    /// Whether some time of day could be a slot of both.
+    pub fn shares_a_time_of_day(&self, other: &Self) -> bool {
+        let (Self::Calendar(a), Self::Calendar(b)) = (self, other) else { return true };
+        a.minutes.bits & b.minutes.bits != 0 && a.hours.bits & b.hours.bits != 0
+    }
+
     /// The minutes of one civil hour in which a slot can fall: bit `n` stands for minute `n`.
     pub fn minutes_in(&self, date: jiff::civil::Date, hour: i8) -> u64 {
         match self {

@@ -78,6 +78,8 @@ fn clock_changes(calendar: &Calendar, frame: &Frame, now: Timestamp) -> Vec<Stri
         let before = frame.zone.to_offset(shift(at, -1)).to_datetime(at);
         let after = change.offset().to_datetime(at);
         let (start, end) = (before.min(after), before.max(after));
+        let hours = 0..=end.duration_since(start).as_hours().min(23) as i8 + 1;
+        hours.into_iter().find(|later| calendar.hours.contains((start.hour() + later) % 24))?;
         let mut affected = start.series(1.minute()).take_while(|minute| *minute < end);
         let hit = affected.find(|minute| calendar.matches(*minute))?;
         let outcome = match (after > before, frame.rule) {

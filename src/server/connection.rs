@@ -3,8 +3,11 @@
 //! hyper's own header timeout also runs between requests, and would close the API server's pooled
 //! connections under it. So the stream and the service report to an [`Activity`] instead.
 
-use super::READ_TIMEOUT;
-use axum::Router;
+use super::{READ_TIMEOUT, Shutdown};
+use axum::{
+    Router,
+    http::{HeaderValue, header},
+};
 use hyper::{
     server::conn::{http1, http2},
     service::service_fn,
@@ -41,6 +44,7 @@ struct Activity {
     responses: AtomicU64,
     /// Bytes have arrived since the last response.
     receiving: AtomicBool,
+    closing: CancellationToken,
 }
 
 impl Activity {
@@ -73,18 +77,27 @@ pub async fn until_drained<F: Future>(work: F, stop: &CancellationToken) -> Opti
     }
 }
 
-pub async fn serve<S>(stream: S, http2: bool, router: Router, stop: CancellationToken)
+pub async fn serve<S>(stream: S, http2: bool, router: Router, shutdown: Shutdown)
 where
     S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
 {
-    let activity = Arc::new(Activity::default());
+    let Shutdown { soon, now: stop } = shutdown;
+    let activity = Arc::new(Activity { closing: soon, ..Activity::default() });
     let mut stream = Observed { stream, activity: activity.clone() };
     let service = service_fn(|request| {
         let activity = activity.clone();
         activity.requests.fetch_add(1, Relaxed);
         let response = router.clone().call(request);
         async move {
-            let response = response.await;
+            let mut response = response.await;
+            if let Ok(response) = &mut response
+                && !http2
+                && activity.closing.is_cancelled()
+            {
+                response
+                    .headers_mut()
+                    .insert(header::CONNECTION, HeaderValue::from_static("close"));
+            }
             activity.receiving.store(false, Relaxed);
             activity.responses.fetch_add(1, Relaxed);
             response
@@ -199,7 +212,7 @@ mod tests {
             server,
             false,
             Router::new().route("/", post(read)),
-            CancellationToken::new(),
+            Shutdown::default(),
         ));
         let started = Instant::now();
         for part in parts {

@@ -1,6 +1,6 @@
 //! Accepts connections, each into a task of its own, and drains them at the end.
 
-use super::{READ_TIMEOUT, connection};
+use super::{READ_TIMEOUT, Shutdown, connection};
 use anyhow::Context;
 use axum::Router;
 use std::{
@@ -13,7 +13,7 @@ use tokio::{
     time::{sleep, timeout},
 };
 use tokio_rustls::TlsAcceptor;
-use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use tokio_util::task::TaskTracker;
 
 const MAX_CONNECTIONS: usize = 1024;
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(15);
@@ -45,17 +45,17 @@ impl Listener {
     }
 
     /// Serves until `stop`, then finishes the requests in progress.
-    pub async fn serve(self, router: Router, tls: Option<TlsAcceptor>, stop: CancellationToken) {
+    pub async fn serve(self, router: Router, tls: Option<TlsAcceptor>, stop: Shutdown) {
         let connections = TaskTracker::new();
         let mut troubled = false;
-        while let Some(accepted) = stop.run_until_cancelled(self.socket.accept()).await {
+        while let Some(accepted) = stop.now.run_until_cancelled(self.socket.accept()).await {
             let trouble = match accepted {
                 Ok((stream, _)) if connections.len() < MAX_CONNECTIONS => {
                     connections.spawn(handle(
                         stream,
                         router.clone(),
                         tls.clone(),
-                        stop.child_token(),
+                        stop.for_connection(),
                     ));
                     None
                 }
@@ -78,16 +78,11 @@ impl Listener {
     }
 }
 
-async fn handle(
-    stream: TcpStream,
-    router: Router,
-    tls: Option<TlsAcceptor>,
-    stop: CancellationToken,
-) {
+async fn handle(stream: TcpStream, router: Router, tls: Option<TlsAcceptor>, stop: Shutdown) {
     stream.set_nodelay(true).ok();
     let Some(tls) = tls else { return connection::serve(stream, false, router, stop).await };
     let handshake = timeout(READ_TIMEOUT, tls.accept(stream));
-    match connection::until_drained(handshake, &stop).await {
+    match connection::until_drained(handshake, &stop.now).await {
         Some(Ok(Ok(stream))) => {
             let http2 = stream.get_ref().1.alpn_protocol() == Some(b"h2");
             connection::serve(stream, http2, router, stop).await;

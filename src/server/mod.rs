@@ -17,9 +17,27 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use std::time::Duration;
+use tokio_util::sync::CancellationToken;
 
 /// How long a handshake, a request's headers and its body may each take.
 const READ_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// The two steps by which a server stops.
+#[derive(Clone, Default)]
+pub struct Shutdown {
+    /// Keep serving, but ask each client to close after its answer. A client that closes its own
+    /// connection cannot lose a request that is on the wire.
+    pub soon: CancellationToken,
+    /// Accept no more connections, and finish the requests in progress.
+    pub now: CancellationToken,
+}
+
+impl Shutdown {
+    /// Tokens of its own spare each connection a lock that all would share.
+    fn for_connection(&self) -> Self {
+        Self { soon: self.soon.child_token(), now: self.now.child_token() }
+    }
+}
 
 /// An HTTP error whose body is one line that gives the cause.
 #[derive(Debug)]

@@ -1,6 +1,6 @@
 //! The Workload's validating webhook.
 
-use super::{Workload, Workloads, children::Template, mounted::Mounted, types::WorkloadSpec};
+use super::{Workload, Workloads, mounted::Mounted, template::Template, types::WorkloadSpec};
 use crate::{
     admission::{
         FieldError, Request, Specified, Validate, Verdict, Verification, children::Requested,

@@ -6,105 +6,20 @@
 use super::{
     Workload, Workloads,
     mounted::Mounted,
-    types::{Data, WorkloadSpec, WorkloadStatus},
+    template::{REVISION, Template, workload_kinds},
+    types::WorkloadStatus,
 };
 use crate::{
-    admission::{FieldError, Verdict},
+    admission::Verdict,
     runtime::owned::{Child, Object, Observed, Reconcile},
 };
-use k8s_openapi::api::{
-    apps::v1::{DaemonSet, Deployment, StatefulSet},
-    core::v1::{ConfigMap, Secret},
-};
+use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 use kube::{ResourceExt, core::ApiResource};
-use serde::Deserialize;
-use serde_json::{Value, json};
 
-const REVISION: &str = "apps.tutorial.kubebuilder.io/data-revision";
-const MAX_TEMPLATE_BYTES: usize = 512 << 10;
+use serde_json::json;
 
-fn workload_kinds() -> [ApiResource; 3] {
-    [
-        ApiResource::erase::<Deployment>(&()),
-        ApiResource::erase::<DaemonSet>(&()),
-        ApiResource::erase::<StatefulSet>(&()),
-    ]
-}
-
-/// `spec.template`, known to be of a kind that we run.
-pub struct Template {
-    pub resource: ApiResource,
-    pub json: Value,
-}
-
-impl Template {
-    pub fn read(spec: &WorkloadSpec) -> Result<Self, FieldError> {
-        const KINDS: &str = "must be Deployment, DaemonSet or StatefulSet";
-        let text = spec
-            .template
-            .as_ref()
-            .ok_or_else(|| FieldError::required("spec.template", KINDS))?
-            .get();
-        let json = (text.len() <= MAX_TEMPLATE_BYTES)
-            .then(|| serde_json::from_str::<Value>(text).ok())
-            .flatten();
-        let json = json.ok_or_else(|| {
-            FieldError::forbidden(
-                "spec.template",
-                "may be at most 512 KiB, and nest at most 128 levels",
-            )
-        })?;
-        let kind = json["kind"].as_str().unwrap_or_default();
-        let resource = workload_kinds().into_iter().find(|resource| resource.kind == kind);
-        let resource =
-            resource.ok_or_else(|| FieldError::invalid("spec.template.kind", kind, KINDS))?;
-        if let Some(other) =
-            json["apiVersion"].as_str().filter(|version| *version != resource.api_version)
-        {
-            return Err(FieldError::invalid(
-                "spec.template.apiVersion",
-                other,
-                "must be \"apps/v1\"",
-            ));
-        }
-        if json["spec"]["template"]["spec"]["containers"].as_array().is_none_or(Vec::is_empty) {
-            return Err(FieldError::required(
-                "spec.template.spec.template.spec.containers",
-                "a workload needs at least one container",
-            ));
-        }
-        Ok(Self { resource, json })
-    }
-
-    /// The workload, with `sources` mounted into every container.
-    pub fn into_child(mut self, name: &str, sources: &[Mounted], revisions: &str) -> Child {
-        if let Some(pod) = self.json.pointer_mut("/spec/template").filter(|_| !sources.is_empty()) {
-            let mounts: Vec<_> = sources
-                .iter()
-                .map(|s| json!({"name": s.volume_name(), "mountPath": s.path, "readOnly": true}))
-                .collect();
-            for list in ["/spec/containers", "/spec/initContainers"] {
-                let containers = pod.pointer_mut(list).and_then(Value::as_array_mut);
-                containers
-                    .into_iter()
-                    .flatten()
-                    .for_each(|container| append(container, "volumeMounts", mounts.clone()));
-            }
-            append(&mut pod["spec"], "volumes", sources.iter().map(Mounted::volume).collect());
-            json_patch::merge(pod, &json!({"metadata": {"annotations": {REVISION: revisions}}}));
-        }
-        Child::of(self.resource, name, self.json)
-    }
-}
-
-/// Leaves a value of the wrong type in place, for the API server to refuse.
-fn append(object: &mut Value, list: &str, items: Vec<Value>) {
-    match object.as_object_mut().map(|object| object.entry(list).or_insert(Value::Null)) {
-        Some(Value::Array(existing)) => existing.extend(items),
-        Some(absent @ Value::Null) => *absent = items.into(),
-        _ => {}
-    }
-}
+/// A digest of the keys that we set, which tells a key removed from the spec from one added by hand.
+const KEYS: &str = "apps.tutorial.kubebuilder.io/data-keys";
 
 fn live_workload<'a>(workload: &Workload, observed: &'a Observed<'_>) -> Option<&'a Object> {
     observed.child(&Template::read(&workload.spec).ok()?.resource.kind, &workload.name_any())
@@ -118,8 +33,10 @@ fn revision(
     observed: &Observed<'_>,
 ) -> String {
     let live = observed.child(source.kind.into(), &source.name).map(Object::json);
-    let unchanged =
-        live.filter(|live| Data::deserialize(&live["data"]).unwrap_or_default() == source.data);
+    let unchanged = live.filter(|live| {
+        live["metadata"]["annotations"][KEYS] == source.keys_digest()
+            && source.data.iter().all(|(key, value)| live["data"][key] == *value)
+    });
     let stamped = unchanged.and_then(|live| live["metadata"]["annotations"][REVISION].as_str());
     // With the spec unchanged, any difference is drift, and repairing it needs no new pods.
     let prefix = source.volume_name() + "=";
@@ -160,7 +77,7 @@ impl Reconcile for Workloads {
         for source in &sources {
             let revision = revision(source, generation.unwrap_or_default(), settled, observed);
             revisions.push(format!("{}={revision}", source.volume_name()));
-            children.push(source.child(json!({REVISION: revision})));
+            children.push(source.child(json!({REVISION: revision, KEYS: source.keys_digest()})));
         }
         children.push(template.into_child(&workload.name_any(), &sources, &revisions.join(",")));
         Ok(children)

@@ -5,6 +5,7 @@
 mod admit;
 mod children;
 mod mounted;
+mod template;
 mod types;
 
 pub use types::Workload;

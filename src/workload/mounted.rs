@@ -110,6 +110,10 @@ impl Mounted {
         }
     }
 
+    pub fn keys_digest(&self) -> String {
+        format!("{:016x}", stable_hash(self.data.keys().map(String::as_str)))
+    }
+
     pub fn volume_name(&self) -> String {
         let prefix = if self.kind == Kind::Secret { "secret" } else { "config" };
         let readable = format!("{prefix}-{}", self.name);

@@ -2,7 +2,7 @@
 
 use crate::lab::*;
 use serde_json::{Value, json};
-use testbed::{Manager, checkout, documents, proxy::Proxy, read, until, webhooks::decode};
+use testbed::{Manager, documents, proxy::Proxy, read, until, webhooks::decode};
 
 const ENABLED: [&str; 2] = ["--enable-kinds=WebApp,Workload", "--log-level=debug"];
 
@@ -14,9 +14,7 @@ fn sample(kind: &str, spec: Value) -> Value {
 }
 
 fn admit_through(lab: &Lab, manager: Manager) -> Manager {
-    let manifests = documents(
-        &lab.plane.kubectl(&["kustomize", checkout("config/apps").to_str().unwrap()], "").ok(),
-    );
+    let manifests = lab.plane.kustomize("config/apps");
     lab.register(manager.port("webhooks"), Some(&manager.ca()), manifests);
     testbed::webhooks::wait_until_active(&lab.api, &lab.namespace);
     manager
@@ -144,7 +142,10 @@ fn a_workload_mounts_its_data_rolls_once_per_change_and_prunes() {
     lab.wait_for("secrets/worker-login", |secret| {
         decode(&secret["data"]["password"]) == "change-me"
     });
-    change(json!({"template": {"spec": {"replicas": 3}}}));
+    lab.patch("configmaps/worker-settings", json!({"data": {"by-hand": "1"}})).ok();
+    let copied = json!({"annotations": {"deployment.kubernetes.io/revision": "7"}});
+    change(json!({"template": {"metadata": copied, "spec": {"replicas": 3}}}));
+    assert!(lab.get("deployments/worker")["metadata"]["annotations"].is_null());
     assert_eq!(pod(), first, "neither scaling nor a repair rolls the pods");
 
     let generation = || lab.get("deployments/worker")["metadata"]["generation"].as_i64().unwrap();
@@ -293,4 +294,27 @@ fn the_optional_kinds_are_off_by_default() {
         standalone(&[]).post("/mutate-apps-tutorial-kubebuilder-io-v1-webapp", "{}").code,
         404
     );
+}
+
+#[test]
+fn a_workload_that_nests_too_deeply_is_denied_and_if_stored_stops_no_other() {
+    let lab = Lab::new();
+    let deep = |levels| {
+        let nested = r#"{"x":"#.repeat(levels) + "1" + &"}".repeat(levels);
+        let object = merged(
+            sample("workload", json!({"template": {"x": "NESTED"}})),
+            json!({"metadata": {"name": format!("deep-{levels}")}}),
+        );
+        lab.api.send(
+            "POST",
+            &lab.path("workloads"),
+            "application/json",
+            &object.to_string().replace("\"NESTED\"", &nested),
+        )
+    };
+    assert!(deep(200).is_success());
+    let _manager = admit_through(&lab, lab.manager(&ENABLED));
+    assert!(deep(100).invalid().contains("nest at most 64"));
+    lab.post("workloads", &sample("workload", json!({}))).ok();
+    wait_until_applied(&lab, "workloads/worker");
 }

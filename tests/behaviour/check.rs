@@ -53,6 +53,7 @@ fn findings_have_their_line_and_field_however_the_file_is_saved() {
     let windows = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
     for saved in [
         windows.clone().into_bytes(),
+        clean.replace('\n', "\r").into_bytes(),
         windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
     ] {
@@ -121,6 +122,8 @@ fn a_near_miss_of_the_kind_is_reported_and_not_passed_over() {
     for change in [
         json!({"apiVersion": "batch/v1beta1"}),
         json!({"kind": "Cronjob"}),
+        json!({"kind": null, "apiVersion": "batch/v1"}),
+        json!({"apiVersion": "apps/v1"}),
         json!({"apiVersion": null}),
         json!({"metadata": {"name": "Bad"}}),
     ] {
@@ -151,4 +154,20 @@ fn input_past_a_limit_is_refused() {
             .stdout
             .contains("larger than the limit of 128 MiB")
     );
+}
+
+#[test]
+fn yaml_means_what_it_means_to_kubectl() {
+    let manifest = read("tests/fixtures/manifests/dialect.yaml");
+    assert_eq!(places(&check(&manifest)), [""; 0]);
+    let lab = Lab::new();
+    let read_by_kubectl = |yaml: &str| {
+        let json = lab
+            .kubectl(&["create", "--dry-run=client", "--validate=false", "-ojson", "-f-"], yaml)
+            .ok();
+        serde_json::from_str::<Value>(&json).unwrap()["spec"].take()
+    };
+    let imported = run(&mut cronwarden(&["import", "-"]), &manifest).ok();
+    assert_eq!(read_by_kubectl(&imported), read_by_kubectl(&manifest));
+    lab.kubectl(&["apply", "--server-side", "-f-"], &imported).ok();
 }

@@ -16,7 +16,7 @@ fn run_now_runs_once_per_value_while_suspended_across_a_crash_and_under_the_poli
     let asked = run(&mut lab.subcommand(&["trigger", "a"]), "").ok();
     let first = lab.wait_for_jobs("a", 1).remove(0);
     assert!(asked.contains(&first));
-    lab.wait_for_status("a", |status| status["lastManualJob"] == first);
+    lab.wait_for_status("a", |status| status["manualJobs"][0] == first);
     lab.kubectl(
         &["annotate", "--overwrite", "cwj", "a", &format!("{RUN_NOW}=any \"text\"/at all")],
         "",
@@ -37,7 +37,7 @@ fn run_now_runs_once_per_value_while_suspended_across_a_crash_and_under_the_poli
     assert_eq!(watch.names("ADDED").iter().filter(|job| job.starts_with("a-")).count(), 2);
     assert!(lab.get("cronjobs/a")["status"]["lastScheduleTime"].is_null());
     assert!(
-        run(&mut lab.subcommand(&["trigger", "../b"]), "")
+        run(&mut lab.subcommand(&["trigger", "cwj/b"]), "")
             .failed()
             .contains("no Cronwarden CronJob")
     );
@@ -185,4 +185,28 @@ fn imported_cronjobs_apply_and_the_timeline_shows_both_kinds() {
         (2, &json!(2))
     );
     assert_eq!(plugin(&[]).code, Some(2), "a bare plugin shows its help, and starts no controller");
+}
+
+#[test]
+fn backfill_does_not_rerun_a_slot_whose_job_its_own_runs_pushed_out_of_the_history() {
+    let (lab, scratch) = (Lab::new(), Scratch::default());
+    let _manager = lab.manager(&[]);
+    let (schedule, last) = hourly();
+    let owner = lab.create("a", json!({"schedule": schedule, "successfulJobsHistoryLimit": 1}));
+    let job = |back| format!("a-{}", (last - hours(back)).as_second());
+    lab.create_job(&job(0), Some(&owner), Some(last));
+    lab.finish(&job(0), true);
+    let mut backfill = background(
+        &lab,
+        &scratch,
+        &["backfill", "a", "--from", &(last - hours(1)).to_string(), "--to", &last.to_string()],
+    );
+    lab.wait_for(&format!("jobs/{}", job(1)), |_| true);
+    lab.delete(&format!("jobs/{}", job(0)));
+    lab.finish(&job(1), true);
+    assert!(
+        backfill.wait().success() && backfill.log().contains("already has a Job"),
+        "{}",
+        backfill.log()
+    );
 }

@@ -3,7 +3,7 @@
 use crate::lab::*;
 use jiff::{Timestamp, ToSpan};
 use serde_json::json;
-use testbed::{proxy::Proxy, until};
+use testbed::until;
 
 #[test]
 fn any_number_of_jobs_run_side_by_side_under_allow_each_for_its_slot() {
@@ -76,6 +76,7 @@ fn after_an_edit_of_the_schedule_or_zone_only_later_slots_count() {
     let edits = [
         ("schedule", json!({"schedule": weekly(now - hours(24))})),
         ("zone", json!({"timeZone": "Asia/Tokyo"})),
+        ("removal", json!({"timeZone": null})),
     ];
     for running in [true, false] {
         let mut manager = Some(lab.manager(&[]));
@@ -83,7 +84,7 @@ fn after_an_edit_of_the_schedule_or_zone_only_later_slots_count() {
         for (edit, _) in &edits {
             lab.create_behind(
                 &named(edit),
-                json!({"schedule": weekly(now + hours(2))}),
+                json!({"schedule": weekly(now - hours(2)), "timeZone": "America/Lima"}),
                 now - hours(100),
             );
             lab.wait_until_observed(&named(edit));
@@ -359,65 +360,4 @@ fn what_the_tutorials_manager_left_is_adopted_with_no_slot_run_again() {
         (Some(last), job.as_str())
     );
     assert_eq!((lab.jobs("a"), lab.jobs("b")), (vec![job], vec![]));
-}
-
-#[test]
-fn a_run_costs_two_status_writes_and_idling_or_restarting_none() {
-    let lab = Lab::new();
-    let proxy = Proxy::start(&lab.api);
-    let manager = lab.manager_behind(&proxy, &[]);
-    let writes = || proxy.requests(&["PATCH", "/cronjobs/a/"]).len();
-    let (schedule, last) = hourly();
-    lab.create_behind("a", json!({"schedule": schedule, "suspend": true}), last - hours(1));
-    lab.wait_until_observed("a");
-    lab.let_controller_work();
-    let before = writes();
-    lab.edit("a", json!({"suspend": false}));
-    lab.wait_for_status("a", |status| status["activeCount"] == 1);
-    lab.finish(&lab.jobs("a")[0], true);
-    lab.wait_for_status("a", |status| status["activeCount"] == 0);
-    manager.stop();
-    let _manager = lab.manager_behind(&proxy, &[]);
-    lab.let_controller_work();
-    assert_eq!(writes() - before, 2);
-}
-
-#[test]
-fn in_a_burst_every_job_is_created_before_anything_is_recorded() {
-    let lab = Lab::new();
-    let (schedule, last) = hourly();
-    for n in 0..100 {
-        lab.create_behind(&format!("c{n}"), json!({"schedule": schedule}), last - hours(1));
-    }
-    let proxy = Proxy::start(&lab.api);
-    let _manager = lab.manager_behind(&proxy, &[]);
-    until("every status", || proxy.requests(&["PATCH"]).len() >= 100);
-    let writes: Vec<_> = proxy.requests(&["fieldManager"]);
-    assert!(writes[..100].iter().all(|line| line.contains("/jobs")), "{writes:#?}");
-}
-
-#[test]
-fn installs_that_split_a_fleet_keep_to_their_part_and_their_own_lease() {
-    let lab = Lab::new();
-    let managers = ["shard=a", "shard=b"]
-        .map(|selector| lab.manager(&["--leader-elect", "--watch-selector", selector]));
-    let elsewhere = Lab::new();
-    for (lab, shard) in [(&lab, "c"), (&elsewhere, "a"), (&lab, "a"), (&lab, "b")] {
-        lab.post(
-            "cronjobs",
-            &merged(
-                cronjob(shard, json!({"schedule": "@every 1s"})),
-                json!({"metadata": {"labels": {"shard": shard}}}),
-            ),
-        )
-        .ok();
-    }
-    for (manager, shard) in managers.iter().zip(["a", "b"]) {
-        lab.wait_for_events(shard, "RunHeld");
-        assert_eq!(manager.metric("cronwarden_runs_started_total"), 1.0);
-    }
-    assert_eq!(
-        (lab.api.list(&lab.path("leases")).len(), lab.jobs("c").len(), elsewhere.jobs("a").len()),
-        (2, 0, 0)
-    );
 }

@@ -1,20 +1,18 @@
 //! The shipped manifests, with the manager running under exactly their ServiceAccount.
 
 use crate::lab::*;
-use serde_json::{Value, json};
+use serde_json::json;
 use testbed::{
-    Api, ControlPlane, Manager, agent, checkout, documents, free_port, read, read_reply, until,
-    webhooks,
+    Api, ControlPlane, Manager, agent, checkout, free_port, read, read_reply, until, webhooks,
 };
 
 const SYSTEM: &str = "cronwarden-system";
 
-fn rendered(plane: &ControlPlane, entry: &str) -> Vec<Value> {
-    documents(&plane.kubectl(&["kustomize", checkout(entry).to_str().unwrap()], "").ok())
-}
-
 /// Applies `entry`, and runs its Deployment's command line here in place of a pod.
 fn install(plane: &ControlPlane, entry: &str) -> (Manager, Api) {
+    let unregister =
+        || webhooks::KINDS.map(|kind| plane.api.delete(&webhooks::path(kind, "cronwarden")));
+    unregister();
     let applied = plane.kubectl(&["apply", "-k", checkout(entry).to_str().unwrap()], "");
     assert_eq!(
         (applied.code, applied.stderr.as_str()),
@@ -22,10 +20,8 @@ fn install(plane: &ControlPlane, entry: &str) -> (Manager, Api) {
         "Pod Security would warn here"
     );
     plane.wait_for_crds();
-    let (manifests, port) = (rendered(plane, entry), free_port());
-    webhooks::KINDS
-        .iter()
-        .for_each(|kind| drop(plane.api.delete(&webhooks::path(kind, "cronwarden")).ok()));
+    let (manifests, port) = (plane.kustomize(entry), free_port());
+    unregister();
     webhooks::Registration { name: "cronwarden", port, ca: None, namespace: None }
         .create(&plane.api, manifests.clone());
 
@@ -135,7 +131,7 @@ fn no_manifest_holds_a_bundle_and_rights_follow_the_mode() {
     for (entry, writes_webhooks) in
         [("config/default", true), ("config/apps", true), ("config/cert-manager", false)]
     {
-        let manifests = rendered(&PLANE, entry);
+        let manifests = PLANE.kustomize(entry);
         let roles: Vec<_> =
             manifests.iter().filter(|object| text(&object["kind"]).ends_with("Role")).collect();
         assert!(!json!(manifests).to_string().contains("caBundle"));

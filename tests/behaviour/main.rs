@@ -12,6 +12,7 @@ mod controller;
 mod examples;
 mod faults;
 mod files;
+mod fleet;
 mod install;
 mod offline;
 mod project;

@@ -67,6 +67,7 @@ fn import_keeps_the_meaning_and_every_string() {
         "a: b",
         " x\n\ty \n\n",
         "0x1F",
+        "\techo a\n\techo b\n",
         "~",
         "é",
     ];

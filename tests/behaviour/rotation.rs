@@ -7,7 +7,9 @@ use std::{
     sync::{RwLock, atomic::AtomicBool},
 };
 use testbed::{
-    Manager, free_port, pki, until,
+    Manager, free_port, pki,
+    proxy::{Fault, Proxy},
+    until,
     webhooks::{self, KINDS, bundle, decode, encode},
 };
 
@@ -207,4 +209,20 @@ fn a_restart_reuses_the_leaf_unless_the_names_changed_or_everything_expired() {
     until("the CA to expire", || jiff::Timestamp::now().as_second() > expired);
     leaf_after(&[]);
     assert_eq!(pki::certificates(&stored(&lab, "ca.crt")).len(), 1);
+}
+
+#[test]
+fn a_new_replica_stays_unready_until_callers_trust_its_ca() {
+    let lab = Lab::new();
+    lab.register(free_port(), None, webhooks::shipped());
+    let proxy = Proxy::start(&lab.api);
+    proxy.spoil(&["PATCH", "webhookconfigurations"], Fault::Unavailable);
+    let mut command = replica(&lab, 0, &[]);
+    command.env("KUBECONFIG", lab.plane.kubeconfig_for(&proxy.url, "unused"));
+    let manager = Manager::spawn(command);
+    manager.wait_for_log("cannot publish the CA bundle");
+    assert_eq!(manager.probe("/readyz"), 503);
+    proxy.heal();
+    until("readiness", || manager.probe("/readyz") == 200);
+    assert!(is_trusted(&lab, manager.port("webhooks")));
 }

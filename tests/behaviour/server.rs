@@ -141,6 +141,9 @@ fn on_sigterm_it_goes_unready_keeps_serving_drains_and_exits_with_0() {
     until("unreadiness", || manager.probe("/readyz") == 503);
     assert!(is_admitted(connect(&manager, None)) && manager.probe("/healthz") == 200);
 
+    let keep_alive = head(body().len()).replace("Connection: close\r\n", "") + &body();
+    assert!(finish(connect(&manager, None), &keep_alive).contains("connection: close"));
+
     let (mut in_flight, _idle) = (connect(&manager, None), connect(&manager, None));
     in_flight.write_all(head(body().len()).as_bytes()).unwrap();
     manager.process.signal("TERM");

@@ -184,6 +184,11 @@ fn senseless_scheduling_is_denied_and_doubtful_scheduling_is_warned_of() {
             true,
             "exceeds the 300s between slots",
         ),
+        (
+            json!({"schedule": "0 9 * * *", "exclusions": [{"schedule": "0 0 * * 6,0"}]}),
+            true,
+            "matches no slot",
+        ),
         (json!({"startingDeadlineSeconds": 0}), true, "even one second late"),
         (json!({"schedule": "* 3 * * *"}), true, "60 times"),
     ] {

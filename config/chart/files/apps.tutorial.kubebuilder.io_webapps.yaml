@@ -77,15 +77,20 @@ spec:
                   properties:
                     lastTransitionTime:
                       format: date-time
+                      nullable: true
                       type: string
                     message:
+                      nullable: true
                       type: string
                     observedGeneration:
                       format: int64
+                      nullable: true
                       type: integer
                     reason:
+                      nullable: true
                       type: string
                     status:
+                      nullable: true
                       type: string
                     type:
                       type: string

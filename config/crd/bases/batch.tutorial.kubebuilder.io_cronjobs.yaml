@@ -55,15 +55,12 @@ spec:
                 - Allow
                 - Forbid
                 - Replace
-                - null
-                nullable: true
                 type: string
               exclusions:
                 description: >-
                   Up to 500 sets of slots to leave out. Each has date, or from and to, or
                   schedule.
                 items:
-                  description: Slots to leave out.
                   properties:
                     date:
                       description: A whole day in the CronJob's time zone, such as "2027-12-25".
@@ -97,149 +94,212 @@ spec:
                 type: integer
               jobTemplate:
                 description: The Job to create for each run, as in a batch/v1 CronJob.
+                nullable: true
                 properties:
                   metadata:
+                    nullable: true
                     properties:
                       annotations:
                         additionalProperties:
+                          nullable: true
                           type: string
+                        nullable: true
                         type: object
                       creationTimestamp:
                         format: date-time
+                        nullable: true
                         type: string
                       deletionGracePeriodSeconds:
                         format: int64
+                        nullable: true
                         type: integer
                       deletionTimestamp:
                         format: date-time
+                        nullable: true
                         type: string
                       finalizers:
                         items:
+                          nullable: true
                           type: string
+                        nullable: true
                         type: array
                       generateName:
+                        nullable: true
                         type: string
                       generation:
                         format: int64
+                        nullable: true
                         type: integer
                       labels:
                         additionalProperties:
+                          nullable: true
                           type: string
+                        nullable: true
                         type: object
                       managedFields:
                         items:
+                          nullable: true
                           properties:
                             apiVersion:
+                              nullable: true
                               type: string
                             fieldsType:
+                              nullable: true
                               type: string
                             fieldsV1:
+                              nullable: true
                               x-kubernetes-preserve-unknown-fields: true
                             manager:
+                              nullable: true
                               type: string
                             operation:
+                              nullable: true
                               type: string
                             subresource:
+                              nullable: true
                               type: string
                             time:
                               format: date-time
+                              nullable: true
                               type: string
                           type: object
+                        nullable: true
                         type: array
                       name:
+                        nullable: true
                         type: string
                       namespace:
+                        nullable: true
                         type: string
                       ownerReferences:
                         items:
+                          nullable: true
                           properties:
                             apiVersion:
+                              nullable: true
                               type: string
                             blockOwnerDeletion:
+                              nullable: true
                               type: boolean
                             controller:
+                              nullable: true
                               type: boolean
                             kind:
+                              nullable: true
                               type: string
                             name:
+                              nullable: true
                               type: string
                             uid:
+                              nullable: true
                               type: string
                           type: object
+                        nullable: true
                         type: array
                       resourceVersion:
+                        nullable: true
                         type: string
                       selfLink:
+                        nullable: true
                         type: string
                       uid:
+                        nullable: true
                         type: string
                     type: object
                   spec:
+                    nullable: true
                     properties:
                       activeDeadlineSeconds:
                         format: int64
+                        nullable: true
                         type: integer
                       backoffLimit:
                         format: int32
+                        nullable: true
                         type: integer
                       backoffLimitPerIndex:
                         format: int32
+                        nullable: true
                         type: integer
                       completionMode:
+                        nullable: true
                         type: string
                       completions:
                         format: int32
+                        nullable: true
                         type: integer
                       managedBy:
+                        nullable: true
                         type: string
                       manualSelector:
+                        nullable: true
                         type: boolean
                       maxFailedIndexes:
                         format: int32
+                        nullable: true
                         type: integer
                       parallelism:
                         format: int32
+                        nullable: true
                         type: integer
                       podFailurePolicy:
+                        nullable: true
                         properties:
                           rules:
                             items:
+                              nullable: true
                               properties:
                                 action:
+                                  nullable: true
                                   type: string
                                 onExitCodes:
+                                  nullable: true
                                   properties:
                                     containerName:
+                                      nullable: true
                                       type: string
                                     operator:
+                                      nullable: true
                                       type: string
                                     values:
                                       items:
                                         format: int32
+                                        nullable: true
                                         type: integer
+                                      nullable: true
                                       type: array
                                   type: object
                                 onPodConditions:
                                   items:
+                                    nullable: true
                                     properties:
                                       status:
+                                        nullable: true
                                         type: string
                                       type:
+                                        nullable: true
                                         type: string
                                     type: object
+                                  nullable: true
                                   type: array
                               type: object
+                            nullable: true
                             type: array
                         type: object
                       podReplacementPolicy:
+                        nullable: true
                         type: string
                       scheduling:
+                        nullable: true
                         properties:
                           disruptionMode:
+                            nullable: true
                             properties:
                               all:
+                                nullable: true
                                 type: object
                               single:
+                                nullable: true
                                 type: object
                             type: object
                           resourceClaims:
@@ -248,625 +308,894 @@ spec:
                                 name:
                                   type: string
                                 resourceClaimName:
+                                  nullable: true
                                   type: string
                                 resourceClaimTemplateName:
+                                  nullable: true
                                   type: string
                               required:
                               - name
                               type: object
+                            nullable: true
                             type: array
                             x-kubernetes-list-map-keys:
                             - name
                             x-kubernetes-list-type: map
                           schedulingConstraints:
+                            nullable: true
                             properties:
                               topology:
                                 items:
+                                  nullable: true
                                   properties:
                                     key:
+                                      nullable: true
                                       type: string
                                   type: object
+                                nullable: true
                                 type: array
                             type: object
                           schedulingPolicy:
+                            nullable: true
                             properties:
                               basic:
+                                nullable: true
                                 type: object
                               gang:
+                                nullable: true
                                 properties:
                                   minCount:
                                     format: int32
+                                    nullable: true
                                     type: integer
                                 type: object
                             type: object
                         type: object
                       selector:
+                        nullable: true
                         properties:
                           matchExpressions:
                             items:
+                              nullable: true
                               properties:
                                 key:
+                                  nullable: true
                                   type: string
                                 operator:
+                                  nullable: true
                                   type: string
                                 values:
                                   items:
+                                    nullable: true
                                     type: string
+                                  nullable: true
                                   type: array
                               type: object
+                            nullable: true
                             type: array
                           matchLabels:
                             additionalProperties:
+                              nullable: true
                               type: string
+                            nullable: true
                             type: object
                         type: object
                       successPolicy:
+                        nullable: true
                         properties:
                           rules:
                             items:
+                              nullable: true
                               properties:
                                 succeededCount:
                                   format: int32
+                                  nullable: true
                                   type: integer
                                 succeededIndexes:
+                                  nullable: true
                                   type: string
                               type: object
+                            nullable: true
                             type: array
                         type: object
                       suspend:
+                        nullable: true
                         type: boolean
                       template:
+                        nullable: true
                         properties:
                           metadata:
+                            nullable: true
                             properties:
                               annotations:
                                 additionalProperties:
+                                  nullable: true
                                   type: string
+                                nullable: true
                                 type: object
                               creationTimestamp:
                                 format: date-time
+                                nullable: true
                                 type: string
                               deletionGracePeriodSeconds:
                                 format: int64
+                                nullable: true
                                 type: integer
                               deletionTimestamp:
                                 format: date-time
+                                nullable: true
                                 type: string
                               finalizers:
                                 items:
+                                  nullable: true
                                   type: string
+                                nullable: true
                                 type: array
                               generateName:
+                                nullable: true
                                 type: string
                               generation:
                                 format: int64
+                                nullable: true
                                 type: integer
                               labels:
                                 additionalProperties:
+                                  nullable: true
                                   type: string
+                                nullable: true
                                 type: object
                               managedFields:
                                 items:
+                                  nullable: true
                                   properties:
                                     apiVersion:
+                                      nullable: true
                                       type: string
                                     fieldsType:
+                                      nullable: true
                                       type: string
                                     fieldsV1:
+                                      nullable: true
                                       x-kubernetes-preserve-unknown-fields: true
                                     manager:
+                                      nullable: true
                                       type: string
                                     operation:
+                                      nullable: true
                                       type: string
                                     subresource:
+                                      nullable: true
                                       type: string
                                     time:
                                       format: date-time
+                                      nullable: true
                                       type: string
                                   type: object
+                                nullable: true
                                 type: array
                               name:
+                                nullable: true
                                 type: string
                               namespace:
+                                nullable: true
                                 type: string
                               ownerReferences:
                                 items:
+                                  nullable: true
                                   properties:
                                     apiVersion:
+                                      nullable: true
                                       type: string
                                     blockOwnerDeletion:
+                                      nullable: true
                                       type: boolean
                                     controller:
+                                      nullable: true
                                       type: boolean
                                     kind:
+                                      nullable: true
                                       type: string
                                     name:
+                                      nullable: true
                                       type: string
                                     uid:
+                                      nullable: true
                                       type: string
                                   type: object
+                                nullable: true
                                 type: array
                               resourceVersion:
+                                nullable: true
                                 type: string
                               selfLink:
+                                nullable: true
                                 type: string
                               uid:
+                                nullable: true
                                 type: string
                             type: object
                           spec:
+                            nullable: true
                             properties:
                               activeDeadlineSeconds:
                                 format: int64
+                                nullable: true
                                 type: integer
                               affinity:
+                                nullable: true
                                 properties:
                                   nodeAffinity:
+                                    nullable: true
                                     properties:
                                       preferredDuringSchedulingIgnoredDuringExecution:
                                         items:
+                                          nullable: true
                                           properties:
                                             preference:
+                                              nullable: true
                                               properties:
                                                 matchExpressions:
                                                   items:
+                                                    nullable: true
                                                     properties:
                                                       key:
+                                                        nullable: true
                                                         type: string
                                                       operator:
+                                                        nullable: true
                                                         type: string
                                                       values:
                                                         items:
+                                                          nullable: true
                                                           type: string
+                                                        nullable: true
                                                         type: array
                                                     type: object
+                                                  nullable: true
                                                   type: array
                                                 matchFields:
                                                   items:
+                                                    nullable: true
                                                     properties:
                                                       key:
+                                                        nullable: true
                                                         type: string
                                                       operator:
+                                                        nullable: true
                                                         type: string
                                                       values:
                                                         items:
+                                                          nullable: true
                                                           type: string
+                                                        nullable: true
                                                         type: array
                                                     type: object
+                                                  nullable: true
                                                   type: array
                                               type: object
                                             weight:
                                               format: int32
+                                              nullable: true
                                               type: integer
                                           type: object
+                                        nullable: true
                                         type: array
                                       requiredDuringSchedulingIgnoredDuringExecution:
+                                        nullable: true
                                         properties:
                                           nodeSelectorTerms:
                                             items:
+                                              nullable: true
                                               properties:
                                                 matchExpressions:
                                                   items:
+                                                    nullable: true
                                                     properties:
                                                       key:
+                                                        nullable: true
                                                         type: string
                                                       operator:
+                                                        nullable: true
                                                         type: string
                                                       values:
                                                         items:
+                                                          nullable: true
                                                           type: string
+                                                        nullable: true
                                                         type: array
                                                     type: object
+                                                  nullable: true
                                                   type: array
                                                 matchFields:
                                                   items:
+                                                    nullable: true
                                                     properties:
                                                       key:
+                                                        nullable: true
                                                         type: string
                                                       operator:
+                                                        nullable: true
                                                         type: string
                                                       values:
                                                         items:
+                                                          nullable: true
                                                           type: string
+                                                        nullable: true
                                                         type: array
                                                     type: object
+                                                  nullable: true
                                                   type: array
                                               type: object
+                                            nullable: true
                                             type: array
                                         type: object
                                     type: object
                                   podAffinity:
+                                    nullable: true
                                     properties:
                                       preferredDuringSchedulingIgnoredDuringExecution:
                                         items:
+                                          nullable: true
                                           properties:
                                             podAffinityTerm:
+                                              nullable: true
                                               properties:
                                                 labelSelector:
+                                                  nullable: true
                                                   properties:
                                                     matchExpressions:
                                                       items:
+                                                        nullable: true
                                                         properties:
                                                           key:
+                                                            nullable: true
                                                             type: string
                                                           operator:
+                                                            nullable: true
                                                             type: string
                                                           values:
                                                             items:
+                                                              nullable: true
                                                               type: string
+                                                            nullable: true
                                                             type: array
                                                         type: object
+                                                      nullable: true
                                                       type: array
                                                     matchLabels:
                                                       additionalProperties:
+                                                        nullable: true
                                                         type: string
+                                                      nullable: true
                                                       type: object
                                                   type: object
                                                 matchLabelKeys:
                                                   items:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: array
                                                 mismatchLabelKeys:
                                                   items:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: array
                                                 namespaceSelector:
+                                                  nullable: true
                                                   properties:
                                                     matchExpressions:
                                                       items:
+                                                        nullable: true
                                                         properties:
                                                           key:
+                                                            nullable: true
                                                             type: string
                                                           operator:
+                                                            nullable: true
                                                             type: string
                                                           values:
                                                             items:
+                                                              nullable: true
                                                               type: string
+                                                            nullable: true
                                                             type: array
                                                         type: object
+                                                      nullable: true
                                                       type: array
                                                     matchLabels:
                                                       additionalProperties:
+                                                        nullable: true
                                                         type: string
+                                                      nullable: true
                                                       type: object
                                                   type: object
                                                 namespaces:
                                                   items:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: array
                                                 topologyKey:
+                                                  nullable: true
                                                   type: string
                                               type: object
                                             weight:
                                               format: int32
+                                              nullable: true
                                               type: integer
                                           type: object
+                                        nullable: true
                                         type: array
                                       requiredDuringSchedulingIgnoredDuringExecution:
                                         items:
+                                          nullable: true
                                           properties:
                                             labelSelector:
+                                              nullable: true
                                               properties:
                                                 matchExpressions:
                                                   items:
+                                                    nullable: true
                                                     properties:
                                                       key:
+                                                        nullable: true
                                                         type: string
                                                       operator:
+                                                        nullable: true
                                                         type: string
                                                       values:
                                                         items:
+                                                          nullable: true
                                                           type: string
+                                                        nullable: true
                                                         type: array
                                                     type: object
+                                                  nullable: true
                                                   type: array
                                                 matchLabels:
                                                   additionalProperties:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: object
                                               type: object
                                             matchLabelKeys:
                                               items:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: array
                                             mismatchLabelKeys:
                                               items:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: array
                                             namespaceSelector:
+                                              nullable: true
                                               properties:
                                                 matchExpressions:
                                                   items:
+                                                    nullable: true
                                                     properties:
                                                       key:
+                                                        nullable: true
                                                         type: string
                                                       operator:
+                                                        nullable: true
                                                         type: string
                                                       values:
                                                         items:
+                                                          nullable: true
                                                           type: string
+                                                        nullable: true
                                                         type: array
                                                     type: object
+                                                  nullable: true
                                                   type: array
                                                 matchLabels:
                                                   additionalProperties:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: object
                                               type: object
                                             namespaces:
                                               items:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: array
                                             topologyKey:
+                                              nullable: true
                                               type: string
                                           type: object
+                                        nullable: true
                                         type: array
                                     type: object
                                   podAntiAffinity:
+                                    nullable: true
                                     properties:
                                       preferredDuringSchedulingIgnoredDuringExecution:
                                         items:
+                                          nullable: true
                                           properties:
                                             podAffinityTerm:
+                                              nullable: true
                                               properties:
                                                 labelSelector:
+                                                  nullable: true
                                                   properties:
                                                     matchExpressions:
                                                       items:
+                                                        nullable: true
                                                         properties:
                                                           key:
+                                                            nullable: true
                                                             type: string
                                                           operator:
+                                                            nullable: true
                                                             type: string
                                                           values:
                                                             items:
+                                                              nullable: true
                                                               type: string
+                                                            nullable: true
                                                             type: array
                                                         type: object
+                                                      nullable: true
                                                       type: array
                                                     matchLabels:
                                                       additionalProperties:
+                                                        nullable: true
                                                         type: string
+                                                      nullable: true
                                                       type: object
                                                   type: object
                                                 matchLabelKeys:
                                                   items:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: array
                                                 mismatchLabelKeys:
                                                   items:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: array
                                                 namespaceSelector:
+                                                  nullable: true
                                                   properties:
                                                     matchExpressions:
                                                       items:
+                                                        nullable: true
                                                         properties:
                                                           key:
+                                                            nullable: true
                                                             type: string
                                                           operator:
+                                                            nullable: true
                                                             type: string
                                                           values:
                                                             items:
+                                                              nullable: true
                                                               type: string
+                                                            nullable: true
                                                             type: array
                                                         type: object
+                                                      nullable: true
                                                       type: array
                                                     matchLabels:
                                                       additionalProperties:
+                                                        nullable: true
                                                         type: string
+                                                      nullable: true
                                                       type: object
                                                   type: object
                                                 namespaces:
                                                   items:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: array
                                                 topologyKey:
+                                                  nullable: true
                                                   type: string
                                               type: object
                                             weight:
                                               format: int32
+                                              nullable: true
                                               type: integer
                                           type: object
+                                        nullable: true
                                         type: array
                                       requiredDuringSchedulingIgnoredDuringExecution:
                                         items:
+                                          nullable: true
                                           properties:
                                             labelSelector:
+                                              nullable: true
                                               properties:
                                                 matchExpressions:
                                                   items:
+                                                    nullable: true
                                                     properties:
                                                       key:
+                                                        nullable: true
                                                         type: string
                                                       operator:
+                                                        nullable: true
                                                         type: string
                                                       values:
                                                         items:
+                                                          nullable: true
                                                           type: string
+                                                        nullable: true
                                                         type: array
                                                     type: object
+                                                  nullable: true
                                                   type: array
                                                 matchLabels:
                                                   additionalProperties:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: object
                                               type: object
                                             matchLabelKeys:
                                               items:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: array
                                             mismatchLabelKeys:
                                               items:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: array
                                             namespaceSelector:
+                                              nullable: true
                                               properties:
                                                 matchExpressions:
                                                   items:
+                                                    nullable: true
                                                     properties:
                                                       key:
+                                                        nullable: true
                                                         type: string
                                                       operator:
+                                                        nullable: true
                                                         type: string
                                                       values:
                                                         items:
+                                                          nullable: true
                                                           type: string
+                                                        nullable: true
                                                         type: array
                                                     type: object
+                                                  nullable: true
                                                   type: array
                                                 matchLabels:
                                                   additionalProperties:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: object
                                               type: object
                                             namespaces:
                                               items:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: array
                                             topologyKey:
+                                              nullable: true
                                               type: string
                                           type: object
+                                        nullable: true
                                         type: array
                                     type: object
                                 type: object
                               automountServiceAccountToken:
+                                nullable: true
                                 type: boolean
                               containers:
                                 items:
                                   properties:
                                     args:
                                       items:
+                                        nullable: true
                                         type: string
+                                      nullable: true
                                       type: array
                                     command:
                                       items:
+                                        nullable: true
                                         type: string
+                                      nullable: true
                                       type: array
                                     env:
                                       items:
+                                        nullable: true
                                         properties:
                                           name:
+                                            nullable: true
                                             type: string
                                           value:
+                                            nullable: true
                                             type: string
                                           valueFrom:
+                                            nullable: true
                                             properties:
                                               configMapKeyRef:
+                                                nullable: true
                                                 properties:
                                                   key:
+                                                    nullable: true
                                                     type: string
                                                   name:
+                                                    nullable: true
                                                     type: string
                                                   optional:
+                                                    nullable: true
                                                     type: boolean
                                                 type: object
                                               fieldRef:
+                                                nullable: true
                                                 properties:
                                                   apiVersion:
+                                                    nullable: true
                                                     type: string
                                                   fieldPath:
+                                                    nullable: true
                                                     type: string
                                                 type: object
                                               fileKeyRef:
+                                                nullable: true
                                                 properties:
                                                   key:
+                                                    nullable: true
                                                     type: string
                                                   optional:
+                                                    nullable: true
                                                     type: boolean
                                                   path:
+                                                    nullable: true
                                                     type: string
                                                   volumeName:
+                                                    nullable: true
                                                     type: string
                                                 type: object
                                               resourceFieldRef:
+                                                nullable: true
                                                 properties:
                                                   containerName:
+                                                    nullable: true
                                                     type: string
                                                   divisor:
+                                                    nullable: true
                                                     x-kubernetes-preserve-unknown-fields: true
                                                   resource:
+                                                    nullable: true
                                                     type: string
                                                 type: object
                                               secretKeyRef:
+                                                nullable: true
                                                 properties:
                                                   key:
+                                                    nullable: true
                                                     type: string
                                                   name:
+                                                    nullable: true
                                                     type: string
                                                   optional:
+                                                    nullable: true
                                                     type: boolean
                                                 type: object
                                             type: object
                                         type: object
+                                      nullable: true
                                       type: array
                                     envFrom:
                                       items:
+                                        nullable: true
                                         properties:
                                           configMapRef:
+                                            nullable: true
                                             properties:
                                               name:
+                                                nullable: true
                                                 type: string
                                               optional:
+                                                nullable: true
                                                 type: boolean
                                             type: object
                                           prefix:
+                                            nullable: true
                                             type: string
                                           secretRef:
+                                            nullable: true
                                             properties:
                                               name:
+                                                nullable: true
                                                 type: string
                                               optional:
+                                                nullable: true
                                                 type: boolean
                                             type: object
                                         type: object
+                                      nullable: true
                                       type: array
                                     image:
+                                      nullable: true
                                       type: string
                                     imagePullPolicy:
+                                      nullable: true
                                       type: string
                                     lifecycle:
+                                      nullable: true
                                       properties:
                                         postStart:
+                                          nullable: true
                                           properties:
                                             exec:
+                                              nullable: true
                                               properties:
                                                 command:
                                                   items:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: array
                                               type: object
                                             httpGet:
+                                              nullable: true
                                               properties:
                                                 host:
+                                                  nullable: true
                                                   type: string
                                                 httpHeaders:
                                                   items:
+                                                    nullable: true
                                                     properties:
                                                       name:
+                                                        nullable: true
                                                         type: string
                                                       value:
+                                                        nullable: true
                                                         type: string
                                                     type: object
+                                                  nullable: true
                                                   type: array
                                                 path:
+                                                  nullable: true
                                                   type: string
                                                 port:
                                                   nullable: true
                                                   x-kubernetes-int-or-string: true
                                                 protocol:
+                                                  nullable: true
                                                   type: string
                                                 scheme:
+                                                  nullable: true
                                                   type: string
                                               type: object
                                             sleep:
+                                              nullable: true
                                               properties:
                                                 seconds:
                                                   format: int64
+                                                  nullable: true
                                                   type: integer
                                               type: object
                                             tcpSocket:
+                                              nullable: true
                                               properties:
                                                 host:
+                                                  nullable: true
                                                   type: string
                                                 port:
                                                   nullable: true
@@ -874,46 +1203,63 @@ spec:
                                               type: object
                                           type: object
                                         preStop:
+                                          nullable: true
                                           properties:
                                             exec:
+                                              nullable: true
                                               properties:
                                                 command:
                                                   items:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: array
                                               type: object
                                             httpGet:
+                                              nullable: true
                                               properties:
                                                 host:
+                                                  nullable: true
                                                   type: string
                                                 httpHeaders:
                                                   items:
+                                                    nullable: true
                                                     properties:
                                                       name:
+                                                        nullable: true
                                                         type: string
                                                       value:
+                                                        nullable: true
                                                         type: string
                                                     type: object
+                                                  nullable: true
                                                   type: array
                                                 path:
+                                                  nullable: true
                                                   type: string
                                                 port:
                                                   nullable: true
                                                   x-kubernetes-int-or-string: true
                                                 protocol:
+                                                  nullable: true
                                                   type: string
                                                 scheme:
+                                                  nullable: true
                                                   type: string
                                               type: object
                                             sleep:
+                                              nullable: true
                                               properties:
                                                 seconds:
                                                   format: int64
+                                                  nullable: true
                                                   type: integer
                                               type: object
                                             tcpSocket:
+                                              nullable: true
                                               properties:
                                                 host:
+                                                  nullable: true
                                                   type: string
                                                 port:
                                                   nullable: true
@@ -921,65 +1267,89 @@ spec:
                                               type: object
                                           type: object
                                         stopSignal:
+                                          nullable: true
                                           type: string
                                       type: object
                                     livenessProbe:
+                                      nullable: true
                                       properties:
                                         exec:
+                                          nullable: true
                                           properties:
                                             command:
                                               items:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: array
                                           type: object
                                         failureThreshold:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         grpc:
+                                          nullable: true
                                           properties:
                                             mode:
+                                              nullable: true
                                               type: string
                                             port:
                                               format: int32
+                                              nullable: true
                                               type: integer
                                             service:
+                                              nullable: true
                                               type: string
                                           type: object
                                         httpGet:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             httpHeaders:
                                               items:
+                                                nullable: true
                                                 properties:
                                                   name:
+                                                    nullable: true
                                                     type: string
                                                   value:
+                                                    nullable: true
                                                     type: string
                                                 type: object
+                                              nullable: true
                                               type: array
                                             path:
+                                              nullable: true
                                               type: string
                                             port:
                                               nullable: true
                                               x-kubernetes-int-or-string: true
                                             protocol:
+                                              nullable: true
                                               type: string
                                             scheme:
+                                              nullable: true
                                               type: string
                                           type: object
                                         initialDelaySeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         periodSeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         successThreshold:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         tcpSocket:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             port:
                                               nullable: true
@@ -987,87 +1357,119 @@ spec:
                                           type: object
                                         terminationGracePeriodSeconds:
                                           format: int64
+                                          nullable: true
                                           type: integer
                                         timeoutSeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                       type: object
                                     name:
                                       type: string
                                     ports:
                                       items:
+                                        nullable: true
                                         properties:
                                           containerPort:
                                             format: int32
+                                            nullable: true
                                             type: integer
                                           hostIP:
+                                            nullable: true
                                             type: string
                                           hostPort:
                                             format: int32
+                                            nullable: true
                                             type: integer
                                           name:
+                                            nullable: true
                                             type: string
                                           protocol:
+                                            nullable: true
                                             type: string
                                         type: object
+                                      nullable: true
                                       type: array
                                     readinessProbe:
+                                      nullable: true
                                       properties:
                                         exec:
+                                          nullable: true
                                           properties:
                                             command:
                                               items:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: array
                                           type: object
                                         failureThreshold:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         grpc:
+                                          nullable: true
                                           properties:
                                             mode:
+                                              nullable: true
                                               type: string
                                             port:
                                               format: int32
+                                              nullable: true
                                               type: integer
                                             service:
+                                              nullable: true
                                               type: string
                                           type: object
                                         httpGet:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             httpHeaders:
                                               items:
+                                                nullable: true
                                                 properties:
                                                   name:
+                                                    nullable: true
                                                     type: string
                                                   value:
+                                                    nullable: true
                                                     type: string
                                                 type: object
+                                              nullable: true
                                               type: array
                                             path:
+                                              nullable: true
                                               type: string
                                             port:
                                               nullable: true
                                               x-kubernetes-int-or-string: true
                                             protocol:
+                                              nullable: true
                                               type: string
                                             scheme:
+                                              nullable: true
                                               type: string
                                           type: object
                                         initialDelaySeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         periodSeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         successThreshold:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         tcpSocket:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             port:
                                               nullable: true
@@ -1075,182 +1477,257 @@ spec:
                                           type: object
                                         terminationGracePeriodSeconds:
                                           format: int64
+                                          nullable: true
                                           type: integer
                                         timeoutSeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                       type: object
                                     resizePolicy:
                                       items:
+                                        nullable: true
                                         properties:
                                           resourceName:
+                                            nullable: true
                                             type: string
                                           restartPolicy:
+                                            nullable: true
                                             type: string
                                         type: object
+                                      nullable: true
                                       type: array
                                     resources:
+                                      nullable: true
                                       properties:
                                         claims:
                                           items:
+                                            nullable: true
                                             properties:
                                               name:
+                                                nullable: true
                                                 type: string
                                               request:
+                                                nullable: true
                                                 type: string
                                             type: object
+                                          nullable: true
                                           type: array
                                         limits:
                                           additionalProperties:
+                                            nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
+                                          nullable: true
                                           type: object
                                         requests:
                                           additionalProperties:
+                                            nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
+                                          nullable: true
                                           type: object
                                       type: object
                                     restartPolicy:
+                                      nullable: true
                                       type: string
                                     restartPolicyRules:
                                       items:
+                                        nullable: true
                                         properties:
                                           action:
+                                            nullable: true
                                             type: string
                                           exitCodes:
+                                            nullable: true
                                             properties:
                                               operator:
+                                                nullable: true
                                                 type: string
                                               values:
                                                 items:
                                                   format: int32
+                                                  nullable: true
                                                   type: integer
+                                                nullable: true
                                                 type: array
                                             type: object
                                         type: object
+                                      nullable: true
                                       type: array
                                     securityContext:
+                                      nullable: true
                                       properties:
                                         allowPrivilegeEscalation:
+                                          nullable: true
                                           type: boolean
                                         appArmorProfile:
+                                          nullable: true
                                           properties:
                                             localhostProfile:
+                                              nullable: true
                                               type: string
                                             type:
+                                              nullable: true
                                               type: string
                                           type: object
                                         capabilities:
+                                          nullable: true
                                           properties:
                                             add:
                                               items:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: array
                                             drop:
                                               items:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: array
                                           type: object
                                         privileged:
+                                          nullable: true
                                           type: boolean
                                         procMount:
+                                          nullable: true
                                           type: string
                                         readOnlyRootFilesystem:
+                                          nullable: true
                                           type: boolean
                                         runAsGroup:
                                           format: int64
+                                          nullable: true
                                           type: integer
                                         runAsNonRoot:
+                                          nullable: true
                                           type: boolean
                                         runAsUser:
                                           format: int64
+                                          nullable: true
                                           type: integer
                                         seLinuxOptions:
+                                          nullable: true
                                           properties:
                                             level:
+                                              nullable: true
                                               type: string
                                             role:
+                                              nullable: true
                                               type: string
                                             type:
+                                              nullable: true
                                               type: string
                                             user:
+                                              nullable: true
                                               type: string
                                           type: object
                                         seccompProfile:
+                                          nullable: true
                                           properties:
                                             localhostProfile:
+                                              nullable: true
                                               type: string
                                             type:
+                                              nullable: true
                                               type: string
                                           type: object
                                         windowsOptions:
+                                          nullable: true
                                           properties:
                                             gmsaCredentialSpec:
+                                              nullable: true
                                               type: string
                                             gmsaCredentialSpecName:
+                                              nullable: true
                                               type: string
                                             hostProcess:
+                                              nullable: true
                                               type: boolean
                                             runAsUserName:
+                                              nullable: true
                                               type: string
                                           type: object
                                       type: object
                                     startupProbe:
+                                      nullable: true
                                       properties:
                                         exec:
+                                          nullable: true
                                           properties:
                                             command:
                                               items:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: array
                                           type: object
                                         failureThreshold:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         grpc:
+                                          nullable: true
                                           properties:
                                             mode:
+                                              nullable: true
                                               type: string
                                             port:
                                               format: int32
+                                              nullable: true
                                               type: integer
                                             service:
+                                              nullable: true
                                               type: string
                                           type: object
                                         httpGet:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             httpHeaders:
                                               items:
+                                                nullable: true
                                                 properties:
                                                   name:
+                                                    nullable: true
                                                     type: string
                                                   value:
+                                                    nullable: true
                                                     type: string
                                                 type: object
+                                              nullable: true
                                               type: array
                                             path:
+                                              nullable: true
                                               type: string
                                             port:
                                               nullable: true
                                               x-kubernetes-int-or-string: true
                                             protocol:
+                                              nullable: true
                                               type: string
                                             scheme:
+                                              nullable: true
                                               type: string
                                           type: object
                                         initialDelaySeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         periodSeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         successThreshold:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         tcpSocket:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             port:
                                               nullable: true
@@ -1258,20 +1735,27 @@ spec:
                                           type: object
                                         terminationGracePeriodSeconds:
                                           format: int64
+                                          nullable: true
                                           type: integer
                                         timeoutSeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                       type: object
                                     stdin:
+                                      nullable: true
                                       type: boolean
                                     stdinOnce:
+                                      nullable: true
                                       type: boolean
                                     terminationMessagePath:
+                                      nullable: true
                                       type: string
                                     terminationMessagePolicy:
+                                      nullable: true
                                       type: string
                                     tty:
+                                      nullable: true
                                       type: boolean
                                     volumeDevices:
                                       items:
@@ -1279,10 +1763,12 @@ spec:
                                           devicePath:
                                             type: string
                                           name:
+                                            nullable: true
                                             type: string
                                         required:
                                         - devicePath
                                         type: object
+                                      nullable: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - devicePath
@@ -1292,198 +1778,278 @@ spec:
                                         properties:
                                           bindMountOptions:
                                             items:
+                                              nullable: true
                                               type: string
+                                            nullable: true
                                             type: array
                                           mountPath:
                                             type: string
                                           mountPropagation:
+                                            nullable: true
                                             type: string
                                           name:
+                                            nullable: true
                                             type: string
                                           readOnly:
+                                            nullable: true
                                             type: boolean
                                           recursiveReadOnly:
+                                            nullable: true
                                             type: string
                                           subPath:
+                                            nullable: true
                                             type: string
                                           subPathExpr:
+                                            nullable: true
                                             type: string
                                         required:
                                         - mountPath
                                         type: object
+                                      nullable: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - mountPath
                                       x-kubernetes-list-type: map
                                     workingDir:
+                                      nullable: true
                                       type: string
                                   required:
                                   - name
                                   type: object
+                                nullable: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
                                 x-kubernetes-list-type: map
                               dnsConfig:
+                                nullable: true
                                 properties:
                                   nameservers:
                                     items:
+                                      nullable: true
                                       type: string
+                                    nullable: true
                                     type: array
                                   options:
                                     items:
+                                      nullable: true
                                       properties:
                                         name:
+                                          nullable: true
                                           type: string
                                         value:
+                                          nullable: true
                                           type: string
                                       type: object
+                                    nullable: true
                                     type: array
                                   searches:
                                     items:
+                                      nullable: true
                                       type: string
+                                    nullable: true
                                     type: array
                                 type: object
                               dnsPolicy:
+                                nullable: true
                                 type: string
                               enableServiceLinks:
+                                nullable: true
                                 type: boolean
                               ephemeralContainers:
                                 items:
                                   properties:
                                     args:
                                       items:
+                                        nullable: true
                                         type: string
+                                      nullable: true
                                       type: array
                                     command:
                                       items:
+                                        nullable: true
                                         type: string
+                                      nullable: true
                                       type: array
                                     env:
                                       items:
+                                        nullable: true
                                         properties:
                                           name:
+                                            nullable: true
                                             type: string
                                           value:
+                                            nullable: true
                                             type: string
                                           valueFrom:
+                                            nullable: true
                                             properties:
                                               configMapKeyRef:
+                                                nullable: true
                                                 properties:
                                                   key:
+                                                    nullable: true
                                                     type: string
                                                   name:
+                                                    nullable: true
                                                     type: string
                                                   optional:
+                                                    nullable: true
                                                     type: boolean
                                                 type: object
                                               fieldRef:
+                                                nullable: true
                                                 properties:
                                                   apiVersion:
+                                                    nullable: true
                                                     type: string
                                                   fieldPath:
+                                                    nullable: true
                                                     type: string
                                                 type: object
                                               fileKeyRef:
+                                                nullable: true
                                                 properties:
                                                   key:
+                                                    nullable: true
                                                     type: string
                                                   optional:
+                                                    nullable: true
                                                     type: boolean
                                                   path:
+                                                    nullable: true
                                                     type: string
                                                   volumeName:
+                                                    nullable: true
                                                     type: string
                                                 type: object
                                               resourceFieldRef:
+                                                nullable: true
                                                 properties:
                                                   containerName:
+                                                    nullable: true
                                                     type: string
                                                   divisor:
+                                                    nullable: true
                                                     x-kubernetes-preserve-unknown-fields: true
                                                   resource:
+                                                    nullable: true
                                                     type: string
                                                 type: object
                                               secretKeyRef:
+                                                nullable: true
                                                 properties:
                                                   key:
+                                                    nullable: true
                                                     type: string
                                                   name:
+                                                    nullable: true
                                                     type: string
                                                   optional:
+                                                    nullable: true
                                                     type: boolean
                                                 type: object
                                             type: object
                                         type: object
+                                      nullable: true
                                       type: array
                                     envFrom:
                                       items:
+                                        nullable: true
                                         properties:
                                           configMapRef:
+                                            nullable: true
                                             properties:
                                               name:
+                                                nullable: true
                                                 type: string
                                               optional:
+                                                nullable: true
                                                 type: boolean
                                             type: object
                                           prefix:
+                                            nullable: true
                                             type: string
                                           secretRef:
+                                            nullable: true
                                             properties:
                                               name:
+                                                nullable: true
                                                 type: string
                                               optional:
+                                                nullable: true
                                                 type: boolean
                                             type: object
                                         type: object
+                                      nullable: true
                                       type: array
                                     image:
+                                      nullable: true
                                       type: string
                                     imagePullPolicy:
+                                      nullable: true
                                       type: string
                                     lifecycle:
+                                      nullable: true
                                       properties:
                                         postStart:
+                                          nullable: true
                                           properties:
                                             exec:
+                                              nullable: true
                                               properties:
                                                 command:
                                                   items:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: array
                                               type: object
                                             httpGet:
+                                              nullable: true
                                               properties:
                                                 host:
+                                                  nullable: true
                                                   type: string
                                                 httpHeaders:
                                                   items:
+                                                    nullable: true
                                                     properties:
                                                       name:
+                                                        nullable: true
                                                         type: string
                                                       value:
+                                                        nullable: true
                                                         type: string
                                                     type: object
+                                                  nullable: true
                                                   type: array
                                                 path:
+                                                  nullable: true
                                                   type: string
                                                 port:
                                                   nullable: true
                                                   x-kubernetes-int-or-string: true
                                                 protocol:
+                                                  nullable: true
                                                   type: string
                                                 scheme:
+                                                  nullable: true
                                                   type: string
                                               type: object
                                             sleep:
+                                              nullable: true
                                               properties:
                                                 seconds:
                                                   format: int64
+                                                  nullable: true
                                                   type: integer
                                               type: object
                                             tcpSocket:
+                                              nullable: true
                                               properties:
                                                 host:
+                                                  nullable: true
                                                   type: string
                                                 port:
                                                   nullable: true
@@ -1491,46 +2057,63 @@ spec:
                                               type: object
                                           type: object
                                         preStop:
+                                          nullable: true
                                           properties:
                                             exec:
+                                              nullable: true
                                               properties:
                                                 command:
                                                   items:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: array
                                               type: object
                                             httpGet:
+                                              nullable: true
                                               properties:
                                                 host:
+                                                  nullable: true
                                                   type: string
                                                 httpHeaders:
                                                   items:
+                                                    nullable: true
                                                     properties:
                                                       name:
+                                                        nullable: true
                                                         type: string
                                                       value:
+                                                        nullable: true
                                                         type: string
                                                     type: object
+                                                  nullable: true
                                                   type: array
                                                 path:
+                                                  nullable: true
                                                   type: string
                                                 port:
                                                   nullable: true
                                                   x-kubernetes-int-or-string: true
                                                 protocol:
+                                                  nullable: true
                                                   type: string
                                                 scheme:
+                                                  nullable: true
                                                   type: string
                                               type: object
                                             sleep:
+                                              nullable: true
                                               properties:
                                                 seconds:
                                                   format: int64
+                                                  nullable: true
                                                   type: integer
                                               type: object
                                             tcpSocket:
+                                              nullable: true
                                               properties:
                                                 host:
+                                                  nullable: true
                                                   type: string
                                                 port:
                                                   nullable: true
@@ -1538,65 +2121,89 @@ spec:
                                               type: object
                                           type: object
                                         stopSignal:
+                                          nullable: true
                                           type: string
                                       type: object
                                     livenessProbe:
+                                      nullable: true
                                       properties:
                                         exec:
+                                          nullable: true
                                           properties:
                                             command:
                                               items:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: array
                                           type: object
                                         failureThreshold:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         grpc:
+                                          nullable: true
                                           properties:
                                             mode:
+                                              nullable: true
                                               type: string
                                             port:
                                               format: int32
+                                              nullable: true
                                               type: integer
                                             service:
+                                              nullable: true
                                               type: string
                                           type: object
                                         httpGet:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             httpHeaders:
                                               items:
+                                                nullable: true
                                                 properties:
                                                   name:
+                                                    nullable: true
                                                     type: string
                                                   value:
+                                                    nullable: true
                                                     type: string
                                                 type: object
+                                              nullable: true
                                               type: array
                                             path:
+                                              nullable: true
                                               type: string
                                             port:
                                               nullable: true
                                               x-kubernetes-int-or-string: true
                                             protocol:
+                                              nullable: true
                                               type: string
                                             scheme:
+                                              nullable: true
                                               type: string
                                           type: object
                                         initialDelaySeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         periodSeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         successThreshold:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         tcpSocket:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             port:
                                               nullable: true
@@ -1604,87 +2211,119 @@ spec:
                                           type: object
                                         terminationGracePeriodSeconds:
                                           format: int64
+                                          nullable: true
                                           type: integer
                                         timeoutSeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                       type: object
                                     name:
                                       type: string
                                     ports:
                                       items:
+                                        nullable: true
                                         properties:
                                           containerPort:
                                             format: int32
+                                            nullable: true
                                             type: integer
                                           hostIP:
+                                            nullable: true
                                             type: string
                                           hostPort:
                                             format: int32
+                                            nullable: true
                                             type: integer
                                           name:
+                                            nullable: true
                                             type: string
                                           protocol:
+                                            nullable: true
                                             type: string
                                         type: object
+                                      nullable: true
                                       type: array
                                     readinessProbe:
+                                      nullable: true
                                       properties:
                                         exec:
+                                          nullable: true
                                           properties:
                                             command:
                                               items:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: array
                                           type: object
                                         failureThreshold:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         grpc:
+                                          nullable: true
                                           properties:
                                             mode:
+                                              nullable: true
                                               type: string
                                             port:
                                               format: int32
+                                              nullable: true
                                               type: integer
                                             service:
+                                              nullable: true
                                               type: string
                                           type: object
                                         httpGet:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             httpHeaders:
                                               items:
+                                                nullable: true
                                                 properties:
                                                   name:
+                                                    nullable: true
                                                     type: string
                                                   value:
+                                                    nullable: true
                                                     type: string
                                                 type: object
+                                              nullable: true
                                               type: array
                                             path:
+                                              nullable: true
                                               type: string
                                             port:
                                               nullable: true
                                               x-kubernetes-int-or-string: true
                                             protocol:
+                                              nullable: true
                                               type: string
                                             scheme:
+                                              nullable: true
                                               type: string
                                           type: object
                                         initialDelaySeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         periodSeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         successThreshold:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         tcpSocket:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             port:
                                               nullable: true
@@ -1692,182 +2331,257 @@ spec:
                                           type: object
                                         terminationGracePeriodSeconds:
                                           format: int64
+                                          nullable: true
                                           type: integer
                                         timeoutSeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                       type: object
                                     resizePolicy:
                                       items:
+                                        nullable: true
                                         properties:
                                           resourceName:
+                                            nullable: true
                                             type: string
                                           restartPolicy:
+                                            nullable: true
                                             type: string
                                         type: object
+                                      nullable: true
                                       type: array
                                     resources:
+                                      nullable: true
                                       properties:
                                         claims:
                                           items:
+                                            nullable: true
                                             properties:
                                               name:
+                                                nullable: true
                                                 type: string
                                               request:
+                                                nullable: true
                                                 type: string
                                             type: object
+                                          nullable: true
                                           type: array
                                         limits:
                                           additionalProperties:
+                                            nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
+                                          nullable: true
                                           type: object
                                         requests:
                                           additionalProperties:
+                                            nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
+                                          nullable: true
                                           type: object
                                       type: object
                                     restartPolicy:
+                                      nullable: true
                                       type: string
                                     restartPolicyRules:
                                       items:
+                                        nullable: true
                                         properties:
                                           action:
+                                            nullable: true
                                             type: string
                                           exitCodes:
+                                            nullable: true
                                             properties:
                                               operator:
+                                                nullable: true
                                                 type: string
                                               values:
                                                 items:
                                                   format: int32
+                                                  nullable: true
                                                   type: integer
+                                                nullable: true
                                                 type: array
                                             type: object
                                         type: object
+                                      nullable: true
                                       type: array
                                     securityContext:
+                                      nullable: true
                                       properties:
                                         allowPrivilegeEscalation:
+                                          nullable: true
                                           type: boolean
                                         appArmorProfile:
+                                          nullable: true
                                           properties:
                                             localhostProfile:
+                                              nullable: true
                                               type: string
                                             type:
+                                              nullable: true
                                               type: string
                                           type: object
                                         capabilities:
+                                          nullable: true
                                           properties:
                                             add:
                                               items:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: array
                                             drop:
                                               items:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: array
                                           type: object
                                         privileged:
+                                          nullable: true
                                           type: boolean
                                         procMount:
+                                          nullable: true
                                           type: string
                                         readOnlyRootFilesystem:
+                                          nullable: true
                                           type: boolean
                                         runAsGroup:
                                           format: int64
+                                          nullable: true
                                           type: integer
                                         runAsNonRoot:
+                                          nullable: true
                                           type: boolean
                                         runAsUser:
                                           format: int64
+                                          nullable: true
                                           type: integer
                                         seLinuxOptions:
+                                          nullable: true
                                           properties:
                                             level:
+                                              nullable: true
                                               type: string
                                             role:
+                                              nullable: true
                                               type: string
                                             type:
+                                              nullable: true
                                               type: string
                                             user:
+                                              nullable: true
                                               type: string
                                           type: object
                                         seccompProfile:
+                                          nullable: true
                                           properties:
                                             localhostProfile:
+                                              nullable: true
                                               type: string
                                             type:
+                                              nullable: true
                                               type: string
                                           type: object
                                         windowsOptions:
+                                          nullable: true
                                           properties:
                                             gmsaCredentialSpec:
+                                              nullable: true
                                               type: string
                                             gmsaCredentialSpecName:
+                                              nullable: true
                                               type: string
                                             hostProcess:
+                                              nullable: true
                                               type: boolean
                                             runAsUserName:
+                                              nullable: true
                                               type: string
                                           type: object
                                       type: object
                                     startupProbe:
+                                      nullable: true
                                       properties:
                                         exec:
+                                          nullable: true
                                           properties:
                                             command:
                                               items:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: array
                                           type: object
                                         failureThreshold:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         grpc:
+                                          nullable: true
                                           properties:
                                             mode:
+                                              nullable: true
                                               type: string
                                             port:
                                               format: int32
+                                              nullable: true
                                               type: integer
                                             service:
+                                              nullable: true
                                               type: string
                                           type: object
                                         httpGet:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             httpHeaders:
                                               items:
+                                                nullable: true
                                                 properties:
                                                   name:
+                                                    nullable: true
                                                     type: string
                                                   value:
+                                                    nullable: true
                                                     type: string
                                                 type: object
+                                              nullable: true
                                               type: array
                                             path:
+                                              nullable: true
                                               type: string
                                             port:
                                               nullable: true
                                               x-kubernetes-int-or-string: true
                                             protocol:
+                                              nullable: true
                                               type: string
                                             scheme:
+                                              nullable: true
                                               type: string
                                           type: object
                                         initialDelaySeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         periodSeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         successThreshold:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         tcpSocket:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             port:
                                               nullable: true
@@ -1875,22 +2589,30 @@ spec:
                                           type: object
                                         terminationGracePeriodSeconds:
                                           format: int64
+                                          nullable: true
                                           type: integer
                                         timeoutSeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                       type: object
                                     stdin:
+                                      nullable: true
                                       type: boolean
                                     stdinOnce:
+                                      nullable: true
                                       type: boolean
                                     targetContainerName:
+                                      nullable: true
                                       type: string
                                     terminationMessagePath:
+                                      nullable: true
                                       type: string
                                     terminationMessagePolicy:
+                                      nullable: true
                                       type: string
                                     tty:
+                                      nullable: true
                                       type: boolean
                                     volumeDevices:
                                       items:
@@ -1898,10 +2620,12 @@ spec:
                                           devicePath:
                                             type: string
                                           name:
+                                            nullable: true
                                             type: string
                                         required:
                                         - devicePath
                                         type: object
+                                      nullable: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - devicePath
@@ -1911,214 +2635,301 @@ spec:
                                         properties:
                                           bindMountOptions:
                                             items:
+                                              nullable: true
                                               type: string
+                                            nullable: true
                                             type: array
                                           mountPath:
                                             type: string
                                           mountPropagation:
+                                            nullable: true
                                             type: string
                                           name:
+                                            nullable: true
                                             type: string
                                           readOnly:
+                                            nullable: true
                                             type: boolean
                                           recursiveReadOnly:
+                                            nullable: true
                                             type: string
                                           subPath:
+                                            nullable: true
                                             type: string
                                           subPathExpr:
+                                            nullable: true
                                             type: string
                                         required:
                                         - mountPath
                                         type: object
+                                      nullable: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - mountPath
                                       x-kubernetes-list-type: map
                                     workingDir:
+                                      nullable: true
                                       type: string
                                   required:
                                   - name
                                   type: object
+                                nullable: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
                                 x-kubernetes-list-type: map
                               evictionResponders:
                                 items:
+                                  nullable: true
                                   properties:
                                     name:
+                                      nullable: true
                                       type: string
                                     priority:
                                       format: int32
+                                      nullable: true
                                       type: integer
                                   type: object
+                                nullable: true
                                 type: array
                               hostAliases:
                                 items:
+                                  nullable: true
                                   properties:
                                     hostnames:
                                       items:
+                                        nullable: true
                                         type: string
+                                      nullable: true
                                       type: array
                                     ip:
+                                      nullable: true
                                       type: string
                                   type: object
+                                nullable: true
                                 type: array
                               hostIPC:
+                                nullable: true
                                 type: boolean
                               hostNetwork:
+                                nullable: true
                                 type: boolean
                               hostPID:
+                                nullable: true
                                 type: boolean
                               hostUsers:
+                                nullable: true
                                 type: boolean
                               hostname:
+                                nullable: true
                                 type: string
                               hostnameOverride:
+                                nullable: true
                                 type: string
                               imagePullSecrets:
                                 items:
+                                  nullable: true
                                   properties:
                                     name:
+                                      nullable: true
                                       type: string
                                   type: object
+                                nullable: true
                                 type: array
                               initContainers:
                                 items:
                                   properties:
                                     args:
                                       items:
+                                        nullable: true
                                         type: string
+                                      nullable: true
                                       type: array
                                     command:
                                       items:
+                                        nullable: true
                                         type: string
+                                      nullable: true
                                       type: array
                                     env:
                                       items:
+                                        nullable: true
                                         properties:
                                           name:
+                                            nullable: true
                                             type: string
                                           value:
+                                            nullable: true
                                             type: string
                                           valueFrom:
+                                            nullable: true
                                             properties:
                                               configMapKeyRef:
+                                                nullable: true
                                                 properties:
                                                   key:
+                                                    nullable: true
                                                     type: string
                                                   name:
+                                                    nullable: true
                                                     type: string
                                                   optional:
+                                                    nullable: true
                                                     type: boolean
                                                 type: object
                                               fieldRef:
+                                                nullable: true
                                                 properties:
                                                   apiVersion:
+                                                    nullable: true
                                                     type: string
                                                   fieldPath:
+                                                    nullable: true
                                                     type: string
                                                 type: object
                                               fileKeyRef:
+                                                nullable: true
                                                 properties:
                                                   key:
+                                                    nullable: true
                                                     type: string
                                                   optional:
+                                                    nullable: true
                                                     type: boolean
                                                   path:
+                                                    nullable: true
                                                     type: string
                                                   volumeName:
+                                                    nullable: true
                                                     type: string
                                                 type: object
                                               resourceFieldRef:
+                                                nullable: true
                                                 properties:
                                                   containerName:
+                                                    nullable: true
                                                     type: string
                                                   divisor:
+                                                    nullable: true
                                                     x-kubernetes-preserve-unknown-fields: true
                                                   resource:
+                                                    nullable: true
                                                     type: string
                                                 type: object
                                               secretKeyRef:
+                                                nullable: true
                                                 properties:
                                                   key:
+                                                    nullable: true
                                                     type: string
                                                   name:
+                                                    nullable: true
                                                     type: string
                                                   optional:
+                                                    nullable: true
                                                     type: boolean
                                                 type: object
                                             type: object
                                         type: object
+                                      nullable: true
                                       type: array
                                     envFrom:
                                       items:
+                                        nullable: true
                                         properties:
                                           configMapRef:
+                                            nullable: true
                                             properties:
                                               name:
+                                                nullable: true
                                                 type: string
                                               optional:
+                                                nullable: true
                                                 type: boolean
                                             type: object
                                           prefix:
+                                            nullable: true
                                             type: string
                                           secretRef:
+                                            nullable: true
                                             properties:
                                               name:
+                                                nullable: true
                                                 type: string
                                               optional:
+                                                nullable: true
                                                 type: boolean
                                             type: object
                                         type: object
+                                      nullable: true
                                       type: array
                                     image:
+                                      nullable: true
                                       type: string
                                     imagePullPolicy:
+                                      nullable: true
                                       type: string
                                     lifecycle:
+                                      nullable: true
                                       properties:
                                         postStart:
+                                          nullable: true
                                           properties:
                                             exec:
+                                              nullable: true
                                               properties:
                                                 command:
                                                   items:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: array
                                               type: object
                                             httpGet:
+                                              nullable: true
                                               properties:
                                                 host:
+                                                  nullable: true
                                                   type: string
                                                 httpHeaders:
                                                   items:
+                                                    nullable: true
                                                     properties:
                                                       name:
+                                                        nullable: true
                                                         type: string
                                                       value:
+                                                        nullable: true
                                                         type: string
                                                     type: object
+                                                  nullable: true
                                                   type: array
                                                 path:
+                                                  nullable: true
                                                   type: string
                                                 port:
                                                   nullable: true
                                                   x-kubernetes-int-or-string: true
                                                 protocol:
+                                                  nullable: true
                                                   type: string
                                                 scheme:
+                                                  nullable: true
                                                   type: string
                                               type: object
                                             sleep:
+                                              nullable: true
                                               properties:
                                                 seconds:
                                                   format: int64
+                                                  nullable: true
                                                   type: integer
                                               type: object
                                             tcpSocket:
+                                              nullable: true
                                               properties:
                                                 host:
+                                                  nullable: true
                                                   type: string
                                                 port:
                                                   nullable: true
@@ -2126,46 +2937,63 @@ spec:
                                               type: object
                                           type: object
                                         preStop:
+                                          nullable: true
                                           properties:
                                             exec:
+                                              nullable: true
                                               properties:
                                                 command:
                                                   items:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: array
                                               type: object
                                             httpGet:
+                                              nullable: true
                                               properties:
                                                 host:
+                                                  nullable: true
                                                   type: string
                                                 httpHeaders:
                                                   items:
+                                                    nullable: true
                                                     properties:
                                                       name:
+                                                        nullable: true
                                                         type: string
                                                       value:
+                                                        nullable: true
                                                         type: string
                                                     type: object
+                                                  nullable: true
                                                   type: array
                                                 path:
+                                                  nullable: true
                                                   type: string
                                                 port:
                                                   nullable: true
                                                   x-kubernetes-int-or-string: true
                                                 protocol:
+                                                  nullable: true
                                                   type: string
                                                 scheme:
+                                                  nullable: true
                                                   type: string
                                               type: object
                                             sleep:
+                                              nullable: true
                                               properties:
                                                 seconds:
                                                   format: int64
+                                                  nullable: true
                                                   type: integer
                                               type: object
                                             tcpSocket:
+                                              nullable: true
                                               properties:
                                                 host:
+                                                  nullable: true
                                                   type: string
                                                 port:
                                                   nullable: true
@@ -2173,65 +3001,89 @@ spec:
                                               type: object
                                           type: object
                                         stopSignal:
+                                          nullable: true
                                           type: string
                                       type: object
                                     livenessProbe:
+                                      nullable: true
                                       properties:
                                         exec:
+                                          nullable: true
                                           properties:
                                             command:
                                               items:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: array
                                           type: object
                                         failureThreshold:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         grpc:
+                                          nullable: true
                                           properties:
                                             mode:
+                                              nullable: true
                                               type: string
                                             port:
                                               format: int32
+                                              nullable: true
                                               type: integer
                                             service:
+                                              nullable: true
                                               type: string
                                           type: object
                                         httpGet:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             httpHeaders:
                                               items:
+                                                nullable: true
                                                 properties:
                                                   name:
+                                                    nullable: true
                                                     type: string
                                                   value:
+                                                    nullable: true
                                                     type: string
                                                 type: object
+                                              nullable: true
                                               type: array
                                             path:
+                                              nullable: true
                                               type: string
                                             port:
                                               nullable: true
                                               x-kubernetes-int-or-string: true
                                             protocol:
+                                              nullable: true
                                               type: string
                                             scheme:
+                                              nullable: true
                                               type: string
                                           type: object
                                         initialDelaySeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         periodSeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         successThreshold:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         tcpSocket:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             port:
                                               nullable: true
@@ -2239,87 +3091,119 @@ spec:
                                           type: object
                                         terminationGracePeriodSeconds:
                                           format: int64
+                                          nullable: true
                                           type: integer
                                         timeoutSeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                       type: object
                                     name:
                                       type: string
                                     ports:
                                       items:
+                                        nullable: true
                                         properties:
                                           containerPort:
                                             format: int32
+                                            nullable: true
                                             type: integer
                                           hostIP:
+                                            nullable: true
                                             type: string
                                           hostPort:
                                             format: int32
+                                            nullable: true
                                             type: integer
                                           name:
+                                            nullable: true
                                             type: string
                                           protocol:
+                                            nullable: true
                                             type: string
                                         type: object
+                                      nullable: true
                                       type: array
                                     readinessProbe:
+                                      nullable: true
                                       properties:
                                         exec:
+                                          nullable: true
                                           properties:
                                             command:
                                               items:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: array
                                           type: object
                                         failureThreshold:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         grpc:
+                                          nullable: true
                                           properties:
                                             mode:
+                                              nullable: true
                                               type: string
                                             port:
                                               format: int32
+                                              nullable: true
                                               type: integer
                                             service:
+                                              nullable: true
                                               type: string
                                           type: object
                                         httpGet:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             httpHeaders:
                                               items:
+                                                nullable: true
                                                 properties:
                                                   name:
+                                                    nullable: true
                                                     type: string
                                                   value:
+                                                    nullable: true
                                                     type: string
                                                 type: object
+                                              nullable: true
                                               type: array
                                             path:
+                                              nullable: true
                                               type: string
                                             port:
                                               nullable: true
                                               x-kubernetes-int-or-string: true
                                             protocol:
+                                              nullable: true
                                               type: string
                                             scheme:
+                                              nullable: true
                                               type: string
                                           type: object
                                         initialDelaySeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         periodSeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         successThreshold:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         tcpSocket:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             port:
                                               nullable: true
@@ -2327,182 +3211,257 @@ spec:
                                           type: object
                                         terminationGracePeriodSeconds:
                                           format: int64
+                                          nullable: true
                                           type: integer
                                         timeoutSeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                       type: object
                                     resizePolicy:
                                       items:
+                                        nullable: true
                                         properties:
                                           resourceName:
+                                            nullable: true
                                             type: string
                                           restartPolicy:
+                                            nullable: true
                                             type: string
                                         type: object
+                                      nullable: true
                                       type: array
                                     resources:
+                                      nullable: true
                                       properties:
                                         claims:
                                           items:
+                                            nullable: true
                                             properties:
                                               name:
+                                                nullable: true
                                                 type: string
                                               request:
+                                                nullable: true
                                                 type: string
                                             type: object
+                                          nullable: true
                                           type: array
                                         limits:
                                           additionalProperties:
+                                            nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
+                                          nullable: true
                                           type: object
                                         requests:
                                           additionalProperties:
+                                            nullable: true
                                             x-kubernetes-preserve-unknown-fields: true
+                                          nullable: true
                                           type: object
                                       type: object
                                     restartPolicy:
+                                      nullable: true
                                       type: string
                                     restartPolicyRules:
                                       items:
+                                        nullable: true
                                         properties:
                                           action:
+                                            nullable: true
                                             type: string
                                           exitCodes:
+                                            nullable: true
                                             properties:
                                               operator:
+                                                nullable: true
                                                 type: string
                                               values:
                                                 items:
                                                   format: int32
+                                                  nullable: true
                                                   type: integer
+                                                nullable: true
                                                 type: array
                                             type: object
                                         type: object
+                                      nullable: true
                                       type: array
                                     securityContext:
+                                      nullable: true
                                       properties:
                                         allowPrivilegeEscalation:
+                                          nullable: true
                                           type: boolean
                                         appArmorProfile:
+                                          nullable: true
                                           properties:
                                             localhostProfile:
+                                              nullable: true
                                               type: string
                                             type:
+                                              nullable: true
                                               type: string
                                           type: object
                                         capabilities:
+                                          nullable: true
                                           properties:
                                             add:
                                               items:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: array
                                             drop:
                                               items:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: array
                                           type: object
                                         privileged:
+                                          nullable: true
                                           type: boolean
                                         procMount:
+                                          nullable: true
                                           type: string
                                         readOnlyRootFilesystem:
+                                          nullable: true
                                           type: boolean
                                         runAsGroup:
                                           format: int64
+                                          nullable: true
                                           type: integer
                                         runAsNonRoot:
+                                          nullable: true
                                           type: boolean
                                         runAsUser:
                                           format: int64
+                                          nullable: true
                                           type: integer
                                         seLinuxOptions:
+                                          nullable: true
                                           properties:
                                             level:
+                                              nullable: true
                                               type: string
                                             role:
+                                              nullable: true
                                               type: string
                                             type:
+                                              nullable: true
                                               type: string
                                             user:
+                                              nullable: true
                                               type: string
                                           type: object
                                         seccompProfile:
+                                          nullable: true
                                           properties:
                                             localhostProfile:
+                                              nullable: true
                                               type: string
                                             type:
+                                              nullable: true
                                               type: string
                                           type: object
                                         windowsOptions:
+                                          nullable: true
                                           properties:
                                             gmsaCredentialSpec:
+                                              nullable: true
                                               type: string
                                             gmsaCredentialSpecName:
+                                              nullable: true
                                               type: string
                                             hostProcess:
+                                              nullable: true
                                               type: boolean
                                             runAsUserName:
+                                              nullable: true
                                               type: string
                                           type: object
                                       type: object
                                     startupProbe:
+                                      nullable: true
                                       properties:
                                         exec:
+                                          nullable: true
                                           properties:
                                             command:
                                               items:
+                                                nullable: true
                                                 type: string
+                                              nullable: true
                                               type: array
                                           type: object
                                         failureThreshold:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         grpc:
+                                          nullable: true
                                           properties:
                                             mode:
+                                              nullable: true
                                               type: string
                                             port:
                                               format: int32
+                                              nullable: true
                                               type: integer
                                             service:
+                                              nullable: true
                                               type: string
                                           type: object
                                         httpGet:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             httpHeaders:
                                               items:
+                                                nullable: true
                                                 properties:
                                                   name:
+                                                    nullable: true
                                                     type: string
                                                   value:
+                                                    nullable: true
                                                     type: string
                                                 type: object
+                                              nullable: true
                                               type: array
                                             path:
+                                              nullable: true
                                               type: string
                                             port:
                                               nullable: true
                                               x-kubernetes-int-or-string: true
                                             protocol:
+                                              nullable: true
                                               type: string
                                             scheme:
+                                              nullable: true
                                               type: string
                                           type: object
                                         initialDelaySeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         periodSeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         successThreshold:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         tcpSocket:
+                                          nullable: true
                                           properties:
                                             host:
+                                              nullable: true
                                               type: string
                                             port:
                                               nullable: true
@@ -2510,20 +3469,27 @@ spec:
                                           type: object
                                         terminationGracePeriodSeconds:
                                           format: int64
+                                          nullable: true
                                           type: integer
                                         timeoutSeconds:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                       type: object
                                     stdin:
+                                      nullable: true
                                       type: boolean
                                     stdinOnce:
+                                      nullable: true
                                       type: boolean
                                     terminationMessagePath:
+                                      nullable: true
                                       type: string
                                     terminationMessagePolicy:
+                                      nullable: true
                                       type: string
                                     tty:
+                                      nullable: true
                                       type: boolean
                                     volumeDevices:
                                       items:
@@ -2531,10 +3497,12 @@ spec:
                                           devicePath:
                                             type: string
                                           name:
+                                            nullable: true
                                             type: string
                                         required:
                                         - devicePath
                                         type: object
+                                      nullable: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - devicePath
@@ -2544,66 +3512,90 @@ spec:
                                         properties:
                                           bindMountOptions:
                                             items:
+                                              nullable: true
                                               type: string
+                                            nullable: true
                                             type: array
                                           mountPath:
                                             type: string
                                           mountPropagation:
+                                            nullable: true
                                             type: string
                                           name:
+                                            nullable: true
                                             type: string
                                           readOnly:
+                                            nullable: true
                                             type: boolean
                                           recursiveReadOnly:
+                                            nullable: true
                                             type: string
                                           subPath:
+                                            nullable: true
                                             type: string
                                           subPathExpr:
+                                            nullable: true
                                             type: string
                                         required:
                                         - mountPath
                                         type: object
+                                      nullable: true
                                       type: array
                                       x-kubernetes-list-map-keys:
                                       - mountPath
                                       x-kubernetes-list-type: map
                                     workingDir:
+                                      nullable: true
                                       type: string
                                   required:
                                   - name
                                   type: object
+                                nullable: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
                                 x-kubernetes-list-type: map
                               nodeName:
+                                nullable: true
                                 type: string
                               nodeSelector:
                                 additionalProperties:
+                                  nullable: true
                                   type: string
+                                nullable: true
                                 type: object
                               os:
+                                nullable: true
                                 properties:
                                   name:
+                                    nullable: true
                                     type: string
                                 type: object
                               overhead:
                                 additionalProperties:
+                                  nullable: true
                                   x-kubernetes-preserve-unknown-fields: true
+                                nullable: true
                                 type: object
                               preemptionPolicy:
+                                nullable: true
                                 type: string
                               priority:
                                 format: int32
+                                nullable: true
                                 type: integer
                               priorityClassName:
+                                nullable: true
                                 type: string
                               readinessGates:
                                 items:
+                                  nullable: true
                                   properties:
                                     conditionType:
+                                      nullable: true
                                       type: string
                                   type: object
+                                nullable: true
                                 type: array
                               resourceClaims:
                                 items:
@@ -2611,41 +3603,56 @@ spec:
                                     name:
                                       type: string
                                     resourceClaimName:
+                                      nullable: true
                                       type: string
                                     resourceClaimTemplateName:
+                                      nullable: true
                                       type: string
                                   required:
                                   - name
                                   type: object
+                                nullable: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
                                 x-kubernetes-list-type: map
                               resources:
+                                nullable: true
                                 properties:
                                   claims:
                                     items:
+                                      nullable: true
                                       properties:
                                         name:
+                                          nullable: true
                                           type: string
                                         request:
+                                          nullable: true
                                           type: string
                                       type: object
+                                    nullable: true
                                     type: array
                                   limits:
                                     additionalProperties:
+                                      nullable: true
                                       x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
                                     type: object
                                   requests:
                                     additionalProperties:
+                                      nullable: true
                                       x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
                                     type: object
                                 type: object
                               restartPolicy:
+                                nullable: true
                                 type: string
                               runtimeClassName:
+                                nullable: true
                                 type: string
                               schedulerName:
+                                nullable: true
                                 type: string
                               schedulingGates:
                                 items:
@@ -2655,907 +3662,1293 @@ spec:
                                   required:
                                   - name
                                   type: object
+                                nullable: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
                                 x-kubernetes-list-type: map
                               schedulingGroup:
+                                nullable: true
                                 properties:
                                   podGroupName:
+                                    nullable: true
                                     type: string
                                 type: object
                               securityContext:
+                                nullable: true
                                 properties:
                                   appArmorProfile:
+                                    nullable: true
                                     properties:
                                       localhostProfile:
+                                        nullable: true
                                         type: string
                                       type:
+                                        nullable: true
                                         type: string
                                     type: object
                                   fsGroup:
                                     format: int64
+                                    nullable: true
                                     type: integer
                                   fsGroupChangePolicy:
+                                    nullable: true
                                     type: string
                                   runAsGroup:
                                     format: int64
+                                    nullable: true
                                     type: integer
                                   runAsNonRoot:
+                                    nullable: true
                                     type: boolean
                                   runAsUser:
                                     format: int64
+                                    nullable: true
                                     type: integer
                                   seLinuxChangePolicy:
+                                    nullable: true
                                     type: string
                                   seLinuxOptions:
+                                    nullable: true
                                     properties:
                                       level:
+                                        nullable: true
                                         type: string
                                       role:
+                                        nullable: true
                                         type: string
                                       type:
+                                        nullable: true
                                         type: string
                                       user:
+                                        nullable: true
                                         type: string
                                     type: object
                                   seccompProfile:
+                                    nullable: true
                                     properties:
                                       localhostProfile:
+                                        nullable: true
                                         type: string
                                       type:
+                                        nullable: true
                                         type: string
                                     type: object
                                   supplementalGroups:
                                     items:
                                       format: int64
+                                      nullable: true
                                       type: integer
+                                    nullable: true
                                     type: array
                                   supplementalGroupsPolicy:
+                                    nullable: true
                                     type: string
                                   sysctls:
                                     items:
+                                      nullable: true
                                       properties:
                                         name:
+                                          nullable: true
                                           type: string
                                         value:
+                                          nullable: true
                                           type: string
                                       type: object
+                                    nullable: true
                                     type: array
                                   windowsOptions:
+                                    nullable: true
                                     properties:
                                       gmsaCredentialSpec:
+                                        nullable: true
                                         type: string
                                       gmsaCredentialSpecName:
+                                        nullable: true
                                         type: string
                                       hostProcess:
+                                        nullable: true
                                         type: boolean
                                       runAsUserName:
+                                        nullable: true
                                         type: string
                                     type: object
                                 type: object
                               serviceAccount:
+                                nullable: true
                                 type: string
                               serviceAccountName:
+                                nullable: true
                                 type: string
                               setHostnameAsFQDN:
+                                nullable: true
                                 type: boolean
                               shareProcessNamespace:
+                                nullable: true
                                 type: boolean
                               subdomain:
+                                nullable: true
                                 type: string
                               terminationGracePeriodSeconds:
                                 format: int64
+                                nullable: true
                                 type: integer
                               tolerations:
                                 items:
+                                  nullable: true
                                   properties:
                                     effect:
+                                      nullable: true
                                       type: string
                                     key:
+                                      nullable: true
                                       type: string
                                     operator:
+                                      nullable: true
                                       type: string
                                     tolerationSeconds:
                                       format: int64
+                                      nullable: true
                                       type: integer
                                     value:
+                                      nullable: true
                                       type: string
                                   type: object
+                                nullable: true
                                 type: array
                               topologySpreadConstraints:
                                 items:
+                                  nullable: true
                                   properties:
                                     labelSelector:
+                                      nullable: true
                                       properties:
                                         matchExpressions:
                                           items:
+                                            nullable: true
                                             properties:
                                               key:
+                                                nullable: true
                                                 type: string
                                               operator:
+                                                nullable: true
                                                 type: string
                                               values:
                                                 items:
+                                                  nullable: true
                                                   type: string
+                                                nullable: true
                                                 type: array
                                             type: object
+                                          nullable: true
                                           type: array
                                         matchLabels:
                                           additionalProperties:
+                                            nullable: true
                                             type: string
+                                          nullable: true
                                           type: object
                                       type: object
                                     matchLabelKeys:
                                       items:
+                                        nullable: true
                                         type: string
+                                      nullable: true
                                       type: array
                                     maxSkew:
                                       format: int32
+                                      nullable: true
                                       type: integer
                                     minDomains:
                                       format: int32
+                                      nullable: true
                                       type: integer
                                     nodeAffinityPolicy:
+                                      nullable: true
                                       type: string
                                     nodeTaintsPolicy:
+                                      nullable: true
                                       type: string
                                     topologyKey:
+                                      nullable: true
                                       type: string
                                     whenUnsatisfiable:
+                                      nullable: true
                                       type: string
                                   type: object
+                                nullable: true
                                 type: array
                               volumes:
                                 items:
                                   properties:
                                     awsElasticBlockStore:
+                                      nullable: true
                                       properties:
                                         fsType:
+                                          nullable: true
                                           type: string
                                         partition:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         readOnly:
+                                          nullable: true
                                           type: boolean
                                         volumeID:
+                                          nullable: true
                                           type: string
                                       type: object
                                     azureDisk:
+                                      nullable: true
                                       properties:
                                         cachingMode:
+                                          nullable: true
                                           type: string
                                         diskName:
+                                          nullable: true
                                           type: string
                                         diskURI:
+                                          nullable: true
                                           type: string
                                         fsType:
+                                          nullable: true
                                           type: string
                                         kind:
+                                          nullable: true
                                           type: string
                                         readOnly:
+                                          nullable: true
                                           type: boolean
                                       type: object
                                     azureFile:
+                                      nullable: true
                                       properties:
                                         readOnly:
+                                          nullable: true
                                           type: boolean
                                         secretName:
+                                          nullable: true
                                           type: string
                                         shareName:
+                                          nullable: true
                                           type: string
                                       type: object
                                     cephfs:
+                                      nullable: true
                                       properties:
                                         monitors:
                                           items:
+                                            nullable: true
                                             type: string
+                                          nullable: true
                                           type: array
                                         path:
+                                          nullable: true
                                           type: string
                                         readOnly:
+                                          nullable: true
                                           type: boolean
                                         secretFile:
+                                          nullable: true
                                           type: string
                                         secretRef:
+                                          nullable: true
                                           properties:
                                             name:
+                                              nullable: true
                                               type: string
                                           type: object
                                         user:
+                                          nullable: true
                                           type: string
                                       type: object
                                     cinder:
+                                      nullable: true
                                       properties:
                                         fsType:
+                                          nullable: true
                                           type: string
                                         readOnly:
+                                          nullable: true
                                           type: boolean
                                         secretRef:
+                                          nullable: true
                                           properties:
                                             name:
+                                              nullable: true
                                               type: string
                                           type: object
                                         volumeID:
+                                          nullable: true
                                           type: string
                                       type: object
                                     configMap:
+                                      nullable: true
                                       properties:
                                         defaultMode:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         defaultUser:
                                           format: int64
+                                          nullable: true
                                           type: integer
                                         items:
                                           items:
+                                            nullable: true
                                             properties:
                                               key:
+                                                nullable: true
                                                 type: string
                                               mode:
                                                 format: int32
+                                                nullable: true
                                                 type: integer
                                               path:
+                                                nullable: true
                                                 type: string
                                               user:
                                                 format: int64
+                                                nullable: true
                                                 type: integer
                                             type: object
+                                          nullable: true
                                           type: array
                                         name:
+                                          nullable: true
                                           type: string
                                         optional:
+                                          nullable: true
                                           type: boolean
                                       type: object
                                     csi:
+                                      nullable: true
                                       properties:
                                         driver:
+                                          nullable: true
                                           type: string
                                         fsType:
+                                          nullable: true
                                           type: string
                                         nodePublishSecretRef:
+                                          nullable: true
                                           properties:
                                             name:
+                                              nullable: true
                                               type: string
                                           type: object
                                         readOnly:
+                                          nullable: true
                                           type: boolean
                                         volumeAttributes:
                                           additionalProperties:
+                                            nullable: true
                                             type: string
+                                          nullable: true
                                           type: object
                                       type: object
                                     downwardAPI:
+                                      nullable: true
                                       properties:
                                         defaultMode:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         defaultUser:
                                           format: int64
+                                          nullable: true
                                           type: integer
                                         items:
                                           items:
+                                            nullable: true
                                             properties:
                                               fieldRef:
+                                                nullable: true
                                                 properties:
                                                   apiVersion:
+                                                    nullable: true
                                                     type: string
                                                   fieldPath:
+                                                    nullable: true
                                                     type: string
                                                 type: object
                                               mode:
                                                 format: int32
+                                                nullable: true
                                                 type: integer
                                               path:
+                                                nullable: true
                                                 type: string
                                               resourceFieldRef:
+                                                nullable: true
                                                 properties:
                                                   containerName:
+                                                    nullable: true
                                                     type: string
                                                   divisor:
+                                                    nullable: true
                                                     x-kubernetes-preserve-unknown-fields: true
                                                   resource:
+                                                    nullable: true
                                                     type: string
                                                 type: object
                                               user:
                                                 format: int64
+                                                nullable: true
                                                 type: integer
                                             type: object
+                                          nullable: true
                                           type: array
                                       type: object
                                     emptyDir:
+                                      nullable: true
                                       properties:
                                         medium:
+                                          nullable: true
                                           type: string
                                         mode:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         sizeLimit:
+                                          nullable: true
                                           x-kubernetes-preserve-unknown-fields: true
                                       type: object
                                     ephemeral:
+                                      nullable: true
                                       properties:
                                         volumeClaimTemplate:
+                                          nullable: true
                                           properties:
                                             metadata:
+                                              nullable: true
                                               properties:
                                                 annotations:
                                                   additionalProperties:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: object
                                                 creationTimestamp:
                                                   format: date-time
+                                                  nullable: true
                                                   type: string
                                                 deletionGracePeriodSeconds:
                                                   format: int64
+                                                  nullable: true
                                                   type: integer
                                                 deletionTimestamp:
                                                   format: date-time
+                                                  nullable: true
                                                   type: string
                                                 finalizers:
                                                   items:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: array
                                                 generateName:
+                                                  nullable: true
                                                   type: string
                                                 generation:
                                                   format: int64
+                                                  nullable: true
                                                   type: integer
                                                 labels:
                                                   additionalProperties:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: object
                                                 managedFields:
                                                   items:
+                                                    nullable: true
                                                     properties:
                                                       apiVersion:
+                                                        nullable: true
                                                         type: string
                                                       fieldsType:
+                                                        nullable: true
                                                         type: string
                                                       fieldsV1:
+                                                        nullable: true
                                                         x-kubernetes-preserve-unknown-fields: true
                                                       manager:
+                                                        nullable: true
                                                         type: string
                                                       operation:
+                                                        nullable: true
                                                         type: string
                                                       subresource:
+                                                        nullable: true
                                                         type: string
                                                       time:
                                                         format: date-time
+                                                        nullable: true
                                                         type: string
                                                     type: object
+                                                  nullable: true
                                                   type: array
                                                 name:
+                                                  nullable: true
                                                   type: string
                                                 namespace:
+                                                  nullable: true
                                                   type: string
                                                 ownerReferences:
                                                   items:
+                                                    nullable: true
                                                     properties:
                                                       apiVersion:
+                                                        nullable: true
                                                         type: string
                                                       blockOwnerDeletion:
+                                                        nullable: true
                                                         type: boolean
                                                       controller:
+                                                        nullable: true
                                                         type: boolean
                                                       kind:
+                                                        nullable: true
                                                         type: string
                                                       name:
+                                                        nullable: true
                                                         type: string
                                                       uid:
+                                                        nullable: true
                                                         type: string
                                                     type: object
+                                                  nullable: true
                                                   type: array
                                                 resourceVersion:
+                                                  nullable: true
                                                   type: string
                                                 selfLink:
+                                                  nullable: true
                                                   type: string
                                                 uid:
+                                                  nullable: true
                                                   type: string
                                               type: object
                                             spec:
+                                              nullable: true
                                               properties:
                                                 accessModes:
                                                   items:
+                                                    nullable: true
                                                     type: string
+                                                  nullable: true
                                                   type: array
                                                 dataSource:
+                                                  nullable: true
                                                   properties:
                                                     apiGroup:
+                                                      nullable: true
                                                       type: string
                                                     kind:
+                                                      nullable: true
                                                       type: string
                                                     name:
+                                                      nullable: true
                                                       type: string
                                                   type: object
                                                 dataSourceRef:
+                                                  nullable: true
                                                   properties:
                                                     apiGroup:
+                                                      nullable: true
                                                       type: string
                                                     kind:
+                                                      nullable: true
                                                       type: string
                                                     name:
+                                                      nullable: true
                                                       type: string
                                                     namespace:
+                                                      nullable: true
                                                       type: string
                                                   type: object
                                                 resources:
+                                                  nullable: true
                                                   properties:
                                                     limits:
                                                       additionalProperties:
+                                                        nullable: true
                                                         x-kubernetes-preserve-unknown-fields: true
+                                                      nullable: true
                                                       type: object
                                                     requests:
                                                       additionalProperties:
+                                                        nullable: true
                                                         x-kubernetes-preserve-unknown-fields: true
+                                                      nullable: true
                                                       type: object
                                                   type: object
                                                 selector:
+                                                  nullable: true
                                                   properties:
                                                     matchExpressions:
                                                       items:
+                                                        nullable: true
                                                         properties:
                                                           key:
+                                                            nullable: true
                                                             type: string
                                                           operator:
+                                                            nullable: true
                                                             type: string
                                                           values:
                                                             items:
+                                                              nullable: true
                                                               type: string
+                                                            nullable: true
                                                             type: array
                                                         type: object
+                                                      nullable: true
                                                       type: array
                                                     matchLabels:
                                                       additionalProperties:
+                                                        nullable: true
                                                         type: string
+                                                      nullable: true
                                                       type: object
                                                   type: object
                                                 storageClassName:
+                                                  nullable: true
                                                   type: string
                                                 volumeAttributesClassName:
+                                                  nullable: true
                                                   type: string
                                                 volumeMode:
+                                                  nullable: true
                                                   type: string
                                                 volumeName:
+                                                  nullable: true
                                                   type: string
                                               type: object
                                           type: object
                                       type: object
                                     fc:
+                                      nullable: true
                                       properties:
                                         fsType:
+                                          nullable: true
                                           type: string
                                         lun:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         readOnly:
+                                          nullable: true
                                           type: boolean
                                         targetWWNs:
                                           items:
+                                            nullable: true
                                             type: string
+                                          nullable: true
                                           type: array
                                         wwids:
                                           items:
+                                            nullable: true
                                             type: string
+                                          nullable: true
                                           type: array
                                       type: object
                                     flexVolume:
+                                      nullable: true
                                       properties:
                                         driver:
+                                          nullable: true
                                           type: string
                                         fsType:
+                                          nullable: true
                                           type: string
                                         options:
                                           additionalProperties:
+                                            nullable: true
                                             type: string
+                                          nullable: true
                                           type: object
                                         readOnly:
+                                          nullable: true
                                           type: boolean
                                         secretRef:
+                                          nullable: true
                                           properties:
                                             name:
+                                              nullable: true
                                               type: string
                                           type: object
                                       type: object
                                     flocker:
+                                      nullable: true
                                       properties:
                                         datasetName:
+                                          nullable: true
                                           type: string
                                         datasetUUID:
+                                          nullable: true
                                           type: string
                                       type: object
                                     gcePersistentDisk:
+                                      nullable: true
                                       properties:
                                         fsType:
+                                          nullable: true
                                           type: string
                                         partition:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         pdName:
+                                          nullable: true
                                           type: string
                                         readOnly:
+                                          nullable: true
                                           type: boolean
                                       type: object
                                     gitRepo:
+                                      nullable: true
                                       properties:
                                         directory:
+                                          nullable: true
                                           type: string
                                         repository:
+                                          nullable: true
                                           type: string
                                         revision:
+                                          nullable: true
                                           type: string
                                       type: object
                                     glusterfs:
+                                      nullable: true
                                       properties:
                                         endpoints:
+                                          nullable: true
                                           type: string
                                         path:
+                                          nullable: true
                                           type: string
                                         readOnly:
+                                          nullable: true
                                           type: boolean
                                       type: object
                                     hostPath:
+                                      nullable: true
                                       properties:
                                         path:
+                                          nullable: true
                                           type: string
                                         type:
+                                          nullable: true
                                           type: string
                                       type: object
                                     image:
+                                      nullable: true
                                       properties:
                                         pullPolicy:
+                                          nullable: true
                                           type: string
                                         reference:
+                                          nullable: true
                                           type: string
                                       type: object
                                     iscsi:
+                                      nullable: true
                                       properties:
                                         chapAuthDiscovery:
+                                          nullable: true
                                           type: boolean
                                         chapAuthSession:
+                                          nullable: true
                                           type: boolean
                                         fsType:
+                                          nullable: true
                                           type: string
                                         initiatorName:
+                                          nullable: true
                                           type: string
                                         iqn:
+                                          nullable: true
                                           type: string
                                         iscsiInterface:
+                                          nullable: true
                                           type: string
                                         lun:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         portals:
                                           items:
+                                            nullable: true
                                             type: string
+                                          nullable: true
                                           type: array
                                         readOnly:
+                                          nullable: true
                                           type: boolean
                                         secretRef:
+                                          nullable: true
                                           properties:
                                             name:
+                                              nullable: true
                                               type: string
                                           type: object
                                         targetPortal:
+                                          nullable: true
                                           type: string
                                       type: object
                                     name:
                                       type: string
                                     nfs:
+                                      nullable: true
                                       properties:
                                         path:
+                                          nullable: true
                                           type: string
                                         readOnly:
+                                          nullable: true
                                           type: boolean
                                         server:
+                                          nullable: true
                                           type: string
                                       type: object
                                     persistentVolumeClaim:
+                                      nullable: true
                                       properties:
                                         claimName:
+                                          nullable: true
                                           type: string
                                         readOnly:
+                                          nullable: true
                                           type: boolean
                                       type: object
                                     photonPersistentDisk:
+                                      nullable: true
                                       properties:
                                         fsType:
+                                          nullable: true
                                           type: string
                                         pdID:
+                                          nullable: true
                                           type: string
                                       type: object
                                     portworxVolume:
+                                      nullable: true
                                       properties:
                                         fsType:
+                                          nullable: true
                                           type: string
                                         readOnly:
+                                          nullable: true
                                           type: boolean
                                         volumeID:
+                                          nullable: true
                                           type: string
                                       type: object
                                     projected:
+                                      nullable: true
                                       properties:
                                         defaultMode:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         defaultUser:
                                           format: int64
+                                          nullable: true
                                           type: integer
                                         sources:
                                           items:
+                                            nullable: true
                                             properties:
                                               clusterTrustBundle:
+                                                nullable: true
                                                 properties:
                                                   labelSelector:
+                                                    nullable: true
                                                     properties:
                                                       matchExpressions:
                                                         items:
+                                                          nullable: true
                                                           properties:
                                                             key:
+                                                              nullable: true
                                                               type: string
                                                             operator:
+                                                              nullable: true
                                                               type: string
                                                             values:
                                                               items:
+                                                                nullable: true
                                                                 type: string
+                                                              nullable: true
                                                               type: array
                                                           type: object
+                                                        nullable: true
                                                         type: array
                                                       matchLabels:
                                                         additionalProperties:
+                                                          nullable: true
                                                           type: string
+                                                        nullable: true
                                                         type: object
                                                     type: object
                                                   name:
+                                                    nullable: true
                                                     type: string
                                                   optional:
+                                                    nullable: true
                                                     type: boolean
                                                   path:
+                                                    nullable: true
                                                     type: string
                                                   signerName:
+                                                    nullable: true
                                                     type: string
                                                   user:
                                                     format: int64
+                                                    nullable: true
                                                     type: integer
                                                 type: object
                                               configMap:
+                                                nullable: true
                                                 properties:
                                                   items:
                                                     items:
+                                                      nullable: true
                                                       properties:
                                                         key:
+                                                          nullable: true
                                                           type: string
                                                         mode:
                                                           format: int32
+                                                          nullable: true
                                                           type: integer
                                                         path:
+                                                          nullable: true
                                                           type: string
                                                         user:
                                                           format: int64
+                                                          nullable: true
                                                           type: integer
                                                       type: object
+                                                    nullable: true
                                                     type: array
                                                   name:
+                                                    nullable: true
                                                     type: string
                                                   optional:
+                                                    nullable: true
                                                     type: boolean
                                                 type: object
                                               downwardAPI:
+                                                nullable: true
                                                 properties:
                                                   items:
                                                     items:
+                                                      nullable: true
                                                       properties:
                                                         fieldRef:
+                                                          nullable: true
                                                           properties:
                                                             apiVersion:
+                                                              nullable: true
                                                               type: string
                                                             fieldPath:
+                                                              nullable: true
                                                               type: string
                                                           type: object
                                                         mode:
                                                           format: int32
+                                                          nullable: true
                                                           type: integer
                                                         path:
+                                                          nullable: true
                                                           type: string
                                                         resourceFieldRef:
+                                                          nullable: true
                                                           properties:
                                                             containerName:
+                                                              nullable: true
                                                               type: string
                                                             divisor:
+                                                              nullable: true
                                                               x-kubernetes-preserve-unknown-fields: true
                                                             resource:
+                                                              nullable: true
                                                               type: string
                                                           type: object
                                                         user:
                                                           format: int64
+                                                          nullable: true
                                                           type: integer
                                                       type: object
+                                                    nullable: true
                                                     type: array
                                                 type: object
                                               podCertificate:
+                                                nullable: true
                                                 properties:
                                                   certificateChainPath:
+                                                    nullable: true
                                                     type: string
                                                   credentialBundlePath:
+                                                    nullable: true
                                                     type: string
                                                   keyPath:
+                                                    nullable: true
                                                     type: string
                                                   keyType:
+                                                    nullable: true
                                                     type: string
                                                   maxExpirationSeconds:
                                                     format: int32
+                                                    nullable: true
                                                     type: integer
                                                   signerName:
+                                                    nullable: true
                                                     type: string
                                                   user:
                                                     format: int64
+                                                    nullable: true
                                                     type: integer
                                                   userAnnotations:
                                                     additionalProperties:
+                                                      nullable: true
                                                       type: string
+                                                    nullable: true
                                                     type: object
                                                 type: object
                                               secret:
+                                                nullable: true
                                                 properties:
                                                   items:
                                                     items:
+                                                      nullable: true
                                                       properties:
                                                         key:
+                                                          nullable: true
                                                           type: string
                                                         mode:
                                                           format: int32
+                                                          nullable: true
                                                           type: integer
                                                         path:
+                                                          nullable: true
                                                           type: string
                                                         user:
                                                           format: int64
+                                                          nullable: true
                                                           type: integer
                                                       type: object
+                                                    nullable: true
                                                     type: array
                                                   name:
+                                                    nullable: true
                                                     type: string
                                                   optional:
+                                                    nullable: true
                                                     type: boolean
                                                 type: object
                                               serviceAccountToken:
+                                                nullable: true
                                                 properties:
                                                   audience:
+                                                    nullable: true
                                                     type: string
                                                   expirationSeconds:
                                                     format: int64
+                                                    nullable: true
                                                     type: integer
                                                   path:
+                                                    nullable: true
                                                     type: string
                                                   user:
                                                     format: int64
+                                                    nullable: true
                                                     type: integer
                                                 type: object
                                             type: object
+                                          nullable: true
                                           type: array
                                       type: object
                                     quobyte:
+                                      nullable: true
                                       properties:
                                         group:
+                                          nullable: true
                                           type: string
                                         readOnly:
+                                          nullable: true
                                           type: boolean
                                         registry:
+                                          nullable: true
                                           type: string
                                         tenant:
+                                          nullable: true
                                           type: string
                                         user:
+                                          nullable: true
                                           type: string
                                         volume:
+                                          nullable: true
                                           type: string
                                       type: object
                                     rbd:
+                                      nullable: true
                                       properties:
                                         fsType:
+                                          nullable: true
                                           type: string
                                         image:
+                                          nullable: true
                                           type: string
                                         keyring:
+                                          nullable: true
                                           type: string
                                         monitors:
                                           items:
+                                            nullable: true
                                             type: string
+                                          nullable: true
                                           type: array
                                         pool:
+                                          nullable: true
                                           type: string
                                         readOnly:
+                                          nullable: true
                                           type: boolean
                                         secretRef:
+                                          nullable: true
                                           properties:
                                             name:
+                                              nullable: true
                                               type: string
                                           type: object
                                         user:
+                                          nullable: true
                                           type: string
                                       type: object
                                     scaleIO:
+                                      nullable: true
                                       properties:
                                         fsType:
+                                          nullable: true
                                           type: string
                                         gateway:
+                                          nullable: true
                                           type: string
                                         protectionDomain:
+                                          nullable: true
                                           type: string
                                         readOnly:
+                                          nullable: true
                                           type: boolean
                                         secretRef:
+                                          nullable: true
                                           properties:
                                             name:
+                                              nullable: true
                                               type: string
                                           type: object
                                         sslEnabled:
+                                          nullable: true
                                           type: boolean
                                         storageMode:
+                                          nullable: true
                                           type: string
                                         storagePool:
+                                          nullable: true
                                           type: string
                                         system:
+                                          nullable: true
                                           type: string
                                         volumeName:
+                                          nullable: true
                                           type: string
                                       type: object
                                     secret:
+                                      nullable: true
                                       properties:
                                         defaultMode:
                                           format: int32
+                                          nullable: true
                                           type: integer
                                         defaultUser:
                                           format: int64
+                                          nullable: true
                                           type: integer
                                         items:
                                           items:
+                                            nullable: true
                                             properties:
                                               key:
+                                                nullable: true
                                                 type: string
                                               mode:
                                                 format: int32
+                                                nullable: true
                                                 type: integer
                                               path:
+                                                nullable: true
                                                 type: string
                                               user:
                                                 format: int64
+                                                nullable: true
                                                 type: integer
                                             type: object
+                                          nullable: true
                                           type: array
                                         optional:
+                                          nullable: true
                                           type: boolean
                                         secretName:
+                                          nullable: true
                                           type: string
                                       type: object
                                     storageos:
+                                      nullable: true
                                       properties:
                                         fsType:
+                                          nullable: true
                                           type: string
                                         readOnly:
+                                          nullable: true
                                           type: boolean
                                         secretRef:
+                                          nullable: true
                                           properties:
                                             name:
+                                              nullable: true
                                               type: string
                                           type: object
                                         volumeName:
+                                          nullable: true
                                           type: string
                                         volumeNamespace:
+                                          nullable: true
                                           type: string
                                       type: object
                                     vsphereVolume:
+                                      nullable: true
                                       properties:
                                         fsType:
+                                          nullable: true
                                           type: string
                                         storagePolicyID:
+                                          nullable: true
                                           type: string
                                         storagePolicyName:
+                                          nullable: true
                                           type: string
                                         volumePath:
+                                          nullable: true
                                           type: string
                                       type: object
                                   required:
                                   - name
                                   type: object
+                                nullable: true
                                 type: array
                                 x-kubernetes-list-map-keys:
                                 - name
@@ -3564,6 +4957,7 @@ spec:
                         type: object
                       ttlSecondsAfterFinished:
                         format: int32
+                        nullable: true
                         type: integer
                     type: object
                 type: object
@@ -3672,15 +5066,20 @@ spec:
                   properties:
                     lastTransitionTime:
                       format: date-time
+                      nullable: true
                       type: string
                     message:
+                      nullable: true
                       type: string
                     observedGeneration:
                       format: int64
+                      nullable: true
                       type: integer
                     reason:
+                      nullable: true
                       type: string
                     status:
+                      nullable: true
                       type: string
                     type:
                       type: string
@@ -3720,10 +5119,6 @@ spec:
                 - succeeded
                 - time
                 type: object
-              lastManualJob:
-                description: The Job of the last run-now request that was carried out.
-                nullable: true
-                type: string
               lastScheduleTime:
                 description: The latest slot that was given a Job. It never goes back.
                 format: date-time
@@ -3740,6 +5135,11 @@ spec:
                   an edit.
                 nullable: true
                 type: string
+              manualJobs:
+                description: The Jobs of the last 20 run-now values that were carried out, oldest first.
+                items:
+                  type: string
+                type: array
               nextScheduleTime:
                 description: The next slot, before jitter. Absent while nothing is scheduled.
                 format: date-time

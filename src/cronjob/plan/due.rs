@@ -12,7 +12,7 @@ use crate::{
     schedule::shift,
 };
 use jiff::Timestamp;
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 const DEFAULT_CATCH_UP_RUNS: i32 = 100;
 const SKIP_DEADLINE_SECONDS: i64 = 60;
@@ -63,16 +63,26 @@ impl World<'_> {
 
 pub fn schedule(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
     (plan.status.next_schedule_time, plan.status.held_slot) = (None, None);
-    let holding = world.is_suspended() || world.is_paused(&plan.status);
-    let Some(slots) = world.cronjob.slots().ok().filter(|_| !holding) else { return };
+    let Ok(slots) = world.cronjob.slots() else { return };
+    let backfilled: BTreeSet<_> =
+        world.all_jobs().filter_map(|job| job.slot).filter(|slot| *slot > cursor.time).collect();
+    // Even while slots are held, as the Job may be gone by the time that they are let go.
+    while let Some(slot) = backfilled
+        .last()
+        .and_then(|last| slots.first_in(cursor.time, *last))
+        .filter(|slot| backfilled.contains(slot))
+    {
+        cursor.reach(slot, world, plan);
+    }
+    if world.is_suspended() || world.is_paused(&plan.status) {
+        return;
+    }
     if world.missed_run_policy() == MissedRunPolicy::Skip
         && conditions::was_holding(&world.cronjob.status)
     {
         let resumed = if world.is_edited() { world.cronjob.changed_at } else { world.now };
         cursor.miss_through(shift(resumed, -slots.jitter), MissCause::Skipped, slots, plan);
     }
-    let backfilled: HashSet<_> =
-        world.all_jobs().filter_map(|job| job.slot).filter(|slot| *slot > cursor.time).collect();
     let mut waiting = world.first_in_line(slots, cursor.time);
     while let Some(slot) = waiting.filter(|slot| backfilled.contains(slot)) {
         cursor.reach(slot, world, plan);

@@ -10,6 +10,8 @@ use crate::cronjob::{
 use jiff::Timestamp;
 use std::{cmp::Reverse, collections::HashSet, sync::Arc};
 
+const MANUAL_JOBS_REMEMBERED: usize = 20;
+
 impl World<'_> {
     /// Whether we started `job` and the stored status does not yet say so.
     pub(super) fn is_unrecorded(self, job: &JobFacts) -> bool {
@@ -24,13 +26,14 @@ impl World<'_> {
 pub fn record_starts(world: World<'_>, plan: &mut Plan) {
     for job in world.all_jobs().filter(|job| world.is_unrecorded(job)) {
         plan.notices.push(Notice::Created { job: job.name.clone() });
-        match job.slot {
-            Some(_) => {
-                plan.status.last_schedule_time = plan.status.last_schedule_time.max(job.slot)
-            }
-            None => plan.status.last_manual_job = Some(job.name.clone()),
-        }
+        plan.status.last_schedule_time = plan.status.last_schedule_time.max(job.slot);
+        plan.status.manual_jobs.extend(job.slot.is_none().then(|| job.name.clone()));
     }
+    // A value that a GitOps tool keeps putting back must never be the one that is forgotten.
+    let served = &mut plan.status.manual_jobs;
+    served.sort_by_key(|job| Some(job) == world.cronjob.requested_job.as_ref());
+    served.drain(..served.len().saturating_sub(MANUAL_JOBS_REMEMBERED));
+
     plan.status.active = world.active_jobs().map(|job| reference(job)).collect();
     plan.status.active.sort_by(|a, b| a.name.cmp(&b.name));
     plan.status.active_count = plan.status.active.len().try_into().ok();

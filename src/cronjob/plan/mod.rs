@@ -71,12 +71,8 @@ pub fn plan(world: World<'_>) -> Plan {
 }
 
 fn start_requested_run(world: World<'_>, plan: &mut Plan) {
-    let requested = world.cronjob.requested_job.as_ref();
-    let Some(job) = requested.filter(|_| {
-        requested != plan.status.last_manual_job.as_ref() && world.cronjob.spec().is_some()
-    }) else {
-        return;
-    };
+    let requested = world.cronjob.requested_job.as_ref().filter(|_| world.cronjob.spec().is_some());
+    let Some(job) = requested.filter(|job| !plan.status.manual_jobs.contains(job)) else { return };
     match world.blocker() {
         // The status has no record of this hold; the Event's name keeps it from repeating.
         Some(blocker) => {

@@ -216,3 +216,31 @@ fn a_refusal_degrades_until_a_job_is_created() {
         assert_eq!(case.cronjob.status.conditions[2].reason, reason);
     }
 }
+
+#[test]
+fn a_run_now_value_that_comes_back_does_not_run_again() {
+    let mut case = Case::new(json!({"suspend": true, "successfulJobsHistoryLimit": 0}));
+    let mut ask = |job: String| {
+        case.cronjob.requested_job = Some(job);
+        let started = case.settle(1).0.len();
+        case.finish(1, true);
+        case.settle(1);
+        started
+    };
+    assert_eq!(ask("in-git".into()), 1);
+    for n in 0..50 {
+        assert_eq!((ask(format!("by-hand-{n}")), ask("in-git".into())), (1, 0));
+    }
+    assert_eq!(case.cronjob.status.manual_jobs.len(), 20);
+}
+
+#[test]
+fn a_slot_backfilled_during_a_suspension_is_remembered_without_its_job() {
+    let spec = |suspend| json!({"missedRunPolicy": "All", "concurrencyPolicy": "Allow", "suspend": suspend});
+    let mut case = Case::new(spec(true));
+    case.add(&Run { trigger: Trigger::Backfill, ..Run::scheduled("c", at(60)) }, 130);
+    case.settle(130);
+    case.jobs.clear();
+    case.edit(140, spec(false));
+    assert_eq!(case.settle(140).0, [120]);
+}

@@ -4,8 +4,11 @@ use crate::runtime::{Cached, Collection, Uid, Version};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::{Resource, core::ApiResource};
 use serde::Deserialize;
-use serde_json::{Value, json};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use serde_json::{Value, json, value::RawValue};
+use std::{
+    collections::BTreeMap,
+    hash::{DefaultHasher, Hash, Hasher},
+};
 
 /// An object that a parent wants to exist, in its own namespace.
 #[derive(Clone)]
@@ -48,7 +51,7 @@ impl Child {
 
 /// An object in the cluster, without its `managedFields`.
 #[derive(Clone, Deserialize)]
-#[serde(try_from = "Value")]
+#[serde(try_from = "Fields")]
 pub struct Object {
     uid: Uid,
     pub(super) version: Version,
@@ -57,10 +60,20 @@ pub struct Object {
     pub(super) json: Value,
 }
 
-impl TryFrom<Value> for Object {
+type Fields = BTreeMap<String, Box<RawValue>>;
+
+/// A field that nests too deeply reads as null, so that one object cannot end a watch.
+fn parse(fields: Fields) -> Value {
+    fields
+        .into_iter()
+        .map(|(name, raw)| (name, serde_json::from_str::<Value>(raw.get()).unwrap_or_default()))
+        .collect()
+}
+
+impl TryFrom<Fields> for Object {
     type Error = serde_json::Error;
 
-    fn try_from(mut json: Value) -> Result<Self, Self::Error> {
+    fn try_from(mut fields: Fields) -> Result<Self, Self::Error> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Identity {
@@ -69,8 +82,13 @@ impl TryFrom<Value> for Object {
             #[serde(default)]
             owner_references: Vec<OwnerReference>,
         }
+        let mut metadata: Fields =
+            serde_json::from_str(fields.remove("metadata").unwrap_or_default().get())?;
+        metadata.remove("managedFields");
+        let mut json = parse(fields);
+        json["metadata"] = parse(metadata);
         let identity = Identity::deserialize(&json["metadata"])?;
-        json["metadata"].as_object_mut().map(|metadata| metadata.remove("managedFields"));
+
         let controller = identity.owner_references.into_iter().find(|o| o.controller == Some(true));
         let filed_under = controller.map(|owner| Uid(owner.uid.into()));
         Ok(Self { uid: identity.uid, version: identity.resource_version, filed_under, json })

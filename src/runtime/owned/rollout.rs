@@ -89,7 +89,8 @@ mod tests {
             ),
         ] {
             let metadata = json!({"uid": "u", "resourceVersion": "7", "generation": 2});
-            let object = Object::try_from(json!({"kind": kind, "metadata": metadata, "spec": {"replicas": 2}, "status": status})).unwrap();
+            let object = json!({"kind": kind, "metadata": metadata, "spec": {"replicas": 2}, "status": status});
+            let object: Object = serde_json::from_value(object).unwrap();
             assert_eq!(object.rollout_waiting().is_none(), complete, "{kind} {status}");
         }
     }

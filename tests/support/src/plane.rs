@@ -136,6 +136,13 @@ impl ControlPlane {
         )
     }
 
+    /// The objects of a kustomization in the checkout.
+    pub fn kustomize(&self, folder: &str) -> Vec<serde_json::Value> {
+        crate::documents(
+            &self.kubectl(&["kustomize", &checkout(folder).to_string_lossy()], "").ok(),
+        )
+    }
+
     pub fn create_namespace(&self, name: &str) {
         self.api.post("/api/v1/namespaces", &json!({"metadata": {"name": name}})).ok();
     }

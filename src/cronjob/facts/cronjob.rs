@@ -1,67 +1,17 @@
-//! The few things that are cached about each CronJob and Job. Reading them never fails on
-//! content, so one odd object cannot end a watch.
+//! What is cached about a CronJob.
 
-use super::{
-    CronJob, CronJobSpec, Placement, Slots,
-    job::{Owner, Trigger},
-    status::CronJobStatus,
-};
+use super::Metadata;
 use crate::{
     admission::{FieldError, explain_type_error},
+    cronjob::{CronJobSpec, Placement, Slots, job::Owner, status::CronJobStatus},
     runtime::{Cached, Uid, Version},
     schedule::ClockRule,
     text::stable_hash,
 };
 use jiff::Timestamp;
-use kube::Resource;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use std::sync::Arc;
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Metadata {
-    uid: Uid,
-    resource_version: Version,
-    namespace: String,
-    name: String,
-    #[serde(default)]
-    generation: i64,
-    creation_timestamp: Timestamp,
-    deletion_timestamp: Option<serde::de::IgnoredAny>,
-    #[serde(default)]
-    annotations: Annotations,
-    #[serde(default)]
-    owner_references: Vec<OwnerReference>,
-    #[serde(default)]
-    managed_fields: Vec<FieldManager>,
-}
-
-#[derive(Default, Deserialize)]
-struct Annotations {
-    #[serde(rename = "batch.tutorial.kubebuilder.io/scheduled-at")]
-    scheduled_at: Option<String>,
-    #[serde(rename = "batch.tutorial.kubebuilder.io/run-now")]
-    run_now: Option<String>,
-    #[serde(rename = "batch.tutorial.kubebuilder.io/backfill")]
-    backfill: Option<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct OwnerReference {
-    api_version: String,
-    kind: String,
-    name: String,
-    uid: Uid,
-    controller: Option<bool>,
-}
-
-#[derive(Deserialize)]
-struct FieldManager {
-    subresource: Option<serde::de::IgnoredAny>,
-    time: Option<String>,
-}
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(from = "StoredCronJob")]
@@ -118,8 +68,17 @@ impl From<StoredCronJob> for CronJobFacts {
             ..Default::default()
         };
         let status = status.map(|raw| serde_json::from_str(raw.get()).unwrap_or_else(unreadable));
-        let writes = metadata.managed_fields.iter().filter(|manager| manager.subresource.is_none());
-        let written_at = writes.filter_map(|manager| manager.time.as_ref()?.parse().ok()).max();
+        let stamp = |of_status: bool| {
+            let writes = metadata
+                .managed_fields
+                .iter()
+                .filter(|manager| manager.subresource.is_some() == of_status);
+            writes.filter_map(|manager| manager.time.as_ref()?.parse::<Timestamp>().ok()).max()
+        };
+        // An edit that the status has yet to reflect came after it, so an older stamp is not the edit's.
+        let written_at = stamp(false);
+        let changed_at =
+            written_at.filter(|_| written_at > stamp(true)).unwrap_or(seen_at).min(seen_at);
         let owner = Owner { name: &metadata.name, uid: &metadata.uid.0 };
         let request = metadata.annotations.run_now.filter(|request| !request.is_empty());
         Self {
@@ -131,7 +90,7 @@ impl From<StoredCronJob> for CronJobFacts {
             generation: metadata.generation,
             created,
             deleting: metadata.deletion_timestamp.is_some(),
-            changed_at: written_at.unwrap_or(seen_at).min(seen_at),
+            changed_at,
             written_at,
             seen_at,
             definition: definition.into(),
@@ -141,7 +100,7 @@ impl From<StoredCronJob> for CronJobFacts {
 }
 
 impl Definition {
-    pub(super) fn read(json: &str, placement: Placement<'_>) -> Result<Self, String> {
+    pub fn read(json: &str, placement: Placement<'_>) -> Result<Self, String> {
         let spec: CronJobSpec = serde_json::from_str(json)
             .map_err(|_| describe(explain_type_error::<CronJobSpec>(json, "spec").as_slice()))?;
         let hash = |parts: Vec<&str>| format!("{:016x}", stable_hash(parts));
@@ -185,7 +144,7 @@ impl CronJobFacts {
 
     /// The Job that `run-now` asks for, until the status says that it was made.
     pub fn pending_request(&self) -> Option<&String> {
-        self.requested_job.as_ref().filter(|_| self.requested_job != self.status.last_manual_job)
+        self.requested_job.as_ref().filter(|job| !self.status.manual_jobs.contains(job))
     }
 }
 
@@ -216,116 +175,6 @@ impl Cached for CronJobFacts {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-#[serde(from = "StoredJob")]
-pub struct JobFacts {
-    pub uid: Uid,
-    pub version: Version,
-    pub namespace: String,
-    pub name: String,
-    /// The UID of the CronJob that controls it.
-    pub owner: Option<Uid>,
-    pub created: Timestamp,
-    pub deleting: bool,
-    pub trigger: Trigger,
-    /// `None` for a manual run.
-    pub slot: Option<Timestamp>,
-    pub end: Option<End>,
-}
-
-/// How and when a Job finished.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct End {
-    pub succeeded: bool,
-    pub time: Timestamp,
-}
-
-#[derive(Deserialize)]
-struct StoredJob {
-    metadata: Metadata,
-    #[serde(default)]
-    status: JobStatus,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct JobStatus {
-    completion_time: Option<String>,
-    conditions: Vec<JobCondition>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct JobCondition {
-    r#type: String,
-    status: String,
-    last_transition_time: Option<String>,
-}
-
-impl From<StoredJob> for JobFacts {
-    fn from(StoredJob { metadata, status }: StoredJob) -> Self {
-        let owner = metadata.owner_references.into_iter().find(|owner| {
-            let group = owner.api_version.split('/').next().unwrap_or_default();
-            owner.controller == Some(true)
-                && owner.kind == CronJob::kind(&())
-                && group == CronJob::group(&())
-        });
-        let annotated: Option<Timestamp> =
-            metadata.annotations.scheduled_at.and_then(|time| time.parse().ok());
-        // A copy of a Job keeps the annotation, so the name must agree.
-        let is_named_for = |slot: &Timestamp| {
-            owner.as_ref().is_some_and(|owner| {
-                super::job::Run::scheduled(&owner.name, *slot).name == metadata.name
-            })
-        };
-        let slot = annotated.filter(is_named_for);
-        let ending = status
-            .conditions
-            .iter()
-            .find(|c| c.status == "True" && matches!(&*c.r#type, "Complete" | "Failed"));
-        let end = ending.map(|condition| {
-            let mut times = status.completion_time.iter().chain(&condition.last_transition_time);
-            let time =
-                times.find_map(|time| time.parse().ok()).unwrap_or(metadata.creation_timestamp);
-            End { succeeded: condition.r#type == "Complete", time }
-        });
-        Self {
-            trigger: match (slot, metadata.annotations.backfill) {
-                (None, _) => Trigger::Manual,
-                (Some(_), Some(_)) => Trigger::Backfill,
-                (Some(_), None) => Trigger::Schedule,
-            },
-            uid: metadata.uid,
-            version: metadata.resource_version,
-            namespace: metadata.namespace,
-            name: metadata.name,
-            owner: owner.map(|owner| owner.uid),
-            created: metadata.creation_timestamp,
-            deleting: metadata.deletion_timestamp.is_some(),
-            slot,
-            end,
-        }
-    }
-}
-
-impl Cached for JobFacts {
-    fn uid(&self) -> &Uid {
-        &self.uid
-    }
-
-    fn version(&self) -> Version {
-        self.version
-    }
-
-    fn namespace(&self) -> &str {
-        &self.namespace
-    }
-
-    fn owner(&self) -> Option<&Uid> {
-        self.owner.as_ref()
-    }
-}
-
 #[cfg(test)]
 impl CronJobFacts {
     /// `ns/c`, newly created with this spec.
@@ -337,24 +186,5 @@ impl CronJobFacts {
             serde_json::from_str(&format!(r#"{{"metadata": {metadata}, "spec": {spec}}}"#))
                 .unwrap();
         Self { changed_at: created, written_at: Some(created), seen_at: created, ..read }
-    }
-}
-
-#[cfg(test)]
-impl JobFacts {
-    /// An active manual Job of `ns/c`.
-    pub fn example(name: &str, created: Timestamp) -> Self {
-        Self {
-            uid: Uid(name.into()),
-            version: Version(1),
-            namespace: "ns".into(),
-            name: name.into(),
-            owner: Some(Uid("c".into())),
-            created,
-            deleting: false,
-            trigger: Trigger::Manual,
-            slot: None,
-            end: None,
-        }
     }
 }
