@@ -45,6 +45,19 @@ fn with_variables(count: usize) -> Value {
     review
 }
 
+/// With the envelope's fields in the API server's order.
+fn as_sent(review: &Value) -> String {
+    let order = "uid kind resource requestKind requestResource name namespace operation userInfo object oldObject dryRun options";
+    let fields: Vec<_> = order
+        .split(' ')
+        .map(|field| format!(r#""{field}":{}"#, review["request"][field]))
+        .collect();
+    format!(
+        r#"{{"kind":"AdmissionReview","apiVersion":"admission.k8s.io/v1","request":{{{}}}}}"#,
+        fields.join(",")
+    )
+}
+
 fn standalone(mut command: Command, certificates: &Certificates) -> (Process, u16) {
     command.arg("--standalone");
     certificates.serve(command)
@@ -107,7 +120,7 @@ impl Servers {
     /// CPU per request in µs, and p99 latency in ms.
     fn measure(&self, path: &str, reviews: &[Value], allowed: bool) -> [Figures; 2] {
         let requests: Vec<_> =
-            reviews.iter().map(|review| load::request(path, &review.to_string())).collect();
+            reviews.iter().map(|review| load::request(path, &as_sent(review))).collect();
         // Sixteen of the largest would be past the limit on buffered bytes.
         let connections = if requests[0].len() > 1 << 20 { 4 } else { 16 };
         self.compare(|server, process, port| {

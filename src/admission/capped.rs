@@ -7,15 +7,14 @@ use serde::{
 };
 use std::{fmt, marker::PhantomData, ops::Deref};
 
-/// The most items that are read. Rules that limit a list's length must stay below it.
-const CAP: usize = 1001;
-
 /// The first items of a JSON array, or the first entries of a JSON object. Null reads as empty.
+///
+/// A rule that limits a list's length must stay below `CAP`.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(transparent)]
-pub struct Capped<T>(pub Vec<T>);
+pub struct Capped<T, const CAP: usize = 1001>(pub Vec<T>);
 
-impl<T> Capped<T> {
+impl<T, const CAP: usize> Capped<T, CAP> {
     /// Whether items may have been passed over.
     pub fn is_cut(&self) -> bool {
         self.0.len() >= CAP
@@ -26,13 +25,13 @@ impl<T> Capped<T> {
     }
 }
 
-impl<T> Default for Capped<T> {
+impl<T, const CAP: usize> Default for Capped<T, CAP> {
     fn default() -> Self {
         Self(Vec::new())
     }
 }
 
-impl<T> Deref for Capped<T> {
+impl<T, const CAP: usize> Deref for Capped<T, CAP> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
@@ -40,13 +39,13 @@ impl<T> Deref for Capped<T> {
     }
 }
 
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Capped<T> {
+impl<'de, T: Deserialize<'de>, const CAP: usize> Deserialize<'de> for Capped<T, CAP> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(Items(PhantomData))
     }
 }
 
-impl<'a, V> Capped<(Str<'a>, V)> {
+impl<'a, V, const CAP: usize> Capped<(Str<'a>, V), CAP> {
     /// Reads an object's entries; for `deserialize_with`.
     pub fn entries<'de: 'a, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error>
     where
@@ -56,10 +55,10 @@ impl<'a, V> Capped<(Str<'a>, V)> {
     }
 }
 
-struct Items<T>(PhantomData<T>);
+struct Items<T, const CAP: usize>(PhantomData<T>);
 
-impl<'de, T: Deserialize<'de>> Visitor<'de> for Items<T> {
-    type Value = Capped<T>;
+impl<'de, T: Deserialize<'de>, const CAP: usize> Visitor<'de> for Items<T, CAP> {
+    type Value = Capped<T, CAP>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a list")
@@ -71,16 +70,18 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for Items<T> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Self::Value, A::Error> {
         let items = std::iter::from_fn(|| seq.next_element().transpose());
-        let items = Capped(items.take(CAP).collect::<Result<_, _>>()?);
+        let items: Self::Value = Capped(items.take(CAP).collect::<Result<_, _>>()?);
         while items.is_cut() && seq.next_element::<IgnoredAny>()?.is_some() {}
         Ok(items)
     }
 }
 
-struct Entries<K, V>(PhantomData<(K, V)>);
+struct Entries<K, V, const CAP: usize>(PhantomData<(K, V)>);
 
-impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Visitor<'de> for Entries<K, V> {
-    type Value = Capped<(K, V)>;
+impl<'de, K: Deserialize<'de>, V: Deserialize<'de>, const CAP: usize> Visitor<'de>
+    for Entries<K, V, CAP>
+{
+    type Value = Capped<(K, V), CAP>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a map")
@@ -92,7 +93,7 @@ impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Visitor<'de> for Entries<K, 
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         let entries = std::iter::from_fn(|| map.next_entry().transpose());
-        let entries = Capped(entries.take(CAP).collect::<Result<_, _>>()?);
+        let entries: Self::Value = Capped(entries.take(CAP).collect::<Result<_, _>>()?);
         while entries.is_cut() && map.next_entry::<IgnoredAny, IgnoredAny>()?.is_some() {}
         Ok(entries)
     }

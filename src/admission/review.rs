@@ -131,6 +131,18 @@ fn nests_too_deeply(json: &[u8]) -> bool {
     false
 }
 
+/// A long update as the API server writes it, without its second half, which defaulting ignores.
+///
+/// Should the cut fall anywhere but directly inside `request`, the result does not parse.
+pub fn without_old_object(text: &str) -> Option<String> {
+    const WORTH_CUTTING: usize = 8 << 10;
+    let from_api_server = text.starts_with(r#"{"kind":"AdmissionReview","apiVersion":"#)
+        && text.trim_end().ends_with("}}");
+    let cut = (from_api_server && text.len() > WORTH_CUTTING)
+        .then(|| memchr::memmem::find(text.as_bytes(), br#","oldObject":{"#))??;
+    Some([text.get(..cut)?, "}}"].concat())
+}
+
 /// The subject of a review whose other fields may be unreadable.
 pub fn identify(text: &str) -> Result<Subject, String> {
     #[derive(Deserialize)]

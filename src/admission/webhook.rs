@@ -55,8 +55,12 @@ pub struct Outcome {
 /// Decides a review sent to a mutating webhook. An error is the text of a 400.
 pub fn mutate<W: Mutate>(webhook: &W, body: &[u8]) -> Result<Outcome, String> {
     let text = review::body_text(body)?;
-    let Ok(review) = serde_json::from_str::<Review<Envelope<W::Object<'_>, IgnoredAny>>>(&text)
-    else {
+    let read =
+        |text| serde_json::from_str::<Review<Envelope<W::Object<'_>, IgnoredAny>>>(text).ok();
+    let shortened = review::without_old_object(&text);
+    let review =
+        shortened.as_deref().and_then(read).filter(|review| review.request.object.is_some());
+    let Some(review) = review.or_else(|| read(&text)) else {
         // The API server checks the schema next, and words a wrong type better than we could.
         return unreadable(&text, review::type_error::<IgnoredAny>(&text));
     };

@@ -13,6 +13,8 @@ use std::{collections::HashSet, fmt::Display};
 
 const JOB: &str = "spec.jobTemplate";
 const POD: &str = "spec.jobTemplate.spec.template";
+/// Lists within lists multiply, so these are cut shorter.
+const PER_CONTAINER: usize = 50;
 const NOT_A_QUANTITY: &str = "must be a quantity, such as 500m, 0.5, 256Mi or 1G";
 
 #[derive(Default, Deserialize)]
@@ -60,7 +62,7 @@ struct Container<'a> {
     #[serde(borrow)]
     name: Option<Str<'a>>,
     image: Option<Str<'a>>,
-    volume_mounts: Capped<Mount<'a>>,
+    volume_mounts: Capped<Mount<'a>, PER_CONTAINER>,
     resources: Option<Resources<'a>>,
 }
 
@@ -90,9 +92,9 @@ struct Mount<'a> {
 #[serde(default, expecting = "an object")]
 struct Resources<'a> {
     #[serde(borrow, deserialize_with = "Capped::entries")]
-    requests: Capped<(Str<'a>, &'a RawValue)>,
+    requests: Capped<(Str<'a>, &'a RawValue), PER_CONTAINER>,
     #[serde(deserialize_with = "Capped::entries")]
-    limits: Capped<(Str<'a>, &'a RawValue)>,
+    limits: Capped<(Str<'a>, &'a RawValue), PER_CONTAINER>,
 }
 
 /// Reports the faults of the template in `json`.
@@ -200,12 +202,9 @@ fn check_pod(pod: &PodSpec<'_>, verdict: &mut Verdict) {
 }
 
 fn check_resources(container: &dyn Display, resources: &Resources<'_>, verdict: &mut Verdict) {
-    // A real container names a handful; this keeps the search below from growing with the input.
-    const MOST_COMPARED: usize = 32;
     let text = |amount: &RawValue| amount.get().trim_matches('"').to_owned();
     let limit_below = |name: &Str<'_>, request: i128| {
-        let (_, limit) =
-            resources.limits.iter().take(MOST_COMPARED).find(|(limited, _)| limited == name)?;
+        let (_, limit) = resources.limits.iter().find(|(limited, _)| limited == name)?;
         matches!(quantity::parse(limit.get()), Quantity::Milli(milli) if milli < request)
             .then_some(*limit)
     };

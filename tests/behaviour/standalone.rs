@@ -335,3 +335,22 @@ fn json_logs_keep_users_text_inside_one_field() {
         "{log}"
     );
 }
+
+#[test]
+fn a_long_update_is_defaulted_even_when_its_object_has_a_field_called_old_object() {
+    let manager = standalone(&[]);
+    for decoy in ["other", "oldObject"] {
+        let object =
+            cronjob("a", json!({"a": "x".repeat(10_000), decoy: {"a": 1}, "suspend": true}));
+        let request =
+            format!(r#"{{"uid":"u","operation":"UPDATE","object":{object},"oldObject":{object}}}"#);
+        let body = format!(
+            r#"{{"kind":"AdmissionReview","apiVersion":"admission.k8s.io/v1","request":{request}}}"#
+        );
+        assert_eq!(
+            patch(&manager.post(MUTATE, body).ok()["response"]).as_array().unwrap().len(),
+            3,
+            "{decoy}"
+        );
+    }
+}
