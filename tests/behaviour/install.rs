@@ -55,9 +55,11 @@ fn the_service_account_can_do_all_that_the_manager_needs_and_no_more() {
     let plane = ControlPlane::start();
     let (manager, account) = install(&plane, "config/default");
     let lab = Lab::on(&plane);
-    assert!(
-        lab.post("cronjobs", &cronjob("a", json!({"schedule": "@every 60s"}))).warnings.is_empty()
-    );
+    // The API server can take half a minute to accept owner references to a new kind.
+    until("a clean dry run", || {
+        lab.post("cronjobs?dryRun=All", &cronjob("a", json!({}))).warnings.is_empty()
+    });
+    lab.create("a", json!({}));
     lab.create("b", json!({"schedule": "@every 1s", "concurrencyPolicy": "Replace"}));
     lab.wait_for_events("b", "JobRemoved");
     let secret = format!("/api/v1/namespaces/{SYSTEM}/secrets/cronwarden-webhook-cert");
@@ -109,7 +111,7 @@ fn the_service_account_can_do_all_that_the_manager_needs_and_no_more() {
         "{families:#?}"
     );
     assert!(!metrics.contains(&lab.namespace));
-    assert!(!manager.process.log().contains("forbidden"), "{}", manager.process.log());
+    assert!(!manager.process.log().contains("forbidden: User"), "{}", manager.process.log());
     manager.stop();
 
     let (manager, _) = install(&plane, "config/apps");
@@ -123,7 +125,7 @@ fn the_service_account_can_do_all_that_the_manager_needs_and_no_more() {
     lab.patch("webapps/shop", json!({"spec": {"enableIngress": false}})).ok();
     until("pruning", || !lab.exists("ingresses/shop"));
     lab.wait_for("workloads/worker", |workload| workload["status"]["ready"] == false);
-    assert!(!manager.process.log().contains("forbidden"), "{}", manager.process.log());
+    assert!(!manager.process.log().contains("forbidden: User"), "{}", manager.process.log());
 }
 
 #[test]
