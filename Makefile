@@ -36,7 +36,7 @@ soak: ## Kill, freeze and restart things for SECONDS (600) while counting Jobs p
 fuzz: ## Fuzz each reader for SECONDS (600); needs nightly Rust and cargo-fuzz
 	for target in review schedule; do \
 		mkdir -p .fuzz/corpus/$$target && cp tests/fixtures/reviews/*.json .fuzz/corpus/$$target && \
-		cargo +nightly fuzz run --fuzz-dir .fuzz --sanitizer none --debug-assertions $$target -- \
+		cargo +nightly fuzz run --fuzz-dir .fuzz --sanitizer none --debug-assertions --codegen-units 16 $$target -- \
 			-max_total_time=$(or $(SECONDS),600) -dict=.fuzz/words.dict || exit 1; \
 	done
 

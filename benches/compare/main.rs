@@ -12,13 +12,14 @@ mod load;
 mod memory;
 mod objects;
 mod peers;
+mod recovery;
 mod table;
 
 use table::Table;
 
 type Part = (&'static str, fn(&mut Table));
 
-const PARTS: [Part; 8] = [
+const PARTS: [Part; 9] = [
     ("admission", admission::run),
     ("flood", admission::flood),
     ("apply", apply::run),
@@ -26,6 +27,7 @@ const PARTS: [Part; 8] = [
     ("burst", burst::run),
     ("growth", burst::growth),
     ("memory", memory::run),
+    ("recovery", recovery::run),
     ("commands", commands::run),
 ];
 

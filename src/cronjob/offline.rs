@@ -1,7 +1,7 @@
 //! CronJobs in files, ours and built-in ones: the verdict that admission would give.
 
 use super::{
-    CronJob, Defaults, template,
+    CronJob, CronJobSpec, Defaults, template,
     validate::{Object, Rules},
 };
 use crate::{
@@ -15,7 +15,8 @@ use crate::{
 };
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
-use kube::{CustomResourceExt, Resource};
+use kube::Resource;
+use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 use std::{collections::HashSet, sync::LazyLock};
 
@@ -31,8 +32,9 @@ const BUILT_IN_FIELDS: [&str; 8] = [
 ];
 
 static OUR_SCHEMA: LazyLock<Value> = LazyLock::new(|| {
-    let crd = json!(CronJob::crd());
-    let spec = &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
+    // The CRD holds the same schema, but kube takes far longer to assemble that.
+    let settings = SchemaSettings::openapi3().with(|settings| settings.inline_subschemas = true);
+    let spec = settings.into_generator().into_root_schema_for::<CronJobSpec>();
     let metadata = embedded::<ObjectMeta>(&mut Default::default());
     json!({"type": "object", "properties": {"apiVersion": {}, "kind": {}, "metadata": metadata, "spec": spec, "status": {}}})
 });

@@ -118,13 +118,15 @@ fn an_unquoted_schedule_is_told_to_use_quotes_and_other_documents_are_still_chec
 }
 
 #[test]
-fn a_near_miss_of_the_kind_is_reported_and_not_passed_over() {
+fn a_near_miss_is_reported_and_not_passed_over() {
     for change in [
         json!({"apiVersion": "batch/v1beta1"}),
         json!({"kind": "Cronjob"}),
         json!({"kind": null, "apiVersion": "batch/v1"}),
         json!({"apiVersion": "apps/v1"}),
         json!({"apiVersion": null}),
+        json!({"spec": {"missedRunPolicy": "Some"}}),
+        json!({"spec": {"exclusions": [{"date": "2030-01-01", "note": ""}]}}),
         json!({"metadata": {"name": "Bad"}}),
     ] {
         assert_eq!(
