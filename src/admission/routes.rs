@@ -129,7 +129,7 @@ impl Handler {
             let advice = "POST an AdmissionReview to this path";
             return Err(Refusal(StatusCode::METHOD_NOT_ALLOWED, advice.into()));
         }
-        let body = server::read_body(request.into_body()).await?;
+        let body = server::read_body(request).await?;
         let Outcome { mut answer, pending } =
             (self.route.decide)(&body.bytes, self.cluster.as_ref())
                 .map_err(|cause| Refusal(StatusCode::BAD_REQUEST, cause))?;

@@ -3,7 +3,8 @@
 use super::{READ_TIMEOUT, Refusal};
 use axum::{
     body::{Body, Bytes, HttpBody},
-    http::StatusCode,
+    extract::Request,
+    http::{StatusCode, Version},
 };
 use http_body_util::BodyExt;
 use std::time::Duration;
@@ -18,6 +19,7 @@ const ORDINARY_BODY: u32 = 256 << 10;
 static ORDINARY_BYTES: Semaphore = Semaphore::const_new(32 << 20);
 static LARGE_BYTES: Semaphore = Semaphore::const_new(32 << 20);
 const WAIT_FOR_ROOM: Duration = Duration::from_secs(1);
+const DISCARD_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// A body, counted against the total until it is dropped.
 pub struct Buffered {
@@ -26,14 +28,21 @@ pub struct Buffered {
 }
 
 /// Reads a whole body, or says which limit it is past.
-pub async fn read_body(body: Body) -> Result<Buffered, Refusal> {
-    timeout(READ_TIMEOUT, read(body)).await.unwrap_or_else(|_| {
+pub async fn read_body(request: Request) -> Result<Buffered, Refusal> {
+    let (version, mut body) = (request.version(), request.into_body());
+    let result = timeout(READ_TIMEOUT, read(&mut body)).await.map_err(|_| {
         let cause = format!("the body did not arrive within {} s", READ_TIMEOUT.as_secs());
-        Err(Refusal(StatusCode::BAD_REQUEST, cause))
-    })
+        Refusal(StatusCode::BAD_REQUEST, cause)
+    })?;
+    // Answering early resets an HTTP/2 stream, and curl then drops the answer.
+    if result.is_err() && version == Version::HTTP_2 {
+        let discard = async { while let Some(Ok(_)) = body.frame().await {} };
+        timeout(DISCARD_TIMEOUT, discard).await.ok();
+    }
+    result
 }
 
-async fn read(mut body: Body) -> Result<Buffered, Refusal> {
+async fn read(body: &mut Body) -> Result<Buffered, Refusal> {
     let declared = body.size_hint().exact().and_then(|size| usize::try_from(size).ok());
     let mut capacity = declared.unwrap_or(ORDINARY_BODY as usize);
     let mut room = reserve(capacity).await?;

@@ -206,7 +206,8 @@ mod tests {
 
     /// Sends each part after an answer to the last, and returns the seconds until the close.
     async fn seconds_until_closed(parts: &[&str]) -> u64 {
-        let read = |body| async { crate::server::read_body(body).await.map(|body| body.bytes) };
+        let read =
+            |request| async { crate::server::read_body(request).await.map(|body| body.bytes) };
         let (mut client, server) = tokio::io::duplex(4096);
         tokio::spawn(serve(
             server,

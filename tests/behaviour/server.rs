@@ -153,3 +153,25 @@ fn on_sigterm_it_goes_unready_keeps_serving_drains_and_exits_with_0() {
     assert!(finish(in_flight, &body()).contains(r#""allowed":true"#));
     assert!(manager.process.wait().success());
 }
+
+#[test]
+fn curl_gets_verdicts_and_refusals_over_http2() {
+    let manager = standalone(&["--enable-http2"]);
+    for (body, answer) in [(body(), "true}} 2 200"), (" ".repeat((8 << 20) + 1), "8 MiB\n 2 413")] {
+        let mut curl = Command::new("curl");
+        curl.args([
+            "-sS",
+            "--noproxy",
+            "*",
+            "--data-binary",
+            "@-",
+            "-w",
+            " %{http_version} %{http_code}",
+            "--cacert",
+        ]);
+        curl.arg(manager.scratch.path("certs/ca.crt"))
+            .arg(format!("https://localhost:{}{VALIDATE}", manager.port("webhooks")));
+        let output = testbed::run(&mut curl, body).ok();
+        assert!(output.ends_with(answer), "{output}");
+    }
+}

@@ -5,7 +5,7 @@
 HOST=cronwarden-webhook.$SYSTEM.svc
 
 # issue SERIAL writes a new key and leaf into the Secret.
-issue() {
+make_leaf() {
   openssl req -new -newkey rsa:2048 -nodes -subj /CN=leaf -keyout "$WORK/tls.key" -out "$WORK/tls.csr" 2>/dev/null
   printf 'subjectAltName=DNS:%s\nextendedKeyUsage=serverAuth\n' "$HOST" >"$WORK/extensions"
   openssl x509 -req -in "$WORK/tls.csr" -CA "$WORK/ca.crt" -CAkey "$WORK/ca.key" -set_serial "0x$1" \
@@ -38,14 +38,14 @@ served_serial() (
 openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=e2e-ca -days 1 \
   -keyout "$WORK/ca.key" -out "$WORK/ca.crt" 2>/dev/null
 install_kustomize cert-manager
-issue 01
+make_leaf 01
 inject_ca
 await_ready
 
 pods=$(ksys get pods -l "$OURS" -o name)
 for pod in $pods; do await 30 "$pod to serve the first leaf" prints serial=01 served_serial "$pod"; done
 
-issue 02
+make_leaf 02
 changed=$SECONDS
 # Most of this is the kubelet, which refreshes a volume about once a minute.
 for pod in $pods; do await 180 "$pod to serve the second leaf" prints serial=02 served_serial "$pod"; done
