@@ -4,7 +4,7 @@
 
 HOST=cronwarden-webhook.$SYSTEM.svc
 
-# issue SERIAL writes a new key and leaf into the Secret.
+# make_leaf SERIAL writes a new key and leaf into the Secret.
 make_leaf() {
   openssl req -new -newkey rsa:2048 -nodes -subj /CN=leaf -keyout "$WORK/tls.key" -out "$WORK/tls.csr" 2>/dev/null
   printf 'subjectAltName=DNS:%s\nextendedKeyUsage=serverAuth\n' "$HOST" >"$WORK/extensions"
