@@ -78,7 +78,7 @@ fn the_values_schema_refuses_a_typo() {
 
 #[test]
 fn the_alert_rules_pass_their_promtool_tests() {
-    let mut promtool = Command::new(tools::extra("promtool", "prometheus"));
+    let mut promtool = Command::new("promtool");
     assert!(
         run(
             promtool
