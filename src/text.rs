@@ -39,6 +39,11 @@ pub fn stable_hash<'a>(parts: impl IntoIterator<Item = &'a str>) -> u64 {
     context.finish().as_ref().iter().take(8).fold(0, |hash, &byte| hash << 8 | u64::from(byte))
 }
 
+/// [`stable_hash`] as 16 hexadecimal digits.
+pub fn stable_digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
+    format!("{:016x}", stable_hash(parts))
+}
+
 /// The candidate that `typo` most likely meant, if any is near enough.
 pub fn nearest<'a>(typo: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     if typo.len() > ECHO_LIMIT {

@@ -1,9 +1,8 @@
 //! The Job for one run. The controller, the dry run and `backfill` all build it here.
 
 use super::{BACKFILL, CronJob, SCHEDULED_AT};
-use crate::text::stable_hash;
+use crate::{runtime::controlled_by, text::stable_hash};
 use jiff::Timestamp;
-use kube::Resource;
 use serde_json::{Value, json};
 
 /// Why a Job exists.
@@ -58,14 +57,7 @@ pub fn manifest(owner: Owner<'_>, template: Option<&str>, run: &Run) -> Value {
         "kind": "Job",
         "metadata": {
             "name": run.name,
-            "ownerReferences": [{
-                "apiVersion": CronJob::api_version(&()),
-                "kind": CronJob::kind(&()),
-                "name": owner.name,
-                "uid": owner.uid,
-                "controller": true,
-                "blockOwnerDeletion": true,
-            }],
+            "ownerReferences": controlled_by::<CronJob>(owner.name, owner.uid),
         },
     });
     job["metadata"]["labels"] = take("/metadata/labels").into();

@@ -101,9 +101,7 @@ impl Flavour {
                 ));
             }
         }
-        let built_in =
-            Defaults { concurrency_policy: super::ConcurrencyPolicy::Allow, ..*defaults };
-        apply_defaults(if self == Self::Ours { defaults } else { &built_in }, &mut object);
+        apply_defaults(defaults, &mut object);
         conform(
             &object,
             if self == Self::Ours { &OUR_SCHEMA } else { &BUILT_IN_SCHEMA },
@@ -115,9 +113,7 @@ impl Flavour {
 
         let mut verdict = self.apply_rules(&object, now);
         // Where both object to a field, the rules know more, unless they could not read it.
-        let structural: HashSet<_> =
-            structure.errors.iter().map(|error| error.field.clone()).collect();
-        verdict.errors.retain(|error| !error.is_wrong_type() || structural.is_empty());
+        verdict.errors.retain(|error| !error.is_wrong_type() || structure.is_allowed());
         let ruled: HashSet<_> = verdict.errors.iter().map(|error| error.field.clone()).collect();
         verdict
             .errors

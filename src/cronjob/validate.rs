@@ -9,7 +9,7 @@ use super::{
 use crate::{
     admission::{FieldError, Request, Specified, Validate, Verdict, Verification, dry_run::DryRun},
     runtime::{Cluster, Collection},
-    schedule::ClockRule,
+    schedule::{ClockRule, whole_second},
 };
 use jiff::Timestamp;
 use k8s_openapi::api::batch::v1::Job;
@@ -66,7 +66,7 @@ impl Validate for Rules {
         let name = metadata.effective_name();
         // The API server sets the UID before it validates; a review made by hand may lack one.
         let uid = metadata.uid.as_deref().unwrap_or("00000000-0000-0000-0000-000000000000");
-        let run = Run::scheduled(&name, crate::schedule::shift(request.now, 0));
+        let run = Run::scheduled(&name, whole_second(request.now));
         let dry_run = DryRun {
             collection: Collection::of::<Job>(Some(request.namespace)),
             object: job::manifest(Owner { name: &name, uid }, spec.template(), &run),

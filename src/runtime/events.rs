@@ -1,7 +1,7 @@
 //! Events that are recorded once, however often a crash makes us try.
 
 use super::{ApiError, Call, Cluster, Collection};
-use crate::text::{shorten, stable_hash};
+use crate::text::{shorten, stable_digest};
 use k8s_openapi::api::core::v1::{self, ObjectReference};
 use serde::de::IgnoredAny;
 use serde_json::json;
@@ -30,12 +30,12 @@ impl Event {
         cluster: &Cluster,
         subject: &ObjectReference,
     ) -> Result<bool, ApiError> {
-        let hash =
-            stable_hash([subject.uid.as_deref().unwrap_or_default(), self.reason, &self.key]);
+        let digest =
+            stable_digest([subject.uid.as_deref().unwrap_or_default(), self.reason, &self.key]);
         let name: String = subject.name.iter().flat_map(|name| name.chars()).take(200).collect();
         let now = jiff::Timestamp::now();
         let event = json!({
-            "metadata": {"name": format!("{}.{hash:016x}", name.trim_end_matches(['.', '-']))},
+            "metadata": {"name": format!("{}.{digest}", name.trim_end_matches(['.', '-']))},
             "involvedObject": subject,
             "type": self.severity,
             "reason": self.reason,

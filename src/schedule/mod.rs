@@ -71,6 +71,11 @@ impl Schedule {
     }
 }
 
+/// `time` without its fraction of a second, as slots and stored times are.
+pub fn whole_second(time: Timestamp) -> Timestamp {
+    shift(time, 0)
+}
+
 /// `time` moved by whole `seconds`, stopping at the ends of the time line.
 pub fn shift(time: Timestamp, seconds: i64) -> Timestamp {
     let limit = if seconds < 0 { Timestamp::MIN } else { Timestamp::MAX };

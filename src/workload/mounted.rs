@@ -4,7 +4,7 @@ use super::types::{Data, WorkloadSpec};
 use crate::{
     admission::{FieldError, Verdict, names},
     runtime::owned::Child,
-    text::{plain, stable_hash},
+    text::{plain, stable_digest},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
 use k8s_openapi::api::core::v1::{ConfigMap, Secret};
@@ -111,7 +111,7 @@ impl Mounted {
     }
 
     pub fn keys_digest(&self) -> String {
-        format!("{:016x}", stable_hash(self.data.keys().map(String::as_str)))
+        stable_digest(self.data.keys().map(String::as_str))
     }
 
     pub fn volume_name(&self) -> String {
@@ -119,7 +119,7 @@ impl Mounted {
         let readable = format!("{prefix}-{}", self.name);
         match names::dns_label(&readable) {
             None => readable,
-            Some(_) => format!("{prefix}-{:016x}", stable_hash([self.name.as_str()])),
+            Some(_) => format!("{prefix}-{}", stable_digest([self.name.as_str()])),
         }
     }
 

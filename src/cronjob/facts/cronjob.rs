@@ -5,8 +5,8 @@ use crate::{
     admission::{FieldError, explain_type_error},
     cronjob::{CronJobSpec, Placement, Slots, job::Owner, status::CronJobStatus},
     runtime::{Cached, Uid, Version},
-    schedule::ClockRule,
-    text::stable_hash,
+    schedule::{ClockRule, whole_second},
+    text::stable_digest,
 };
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -64,7 +64,7 @@ impl From<StoredCronJob> for CronJobFacts {
         let definition = Definition::read(spec.as_deref().map_or("{}", RawValue::get), placement);
         // With its record of past runs unreadable, the safe course is to run only later slots.
         let unreadable = |_| CronJobStatus {
-            settled_through: Some(crate::schedule::shift(seen_at, 0)),
+            settled_through: Some(whole_second(seen_at)),
             ..Default::default()
         };
         let status = status.map(|raw| serde_json::from_str(raw.get()).unwrap_or_else(unreadable));
@@ -103,7 +103,6 @@ impl Definition {
     pub fn read(json: &str, placement: Placement<'_>) -> Result<Self, String> {
         let spec: CronJobSpec = serde_json::from_str(json)
             .map_err(|_| describe(explain_type_error::<CronJobSpec>(json, "spec").as_slice()))?;
-        let hash = |parts: Vec<&str>| format!("{:016x}", stable_hash(parts));
         let schedules =
             spec.schedule.iter().chain(spec.additional_schedules.iter()).map(String::as_str);
         let exclusions =
@@ -115,10 +114,10 @@ impl Definition {
             .collect();
         Ok(Self {
             slots: Slots::new(&spec, placement).map_err(|errors| describe(&errors)),
-            schedule_hash: hash(
-                [spec.time_zone.as_deref().unwrap_or("UTC")].into_iter().chain(schedules).collect(),
+            schedule_hash: stable_digest(
+                [spec.time_zone.as_deref().unwrap_or("UTC")].into_iter().chain(schedules),
             ),
-            limits_hash: limits.iter().any(|text| !text.is_empty()).then(|| hash(limits)),
+            limits_hash: limits.iter().any(|text| !text.is_empty()).then(|| stable_digest(limits)),
             spec,
         })
     }

@@ -8,7 +8,7 @@ use crate::{
         spec::MissedRunPolicy,
         status::CronJobStatus,
     },
-    schedule::shift,
+    schedule::{shift, whole_second},
 };
 use jiff::Timestamp;
 
@@ -87,7 +87,7 @@ fn tutorial_last_active(status: &CronJobStatus) -> Option<Timestamp> {
 /// exclusions revives no past slot either, but it keeps a backlog.
 fn pass_edit(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
     let Ok(definition) = world.cronjob.definition.as_ref() else { return };
-    let (stored, edited_at) = (&world.cronjob.status, shift(world.cronjob.changed_at, 0));
+    let (stored, edited_at) = (&world.cronjob.status, whole_second(world.cronjob.changed_at));
     plan.status.schedule_hash = Some(definition.schedule_hash.clone());
     plan.status.limits_hash.clone_from(&definition.limits_hash);
     if stored.schedule_hash.is_none() {

@@ -16,7 +16,7 @@ use super::{
     notice::{Notice, Refusal},
     status::CronJobStatus,
 };
-use crate::{runtime::Presence, schedule::shift};
+use crate::{runtime::Presence, schedule::whole_second};
 use jiff::Timestamp;
 use std::sync::Arc;
 
@@ -55,7 +55,7 @@ pub struct Start {
 }
 
 pub fn plan(world: World<'_>) -> Plan {
-    let world = World { now: shift(world.now, 0), ..world };
+    let world = World { now: whole_second(world.now), ..world };
     let mut plan = Plan { status: world.cronjob.status.clone(), ..Plan::default() };
     plan.status.observed_generation = Some(world.cronjob.generation);
     history::record_starts(world, &mut plan);

@@ -3,7 +3,7 @@
 use super::{Child, Object, Observed, Problem, Reason, Reconcile};
 use crate::runtime::{
     ApiError, Cached, Call, Cluster, Collection, Conditions, Next, Presence, Queue, Store, Term,
-    Uid,
+    Uid, controlled_by,
 };
 use futures::future::{join, join_all};
 use jiff::Timestamp;
@@ -204,14 +204,8 @@ impl<R: Reconcile> Controller<'_, R> {
     fn owned_manifest(&self, parent: &Object, child: &Child) -> Value {
         let mut manifest = child.manifest();
         manifest["metadata"]["labels"][&self.label] = json!(parent.uid());
-        manifest["metadata"]["ownerReferences"] = json!([{
-            "apiVersion": R::Kind::api_version(&()),
-            "kind": R::Kind::kind(&()),
-            "name": parent.name(),
-            "uid": parent.uid(),
-            "controller": true,
-            "blockOwnerDeletion": true,
-        }]);
+        manifest["metadata"]["ownerReferences"] =
+            controlled_by::<R::Kind>(parent.name(), &parent.uid().0);
         manifest
     }
 
