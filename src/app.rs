@@ -2,8 +2,8 @@
 
 use crate::{
     Operator,
+    crd::crd_yaml,
     cronjob::{self, CronJob, Defaults, validate::Rules},
-    runtime::schema::crd_yaml,
     schedule::ClockRule,
     webapp::{WebApp, WebApps},
     workload::{Workload, Workloads},

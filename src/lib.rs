@@ -42,9 +42,11 @@ mod operator;
 mod admission;
 mod certs;
 
+mod controller;
 mod server;
 
-mod runtime;
+mod client;
+mod crd;
 mod schedule;
 
 mod telemetry;
@@ -53,11 +55,12 @@ mod text;
 pub use admission::{FieldError, Mutate, Patch, Request, Validate, Verdict, Verification};
 #[doc(hidden)]
 pub use cli::main;
-pub use operator::Operator;
-pub use runtime::{
-    Cluster, Conditions,
+pub use client::Cluster;
+pub use controller::{
+    Conditions,
     owned::{Child, Object, Observed, Reconcile},
 };
+pub use operator::Operator;
 
 #[cfg(fuzzing)]
 #[doc(hidden)]

@@ -2,7 +2,10 @@
 //! child must pass a dry run.
 
 use super::{FieldError, Request, Verdict, Verification, dry_run::DryRun};
-use crate::runtime::{ApiError, Cluster, owned::Child};
+use crate::{
+    client::{ApiError, Cluster},
+    controller::owned::Child,
+};
 use futures::future::join_all;
 use k8s_openapi::api::{
     authentication::v1::UserInfo,

@@ -2,7 +2,7 @@
 
 use super::{FieldError, Verdict};
 use crate::{
-    runtime::{ApiError, Call, Cluster, Collection},
+    client::{ApiError, Call, Cluster, Collection},
     telemetry::metrics,
     text::shorten,
 };

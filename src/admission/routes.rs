@@ -2,7 +2,7 @@
 
 use super::{Mutate, Outcome, Validate, mutate, validate};
 use crate::{
-    runtime::Cluster,
+    client::Cluster,
     server::{self, Refusal},
     telemetry::metrics,
 };

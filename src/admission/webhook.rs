@@ -5,7 +5,7 @@ use super::{
     answer::{Answer, Subject},
     review::{self, Envelope, Operation, Review},
 };
-use crate::runtime::Cluster;
+use crate::client::Cluster;
 use futures::future::BoxFuture;
 use jiff::Timestamp;
 use kube::Resource;

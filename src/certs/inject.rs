@@ -1,7 +1,10 @@
 //! Reads and sets `caBundle` in webhook configurations, and touches nothing else.
 
 use super::pem::Certificate;
-use crate::runtime::{ApiError, Cached, Call, Cluster, Collection, owned::Object};
+use crate::{
+    client::{ApiError, Call, Cluster, Collection},
+    controller::{Cached, owned::Object},
+};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use k8s_openapi::api::admissionregistration::v1::{
     MutatingWebhookConfiguration, ValidatingWebhookConfiguration,

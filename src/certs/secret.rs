@@ -12,8 +12,9 @@ use super::{
     rotation::{Situation, Step},
     state::{FILE_NAMES, Files, State},
 };
-use crate::runtime::{
-    ApiError, Call, Cluster, Collection, backoff, owned::Object, watch::watch_named,
+use crate::{
+    client::{ApiError, Call, Cluster, Collection, backoff},
+    controller::{owned::Object, watch::watch_named},
 };
 use anyhow::Context;
 use futures::{FutureExt, StreamExt, stream};

@@ -4,6 +4,7 @@
 
 use super::target::{Session, Target, cronjob_name};
 use crate::{
+    controller::{Presence, Store, watch::watch},
     cronjob::{
         ConcurrencyPolicy,
         controller::creation,
@@ -11,7 +12,6 @@ use crate::{
         job::{Run, Trigger},
     },
     operator::{StopSignal, print},
-    runtime::{Presence, Store, watch::watch},
     schedule::shift,
     text::counted,
 };

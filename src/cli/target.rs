@@ -1,10 +1,10 @@
 //! What the subcommands share: kubectl's flags, and reading CronJobs from a cluster or files.
 
 use crate::{
+    client::{Call, Cluster, Collection, Kubeconfig, list},
     cronjob::{CronJob, controller::cronjob_path, facts::CronJobFacts, offline::Flavour},
     manifest,
     operator::flags,
-    runtime::{Call, Cluster, Collection, Kubeconfig, watch::list},
     text::quote,
 };
 use anyhow::Context;

@@ -2,9 +2,10 @@
 
 use super::target::{Session, Target, cronjob_name};
 use crate::{
+    client::Call,
+    controller::watch::watch_named,
     cronjob::{ConcurrencyPolicy, RUN_NOW, controller::cronjob_path, facts::JobFacts},
     operator::{flags, print},
-    runtime::{Call, watch::watch_named},
 };
 use anyhow::{Context, bail};
 use futures::StreamExt;

@@ -9,7 +9,8 @@ use super::{
     status::CronJobStatus,
 };
 use crate::{
-    runtime::{ApiError, Call, Cluster, Collection, Queue, Term, Version},
+    client::{ApiError, Call, Cluster, Collection, Version},
+    controller::{Queue, Term},
     schedule::shift,
     telemetry::metrics::{self, UNLABELLED},
 };

@@ -1,7 +1,7 @@
 //! The Job for one run. The controller, the dry run and `backfill` all build it here.
 
 use super::{BACKFILL, CronJob, SCHEDULED_AT};
-use crate::{runtime::controlled_by, text::stable_hash};
+use crate::{controller::controlled_by, text::stable_hash};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 

@@ -2,7 +2,7 @@
 
 use super::Slots;
 use crate::{
-    runtime::events::{Event, Severity},
+    controller::events::{Event, Severity},
     text::counted,
 };
 use jiff::Timestamp;

@@ -8,8 +8,8 @@ use crate::{
     admission::{
         FieldError, Request, Validate, Verdict, apply_defaults, explain_type_error, names,
     },
+    crd::embedded,
     manifest::conform,
-    runtime::schema::embedded,
     schedule::ClockRule,
     text::nearest,
 };

@@ -9,7 +9,10 @@ use super::{
     plan::{Plan, Start, World, plan},
     status::CronJobStatus,
 };
-use crate::runtime::{ApiError, Lane, Next, Presence, Store, Uid, Version};
+use crate::{
+    client::{ApiError, Uid, Version},
+    controller::{Lane, Next, Presence, Store},
+};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use std::{

@@ -1,7 +1,7 @@
 //! The CronJob's spec. The doc comments here are what `kubectl explain` shows.
 
 use super::status::CronJobStatus;
-use crate::{admission::Capped, runtime::schema};
+use crate::{admission::Capped, crd};
 use k8s_openapi::api::batch::v1::JobTemplateSpec;
 use kube::CustomResource;
 use schemars::JsonSchema;
@@ -37,7 +37,7 @@ pub struct CronJobSpec {
     /// The Job to create for each run, as in a batch/v1 CronJob.
     // Raw JSON is small to cache, and passes on fields newer than this build knows.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schemars(schema_with = "schema::embedded::<JobTemplateSpec>")]
+    #[schemars(schema_with = "crd::embedded::<JobTemplateSpec>")]
     pub job_template: Option<Box<RawValue>>,
 
     /// The IANA time zone of the schedules, such as "Europe/Berlin". UTC when absent.

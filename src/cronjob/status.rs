@@ -1,6 +1,6 @@
 //! The CronJob's status, which is also all that the controller remembers across restarts.
 
-use crate::runtime::schema;
+use crate::crd;
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use schemars::JsonSchema;
@@ -27,7 +27,7 @@ pub struct CronJobStatus {
     /// Available (slots are being scheduled), Progressing (a Job is active) and Degraded
     /// (something needs attention).
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[schemars(schema_with = "schema::conditions")]
+    #[schemars(schema_with = "crd::conditions")]
     pub conditions: Vec<Condition>,
     /// No slot up to this time will run. Present only when it is later than lastScheduleTime.
     pub settled_through: Option<Timestamp>,

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     admission::{FieldError, Request, Specified, Validate, Verdict, Verification, dry_run::DryRun},
-    runtime::{Cluster, Collection},
+    client::{Cluster, Collection},
     schedule::{ClockRule, whole_second},
 };
 use jiff::Timestamp;

@@ -3,7 +3,7 @@
 use super::flags::{CertificateFlags, MonitoringFlags};
 use crate::{
     certs::{Name, Policy, Resolver, local::Local, mounted::Mounted, secret::SelfManaged},
-    runtime::Cluster,
+    client::Cluster,
 };
 use anyhow::Context;
 use futures::{FutureExt, future::BoxFuture};

@@ -10,7 +10,11 @@ pub(crate) use supervision::StopSignal;
 
 use crate::{
     admission::{Mutate, Validate, routes::Route},
-    runtime::{Term, owned, owned::Reconcile, schema},
+    controller::{
+        Term,
+        owned::{self, Reconcile},
+    },
+    crd,
 };
 use clap::{CommandFactory, FromArgMatches, Parser};
 use futures::future::BoxFuture;
@@ -55,7 +59,7 @@ impl Operator {
 
     /// Has the `crd` subcommand print the CRD of `K`.
     pub fn crd<K: CustomResourceExt>(mut self) -> Self {
-        self.crds.push(schema::crd_yaml::<K>);
+        self.crds.push(crd::crd_yaml::<K>);
         self
     }
 

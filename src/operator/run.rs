@@ -11,7 +11,8 @@ use super::{
 use crate::{
     admission::routes::{self, Route},
     certs::{self, Resolver, Role},
-    runtime::{Call, Cluster, Kubeconfig, Scope, Term, lease::Candidate},
+    client::{Call, Cluster, Kubeconfig},
+    controller::{Scope, Term, lease::Candidate},
     server::{BindAddress, Listener, Shutdown, probes, scrape, tls},
     telemetry::logs,
     text::stable_hash,

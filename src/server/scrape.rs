@@ -2,7 +2,7 @@
 
 use super::Refusal;
 use crate::{
-    runtime::{ApiError, Cluster},
+    client::{ApiError, Cluster},
     telemetry::metrics,
 };
 use axum::{

@@ -9,7 +9,7 @@ use crate::{
         FieldError, Mutate, Patch, Request, Specified, Validate, Verdict, Verification,
         children::Requested, names,
     },
-    runtime::Cluster,
+    client::Cluster,
 };
 use serde::Deserialize;
 

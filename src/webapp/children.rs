@@ -4,7 +4,7 @@ use super::{
     WebApp, WebApps,
     types::{DEFAULT_PORT, DEFAULT_REPLICAS, WebAppSpec, WebAppStatus},
 };
-use crate::runtime::owned::{Child, Observed, Reconcile};
+use crate::controller::owned::{Child, Observed, Reconcile};
 use k8s_openapi::api::{apps::v1::Deployment, core::v1::Service, networking::v1::Ingress};
 use kube::{ResourceExt, core::ApiResource};
 use serde_json::json;

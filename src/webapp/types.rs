@@ -1,6 +1,6 @@
 //! The WebApp's spec and status. The doc comments here are what `kubectl explain` shows.
 
-use crate::runtime::schema;
+use crate::crd;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use kube::CustomResource;
 use schemars::JsonSchema;
@@ -61,6 +61,6 @@ pub struct WebAppStatus {
     pub observed_generation: Option<i64>,
     /// Ready and Degraded.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[schemars(schema_with = "schema::conditions")]
+    #[schemars(schema_with = "crd::conditions")]
     pub conditions: Vec<Condition>,
 }

@@ -5,7 +5,7 @@ use crate::{
     admission::{
         FieldError, Request, Specified, Validate, Verdict, Verification, children::Requested,
     },
-    runtime::Cluster,
+    client::Cluster,
 };
 use serde_json::{json, value::RawValue};
 

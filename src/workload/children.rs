@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     admission::Verdict,
-    runtime::owned::{Child, Object, Observed, Reconcile},
+    controller::owned::{Child, Object, Observed, Reconcile},
 };
 use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 use kube::{ResourceExt, core::ApiResource};

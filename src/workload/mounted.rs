@@ -3,7 +3,7 @@
 use super::types::{Data, WorkloadSpec};
 use crate::{
     admission::{FieldError, Verdict, names},
-    runtime::owned::Child,
+    controller::owned::Child,
     text::{plain, stable_digest},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};

@@ -1,7 +1,7 @@
 //! `spec.template`, and the workload that is made from it.
 
 use super::{mounted::Mounted, types::WorkloadSpec};
-use crate::{admission::FieldError, runtime::owned::Child};
+use crate::{admission::FieldError, controller::owned::Child};
 use k8s_openapi::api::apps::v1::{DaemonSet, Deployment, StatefulSet};
 use kube::core::ApiResource;
 use serde_json::{Value, json};

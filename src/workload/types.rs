@@ -1,6 +1,6 @@
 //! The Workload's spec and status. The doc comments here are what `kubectl explain` shows.
 
-use crate::{admission::Capped, runtime::schema};
+use crate::{admission::Capped, crd};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use kube::CustomResource;
 use schemars::JsonSchema;
@@ -28,7 +28,7 @@ pub type Data = BTreeMap<String, String>;
 pub struct WorkloadSpec {
     /// A whole apps/v1 Deployment, DaemonSet or StatefulSet. It takes this object's name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[schemars(schema_with = "schema::any_object")]
+    #[schemars(schema_with = "crd::any_object")]
     pub template: Option<Box<RawValue>>,
     /// Up to 100 Secrets to create and mount into every container.
     #[serde(default, skip_serializing_if = "Capped::is_empty")]
@@ -76,6 +76,6 @@ pub struct WorkloadStatus {
     pub observed_generation: Option<i64>,
     /// Ready and Degraded.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[schemars(schema_with = "schema::conditions")]
+    #[schemars(schema_with = "crd::conditions")]
     pub conditions: Vec<Condition>,
 }

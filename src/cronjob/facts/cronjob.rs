@@ -3,8 +3,9 @@
 use super::Metadata;
 use crate::{
     admission::{FieldError, explain_type_error},
+    client::{Uid, Version},
+    controller::Cached,
     cronjob::{CronJobSpec, Placement, Slots, job::Owner, status::CronJobStatus},
-    runtime::{Cached, Uid, Version},
     schedule::{ClockRule, whole_second},
     text::stable_digest,
 };

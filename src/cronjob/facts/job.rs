@@ -2,11 +2,12 @@
 
 use super::Metadata;
 use crate::{
+    client::{Uid, Version},
+    controller::Cached,
     cronjob::{
         CronJob,
         job::{Run, Trigger},
     },
-    runtime::{Cached, Uid, Version},
 };
 use jiff::Timestamp;
 use kube::Resource;

@@ -9,7 +9,7 @@ pub use job::JobFacts;
 #[cfg(test)]
 pub use {cronjob::Definition, job::End};
 
-use crate::runtime::{Uid, Version};
+use crate::client::{Uid, Version};
 use jiff::Timestamp;
 use serde::Deserialize;
 

@@ -2,11 +2,11 @@
 
 use super::{Plan, World};
 use crate::{
+    controller::Conditions,
     cronjob::{
         notice::{Notice, Refusal, paused_message},
         status::CronJobStatus,
     },
-    runtime::Conditions,
     text::counted,
 };
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;

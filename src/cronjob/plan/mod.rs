@@ -16,7 +16,7 @@ use super::{
     notice::{Notice, Refusal},
     status::CronJobStatus,
 };
-use crate::{runtime::Presence, schedule::whole_second};
+use crate::{controller::Presence, schedule::whole_second};
 use jiff::Timestamp;
 use std::sync::Arc;
 

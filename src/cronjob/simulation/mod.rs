@@ -5,7 +5,7 @@ mod model;
 mod oracle;
 
 use super::{Defaults, reconcile::Reconciler};
-use crate::runtime::Lane;
+use crate::controller::Lane;
 use futures::FutureExt;
 use kube::runtime::watcher::Event;
 use model::{Bug, Model};

@@ -2,6 +2,7 @@
 
 use super::oracle::{START, Spec, at};
 use crate::{
+    client::{ApiError, Uid, Version},
     cronjob::{
         Placement,
         facts::{CronJobFacts, Definition, End, JobFacts},
@@ -10,7 +11,6 @@ use crate::{
         reconcile::Effects,
         status::CronJobStatus,
     },
-    runtime::{ApiError, Uid, Version},
     schedule::ClockRule,
 };
 use jiff::Timestamp;

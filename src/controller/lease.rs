@@ -4,10 +4,13 @@
 //! renewal that it sent, so the two never overlap, whatever the wall clocks say.
 
 use super::{
-    ApiError, Call, Cluster, Collection, Term,
+    Term,
     election::{LEASE_SECONDS, Observation},
 };
-use crate::telemetry::metrics;
+use crate::{
+    client::{ApiError, Call, Cluster, Collection, Fence},
+    telemetry::metrics,
+};
 use jiff::Timestamp;
 use k8s_openapi::{api::coordination::v1::Lease, apimachinery::pkg::apis::meta::v1::MicroTime};
 use parking_lot::Mutex;
@@ -28,16 +31,6 @@ const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(4);
 static LEADING: LazyLock<IntGaugeVec> = LazyLock::new(|| {
     metrics::gauge("leader_election_master_status", "1 on the leader, 0 on a standby.", &["name"])
 });
-
-/// The moment past which a leader may not write.
-#[derive(Clone)]
-pub struct Fence(Arc<Mutex<Instant>>);
-
-impl Fence {
-    pub fn is_closed(&self) -> bool {
-        Instant::now() >= *self.0.lock()
-    }
-}
 
 /// One replica's part in an election.
 pub struct Candidate {

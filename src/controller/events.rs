@@ -1,7 +1,9 @@
 //! Events that are recorded once, however often a crash makes us try.
 
-use super::{ApiError, Call, Cluster, Collection};
-use crate::text::{shorten, stable_digest};
+use crate::{
+    client::{ApiError, Call, Cluster, Collection},
+    text::{shorten, stable_digest},
+};
 use k8s_openapi::api::core::v1::{self, ObjectReference};
 use serde::de::IgnoredAny;
 use serde_json::json;

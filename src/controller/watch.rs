@@ -1,6 +1,7 @@
 //! Watches, on kube's watcher, that decode only a few fields and never end.
 
-use super::{ApiError, Cached, Call, Cluster, Collection, backoff};
+use super::Cached;
+use crate::client::{Cluster, backoff};
 use futures::{Stream, StreamExt, stream};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use kube::{
@@ -122,31 +123,6 @@ fn explain(error: watcher::Error) -> String {
         }
         error => anyhow::Error::new(error).root_cause().to_string(),
     }
-}
-
-/// Reads a whole collection once.
-pub async fn list<T: DeserializeOwned>(
-    cluster: &Cluster,
-    collection: &Collection,
-) -> Result<Vec<T>, ApiError> {
-    let (mut items, mut token) = (Vec::new(), String::new());
-    loop {
-        let resume =
-            percent_encoding::utf8_percent_encode(&token, percent_encoding::NON_ALPHANUMERIC);
-        let call = Call::get(collection.0.clone()).query(&format!("limit=500&continue={resume}"));
-        let page: Page<T> = cluster.call(call).await?;
-        items.extend(page.items);
-        token = page.metadata.continue_.unwrap_or_default();
-        if token.is_empty() {
-            return Ok(items);
-        }
-    }
-}
-
-#[derive(Deserialize)]
-struct Page<T> {
-    metadata: k8s_openapi::apimachinery::pkg::apis::meta::v1::ListMeta,
-    items: Vec<T>,
 }
 
 /// Presents a slim view to kube's watcher, which needs only its version.

@@ -1,6 +1,9 @@
 //! Objects of any kind, as they are wanted and as they are observed.
 
-use crate::runtime::{Cached, Collection, Uid, Version};
+use crate::{
+    client::{Collection, Uid, Version},
+    controller::Cached,
+};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
 use kube::{Resource, core::ApiResource};
 use serde::Deserialize;

@@ -1,7 +1,7 @@
 //! Runs reconciles in the order that the [`Agenda`] gives.
 
-use super::{Lane, Next, Uid, agenda::Agenda};
-use crate::telemetry::metrics;
+use super::{Lane, Next, agenda::Agenda};
+use crate::{client::Uid, telemetry::metrics};
 use futures::{StreamExt, stream::FuturesUnordered};
 use jiff::Timestamp;
 use parking_lot::Mutex;

@@ -1,6 +1,6 @@
 //! Which object to reconcile next: two lanes, wall-clock timers and per-object backoff. Pure.
 
-use super::{Uid, backoff};
+use crate::client::{Uid, backoff};
 use jiff::{SignedDuration, Timestamp};
 use std::{
     collections::{BTreeSet, HashMap, VecDeque},

@@ -3,36 +3,12 @@
 //! Replies to our writes go in beside watch events, and the newer version wins. A deleted object
 //! stays as a tombstone until its owner's reconcile has seen it.
 
+use crate::client::{Uid, Version};
 use kube::runtime::watcher::Event;
-use serde::{Deserialize, Serialize};
 use std::{
     collections::{BTreeMap, HashMap},
-    fmt,
     sync::Arc,
 };
-
-/// An object's `metadata.uid`.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Uid(pub Arc<str>);
-
-/// A `resourceVersion`. Within one kind, a larger one is newer.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Version(pub u64);
-
-impl TryFrom<String> for Version {
-    type Error = std::num::ParseIntError;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        text.parse().map(Self)
-    }
-}
-
-impl fmt::Display for Version {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
 
 /// The few fields of an object that are worth keeping.
 pub trait Cached {

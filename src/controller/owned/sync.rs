@@ -1,9 +1,9 @@
 //! Brings an object's children and status into line with its spec.
 
 use super::{Child, Object, Observed, Problem, Reason, Reconcile};
-use crate::runtime::{
-    ApiError, Cached, Call, Cluster, Collection, Conditions, Next, Presence, Queue, Store, Term,
-    Uid, controlled_by,
+use crate::{
+    client::{ApiError, Call, Cluster, Collection, Uid},
+    controller::{Cached, Conditions, Next, Presence, Queue, Store, Term, controlled_by},
 };
 use futures::future::{join, join_all};
 use jiff::Timestamp;

@@ -1,6 +1,6 @@
 //! Calls to the API server. Each has a deadline, honours 429, and can be fenced by a lease.
 
-use super::{Collection, Uid, Version, lease::Fence};
+use super::{Collection, Fence, Uid, Version};
 use crate::text::shorten;
 use anyhow::Context;
 use bytes::Bytes;
@@ -179,7 +179,7 @@ impl Cluster {
     }
 
     /// The same connection, refusing to write once `fence` has closed.
-    pub(super) fn fenced(&self, fence: Fence) -> Self {
+    pub(crate) fn fenced(&self, fence: Fence) -> Self {
         Self { fence: Some(fence), ..self.clone() }
     }
 

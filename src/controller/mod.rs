@@ -4,33 +4,25 @@
 //! [`Cluster`] that the [`lease`] fences. [`owned`] is a ready-made controller for kinds that
 //! just own children.
 
-mod access;
 mod agenda;
-mod backoff;
-mod cluster;
 mod conditions;
 mod election;
 pub(crate) mod events;
 pub(crate) mod lease;
 pub(crate) mod owned;
 mod owner;
-mod path;
 mod queue;
-pub(crate) mod schema;
 mod store;
 pub(crate) mod watch;
 
 pub(crate) use agenda::{Lane, Next};
-pub(crate) use backoff::backoff;
-pub use cluster::Cluster;
-pub(crate) use cluster::{ApiError, Call, Kubeconfig};
 pub use conditions::Conditions;
 pub(crate) use owner::controlled_by;
-pub(crate) use path::Collection;
 pub(crate) use queue::Queue;
-pub(crate) use store::{Cached, Presence, Store, Uid, Version};
+pub(crate) use store::{Cached, Presence, Store};
 pub(crate) use watch::Scope;
 
+use crate::client::Cluster;
 use tokio_util::sync::CancellationToken;
 
 /// What a controller gets for one term as leader.
