@@ -48,11 +48,12 @@ mod server;
 mod client;
 mod crd;
 mod schedule;
+mod validation;
 
 mod telemetry;
 mod text;
 
-pub use admission::{FieldError, Mutate, Patch, Request, Validate, Verdict, Verification};
+pub use admission::{Mutate, Patch, Request, Validate, Verification};
 #[doc(hidden)]
 pub use cli::main;
 pub use client::Cluster;
@@ -61,6 +62,7 @@ pub use controller::{
     owned::{Child, Object, Observed, Reconcile},
 };
 pub use operator::Operator;
+pub use validation::{FieldError, Verdict};
 
 #[cfg(fuzzing)]
 #[doc(hidden)]

@@ -1,21 +1,19 @@
 //! Writes the AdmissionReview that answers a request.
 
-use super::{Patch, Verdict, review::Version};
-use crate::text::{quote, shorten};
+use super::{
+    Patch,
+    review::{Subject, Version},
+};
+use crate::{
+    text::{quote, shorten},
+    validation::Verdict,
+};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use kube::core::response::{Status, StatusCause, StatusDetails};
 use serde::Serialize;
 
 /// The most faults, and the most warnings, that one answer lists.
 const MOST_LISTED: usize = 20;
-
-/// What an answer repeats from its request.
-#[derive(Debug)]
-pub struct Subject {
-    pub version: Version,
-    pub uid: String,
-    pub name: String,
-}
 
 /// A decision, ready to be written.
 #[derive(Debug)]

@@ -1,10 +1,11 @@
 //! The check for kinds that own children: no one may borrow the operator's rights, and each
 //! child must pass a dry run.
 
-use super::{FieldError, Request, Verdict, Verification, dry_run::DryRun};
+use super::{Request, Verification, dry_run::DryRun};
 use crate::{
     client::{ApiError, Cluster},
     controller::owned::Child,
+    validation::{FieldError, Verdict},
 };
 use futures::future::join_all;
 use k8s_openapi::api::{

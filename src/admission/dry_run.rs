@@ -1,10 +1,10 @@
 //! Asks the API server whether it would create an object, without ever hanging on it.
 
-use super::{FieldError, Verdict};
 use crate::{
     client::{ApiError, Call, Cluster, Collection},
     telemetry::metrics,
     text::shorten,
+    validation::{FieldError, Verdict},
 };
 use prometheus::IntCounterVec;
 use serde::de::IgnoredAny;

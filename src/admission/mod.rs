@@ -5,22 +5,16 @@
 //! Everything but [`routes`] and [`dry_run`] is pure.
 
 mod answer;
-mod capped;
 pub(crate) mod children;
 pub(crate) mod dry_run;
-mod field;
-pub(crate) mod names;
 mod object;
 mod patch;
 mod review;
 pub(crate) mod routes;
 mod webhook;
 
-pub(crate) use capped::Capped;
-pub use field::{FieldError, Verdict};
 pub(crate) use object::Specified;
 pub use patch::Patch;
 pub use review::Request;
-pub(crate) use review::{Str, explain_type_error};
 pub use webhook::{Mutate, Validate, Verification};
 pub(crate) use webhook::{Outcome, apply_defaults, mutate, validate};

@@ -1,6 +1,6 @@
 //! The view of an object that validating webhooks read.
 
-use super::{FieldError, Str, Verdict};
+use crate::validation::{FieldError, Str, Verdict};
 use serde::Deserialize;
 
 /// How many random characters the API server appends to `generateName`.

@@ -1,27 +1,16 @@
 //! Reads an AdmissionReview in one pass, into borrowed structs that name only what rules need.
 
-use super::{FieldError, answer::Subject};
-use crate::text::{plain, quote, shorten};
+use crate::{
+    text::shorten,
+    validation::{FieldError, Str, explain_type_error},
+};
 use k8s_openapi::api::authentication::v1::UserInfo;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::value::RawValue;
-use std::{borrow::Cow, ops::Deref};
+use std::borrow::Cow;
 
 /// The API server's own limit, so nothing that it sends is refused.
 const MAX_NESTING: usize = 10_000;
-
-/// A JSON string, borrowed from the body unless it has escapes.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
-#[serde(transparent)]
-pub struct Str<'a>(#[serde(borrow)] Cow<'a, str>);
-
-impl Deref for Str<'_> {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        &self.0
-    }
-}
 
 /// The version of a review, which its answer repeats.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, serde::Serialize)]
@@ -71,6 +60,14 @@ pub struct Envelope<'a, New, Old> {
 pub struct KindName<'a> {
     #[serde(borrow)]
     pub kind: Option<Str<'a>>,
+}
+
+/// What an answer repeats from its request.
+#[derive(Debug)]
+pub struct Subject {
+    pub version: Version,
+    pub uid: String,
+    pub name: String,
 }
 
 /// A create or update, as a validating webhook sees it.
@@ -181,34 +178,4 @@ pub fn type_error<'a, T: Deserialize<'a>>(text: &'a str) -> Option<FieldError> {
         error.field = field.to_owned();
     }
     Some(error)
-}
-
-/// Reads `json` again, slowly, to name the field at which it is not a `T`.
-pub fn explain_type_error<'a, T: Deserialize<'a>>(
-    json: &'a str,
-    prefix: &str,
-) -> Option<FieldError> {
-    let mut reader = serde_json::Deserializer::from_str(json);
-    let error = serde_path_to_error::deserialize::<_, T>(&mut reader).err()?;
-    let path = error.path().to_string();
-    let field = [prefix, path.trim_matches('.')].join(".");
-    let field = field.trim_matches('.').split('.').map(plain).collect::<Vec<_>>().join(".");
-    let message = error.inner().to_string();
-    let message = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-    Some(match (message.rsplit_once(", expected "), message.strip_prefix("missing field ")) {
-        (Some((_, expected)), _) => FieldError::wrong_type(field, in_plain_words(expected)),
-        (None, Some(name)) => FieldError::required(field, format!("must have {name}")),
-        (None, None) => {
-            FieldError::worded(field, "", &format!("Invalid value: {}", quote(message)))
-        }
-    })
-}
-
-fn in_plain_words(expected: &str) -> &str {
-    match expected {
-        "i32" => "a 32-bit integer",
-        "i64" => "an integer",
-        _ if expected.starts_with("struct ") => "an object",
-        _ => expected,
-    }
 }

@@ -1,11 +1,14 @@
 //! The traits that a kind implements, and the pure step from a body to a decision.
 
 use super::{
-    FieldError, Patch, Request, Verdict,
-    answer::{Answer, Subject},
-    review::{self, Envelope, Operation, Review},
+    Patch, Request,
+    answer::Answer,
+    review::{self, Envelope, Operation, Review, Subject},
 };
-use crate::client::Cluster;
+use crate::{
+    client::Cluster,
+    validation::{FieldError, Verdict},
+};
 use futures::future::BoxFuture;
 use jiff::Timestamp;
 use kube::Resource;

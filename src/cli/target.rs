@@ -21,7 +21,7 @@ pub fn cronjob_name(text: &str) -> Result<String, &'static str> {
     let is_our_kind = |kind: &str| kind == "cwj" || kind.starts_with("cronjob");
     let name =
         text.split_once('/').filter(|(kind, _)| is_our_kind(kind)).map_or(text, |(_, name)| name);
-    crate::admission::names::dns_subdomain(name).map_or_else(|| Ok(name.to_owned()), Err)
+    crate::validation::names::dns_subdomain(name).map_or_else(|| Ok(name.to_owned()), Err)
 }
 
 #[derive(clap::Args)]

@@ -2,10 +2,10 @@
 
 use super::{Output, chart, print_json, target::Source};
 use crate::{
-    admission::{FieldError, explain_type_error},
     cronjob::{CronJobSpec, Placement, Slots, offline::Flavour},
     operator::print,
     schedule::{self, shift, split_zone_prefix},
+    validation::{FieldError, explain_type_error},
 };
 use anyhow::Context;
 use jiff::Timestamp;

@@ -2,8 +2,8 @@
 
 use super::spec::Exclusion;
 use crate::{
-    admission::{FieldError, Verdict},
     schedule::{Frame, Schedule, shift},
+    validation::{FieldError, Verdict},
 };
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use std::ops::RangeInclusive;

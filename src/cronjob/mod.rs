@@ -12,7 +12,6 @@ pub mod job;
 mod notice;
 pub mod offline;
 mod plan;
-mod quantity;
 mod reconcile;
 mod slots;
 mod spec;

@@ -5,13 +5,12 @@ use super::{
     validate::{Object, Rules},
 };
 use crate::{
-    admission::{
-        FieldError, Request, Validate, Verdict, apply_defaults, explain_type_error, names,
-    },
+    admission::{Request, Validate, apply_defaults},
     crd::embedded,
     manifest::conform,
     schedule::ClockRule,
     text::nearest,
+    validation::{FieldError, Verdict, explain_type_error, names},
 };
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;

@@ -2,9 +2,9 @@
 
 use super::{CronJobSpec, exclusions::Exclusions};
 use crate::{
-    admission::{FieldError, Verdict},
     schedule::{self, ClockRule, Frame, Schedule, shift},
     text::stable_hash,
+    validation::{FieldError, Verdict},
 };
 use jiff::Timestamp;
 

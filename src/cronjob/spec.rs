@@ -1,7 +1,7 @@
 //! The CronJob's spec. The doc comments here are what `kubectl explain` shows.
 
 use super::status::CronJobStatus;
-use crate::{admission::Capped, crd};
+use crate::{crd, validation::Capped};
 use k8s_openapi::api::batch::v1::JobTemplateSpec;
 use kube::CustomResource;
 use schemars::JsonSchema;
@@ -143,7 +143,7 @@ pub struct Exclusion {
 fn empty_as_absent<'de, D: serde::Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Option<ConcurrencyPolicy>, D::Error> {
-    let name = Option::<crate::admission::Str<'de>>::deserialize(deserializer)?;
+    let name = Option::<crate::validation::Str<'de>>::deserialize(deserializer)?;
     let name = name.as_deref().filter(|name| !name.is_empty());
     name.map(|name| ConcurrencyPolicy::deserialize(serde::de::value::StrDeserializer::new(name)))
         .transpose()

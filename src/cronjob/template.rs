@@ -2,10 +2,12 @@
 //!
 //! The dry run finds the rest. A rule here must never refuse what the API server takes.
 
-use super::quantity::{self, Quantity};
 use crate::{
-    admission::{Capped, FieldError, Str, Verdict, explain_type_error, names},
     text::plain,
+    validation::{
+        Capped, FieldError, Str, Verdict, explain_type_error, names,
+        quantity::{self, Quantity},
+    },
 };
 use serde::Deserialize;
 use serde_json::value::RawValue;

@@ -7,9 +7,10 @@ use super::{
     template,
 };
 use crate::{
-    admission::{FieldError, Request, Specified, Validate, Verdict, Verification, dry_run::DryRun},
+    admission::{Request, Specified, Validate, Verification, dry_run::DryRun},
     client::{Cluster, Collection},
     schedule::{ClockRule, whole_second},
+    validation::{FieldError, Verdict},
 };
 use jiff::Timestamp;
 use k8s_openapi::api::batch::v1::Job;

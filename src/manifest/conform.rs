@@ -1,8 +1,8 @@
 //! Holds a value against a CRD's structural schema, as the API server does under strict validation.
 
 use crate::{
-    admission::{FieldError, Verdict},
     text::{nearest, plain, shorten},
+    validation::{FieldError, Verdict},
 };
 use serde_json::{Map, Value};
 use std::{collections::HashSet, fmt::Write};

@@ -169,5 +169,5 @@ fn validity(text: &str) -> Result<SignedDuration, &'static str> {
 }
 
 pub fn namespace(text: &str) -> Result<String, &'static str> {
-    crate::admission::names::dns_label(text).map_or_else(|| Ok(text.to_owned()), Err)
+    crate::validation::names::dns_label(text).map_or_else(|| Ok(text.to_owned()), Err)
 }

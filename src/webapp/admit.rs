@@ -5,11 +5,9 @@ use super::{
     types::{DEFAULT_PORT, DEFAULT_REPLICAS, WebAppSpec},
 };
 use crate::{
-    admission::{
-        FieldError, Mutate, Patch, Request, Specified, Validate, Verdict, Verification,
-        children::Requested, names,
-    },
+    admission::{Mutate, Patch, Request, Specified, Validate, Verification, children::Requested},
     client::Cluster,
+    validation::{FieldError, Verdict, names},
 };
 use serde::Deserialize;
 

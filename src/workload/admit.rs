@@ -2,10 +2,9 @@
 
 use super::{Workload, Workloads, mounted::Mounted, template::Template, types::WorkloadSpec};
 use crate::{
-    admission::{
-        FieldError, Request, Specified, Validate, Verdict, Verification, children::Requested,
-    },
+    admission::{Request, Specified, Validate, Verification, children::Requested},
     client::Cluster,
+    validation::{FieldError, Verdict},
 };
 use serde_json::{json, value::RawValue};
 

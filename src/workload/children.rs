@@ -10,8 +10,8 @@ use super::{
     types::WorkloadStatus,
 };
 use crate::{
-    admission::Verdict,
     controller::owned::{Child, Object, Observed, Reconcile},
+    validation::Verdict,
 };
 use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 use kube::{ResourceExt, core::ApiResource};

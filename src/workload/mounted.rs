@@ -2,9 +2,9 @@
 
 use super::types::{Data, WorkloadSpec};
 use crate::{
-    admission::{FieldError, Verdict, names},
     controller::owned::Child,
     text::{plain, stable_digest},
+    validation::{FieldError, Verdict, names},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
 use k8s_openapi::api::core::v1::{ConfigMap, Secret};

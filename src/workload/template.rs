@@ -1,7 +1,7 @@
 //! `spec.template`, and the workload that is made from it.
 
 use super::{mounted::Mounted, types::WorkloadSpec};
-use crate::{admission::FieldError, controller::owned::Child};
+use crate::{controller::owned::Child, validation::FieldError};
 use k8s_openapi::api::apps::v1::{DaemonSet, Deployment, StatefulSet};
 use kube::core::ApiResource;
 use serde_json::{Value, json};

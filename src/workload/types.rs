@@ -1,6 +1,6 @@
 //! The Workload's spec and status. The doc comments here are what `kubectl explain` shows.
 
-use crate::{admission::Capped, crd};
+use crate::{crd, validation::Capped};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use kube::CustomResource;
 use schemars::JsonSchema;

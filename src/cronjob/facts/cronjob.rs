@@ -2,12 +2,12 @@
 
 use super::Metadata;
 use crate::{
-    admission::{FieldError, explain_type_error},
     client::{Uid, Version},
     controller::Cached,
     cronjob::{CronJobSpec, Placement, Slots, job::Owner, status::CronJobStatus},
     schedule::{ClockRule, whole_second},
     text::stable_digest,
+    validation::{FieldError, explain_type_error},
 };
 use jiff::Timestamp;
 use serde::Deserialize;

@@ -1,0 +1,13 @@
+//! What can be wrong with a field, and the rules that Kubernetes has for every kind.
+
+mod borrowed;
+mod capped;
+mod field;
+pub(crate) mod names;
+pub(crate) mod quantity;
+mod type_error;
+
+pub(crate) use borrowed::Str;
+pub(crate) use capped::Capped;
+pub use field::{FieldError, Verdict};
+pub(crate) use type_error::explain_type_error;
