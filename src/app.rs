@@ -3,7 +3,11 @@
 use crate::{
     Operator,
     crd::crd_yaml,
-    cronjob::{self, CronJob, Defaults, validate::Rules},
+    cronjob::{
+        self,
+        admit::rules::Rules,
+        api::{CronJob, Defaults},
+    },
     schedule::ClockRule,
     webapp::{WebApp, WebApps},
     workload::{Workload, Workloads},

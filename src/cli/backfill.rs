@@ -6,10 +6,14 @@ use super::target::{Session, Target, cronjob_name};
 use crate::{
     controller::{Presence, Store, watch::watch},
     cronjob::{
-        ConcurrencyPolicy,
-        controller::creation,
-        facts::{CronJobFacts, JobFacts},
-        job::{Run, Trigger},
+        api::{
+            ConcurrencyPolicy,
+            job::{Run, Trigger},
+        },
+        controller::{
+            creation,
+            facts::{CronJobFacts, JobFacts},
+        },
     },
     operator::{StopSignal, print},
     schedule::shift,

@@ -2,7 +2,7 @@
 
 use super::timeline::{Day, MINUTES, Row};
 use crate::{
-    cronjob::offline::Flavour,
+    cronjob::admit::offline::Flavour,
     schedule::shift,
     text::{counted, plain},
 };

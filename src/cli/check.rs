@@ -2,7 +2,7 @@
 
 use super::{Output, print_json};
 use crate::{
-    cronjob::{Defaults, offline::Flavour},
+    cronjob::{admit::offline::Flavour, api::Defaults},
     manifest::{self, Manifest, Unreadable},
     operator::print,
     text::{counted, plain},

@@ -2,7 +2,7 @@
 
 use super::target::Source;
 use crate::{
-    cronjob::{Defaults, offline::Flavour},
+    cronjob::{admit::offline::Flavour, api::Defaults},
     operator::print,
     schedule::split_zone_prefix,
     text::{counted, plain},

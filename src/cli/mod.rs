@@ -12,7 +12,7 @@ mod trigger;
 
 use crate::{
     app::{self, OptionalKind},
-    cronjob::Defaults,
+    cronjob::api::Defaults,
     operator::{Flags, exit_code, print},
 };
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};

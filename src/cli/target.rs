@@ -2,7 +2,11 @@
 
 use crate::{
     client::{Call, Cluster, Collection, Kubeconfig, list},
-    cronjob::{CronJob, controller::cronjob_path, facts::CronJobFacts, offline::Flavour},
+    cronjob::{
+        admit::offline::Flavour,
+        api::CronJob,
+        controller::{cronjob_path, facts::CronJobFacts},
+    },
     manifest,
     operator::flags,
     text::quote,

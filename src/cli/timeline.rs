@@ -2,7 +2,11 @@
 
 use super::{Output, chart, print_json, target::Source};
 use crate::{
-    cronjob::{CronJobSpec, Placement, Slots, offline::Flavour},
+    cronjob::{
+        admit::offline::Flavour,
+        api::CronJobSpec,
+        slots::{Placement, Slots},
+    },
     operator::print,
     schedule::{self, shift, split_zone_prefix},
     validation::{FieldError, explain_type_error},

@@ -4,7 +4,10 @@ use super::target::{Session, Target, cronjob_name};
 use crate::{
     client::Call,
     controller::watch::watch_named,
-    cronjob::{ConcurrencyPolicy, RUN_NOW, controller::cronjob_path, facts::JobFacts},
+    cronjob::{
+        api::{ConcurrencyPolicy, RUN_NOW},
+        controller::{cronjob_path, facts::JobFacts},
+    },
     operator::{flags, print},
 };
 use anyhow::{Context, bail};

@@ -1,12 +1,13 @@
 //! CronJobs in files, ours and built-in ones: the verdict that admission would give.
 
 use super::{
-    CronJob, CronJobSpec, Defaults, template,
-    validate::{Object, Rules},
+    rules::{Object, Rules},
+    template,
 };
 use crate::{
     admission::{Request, Validate, apply_defaults},
     crd::embedded,
+    cronjob::api::{CronJob, CronJobSpec, Defaults},
     manifest::conform,
     schedule::ClockRule,
     text::nearest,

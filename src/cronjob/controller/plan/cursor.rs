@@ -3,10 +3,9 @@
 use super::{Plan, World, conditions};
 use crate::{
     cronjob::{
-        Slots,
-        notice::{MissCause, Notice},
-        spec::MissedRunPolicy,
-        status::CronJobStatus,
+        api::{CronJobStatus, MissedRunPolicy},
+        controller::notice::{MissCause, Notice},
+        slots::Slots,
     },
     schedule::{shift, whole_second},
 };

@@ -1,8 +1,8 @@
 //! What the controller tells users: each notice is one Event, and most also move a counter.
 
-use super::Slots;
 use crate::{
     controller::events::{Event, Severity},
+    cronjob::slots::Slots,
     text::counted,
 };
 use jiff::Timestamp;

@@ -10,13 +10,17 @@ mod due;
 mod history;
 
 use super::{
-    ConcurrencyPolicy, Defaults,
     facts::{CronJobFacts, JobFacts},
-    job::{Run, Trigger},
     notice::{Notice, Refusal},
-    status::CronJobStatus,
 };
-use crate::{controller::Presence, schedule::whole_second};
+use crate::{
+    controller::Presence,
+    cronjob::api::{
+        ConcurrencyPolicy, CronJobStatus, Defaults,
+        job::{Run, Trigger},
+    },
+    schedule::whole_second,
+};
 use jiff::Timestamp;
 use std::sync::Arc;
 

@@ -1,12 +1,15 @@
 //! The CronJob's spec. The doc comments here are what `kubectl explain` shows.
 
-use super::status::CronJobStatus;
+use super::CronJobStatus;
 use crate::{crd, validation::Capped};
 use k8s_openapi::api::batch::v1::JobTemplateSpec;
 use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+
+/// The largest `maxCatchUpRuns`.
+pub const MAX_CATCH_UP_RUNS: i32 = 1000;
 
 /// When to run Jobs, and what they do.
 #[derive(CustomResource, Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

@@ -1,16 +1,17 @@
 //! The controller's I/O: watches in, API calls and metrics out.
 
 use super::{
-    CronJob, Defaults,
     facts::{CronJobFacts, JobFacts},
-    job::{self, Run, Trigger},
     notice::{MissCause, Notice},
     reconcile::{Effects, Reconciler},
-    status::CronJobStatus,
 };
 use crate::{
     client::{ApiError, Call, Cluster, Collection, Version},
     controller::{Queue, Term},
+    cronjob::api::{
+        CronJob, CronJobStatus, Defaults,
+        job::{self, Run, Trigger},
+    },
     schedule::shift,
     telemetry::metrics::{self, UNLABELLED},
 };
@@ -112,7 +113,7 @@ pub fn cronjob_path(namespace: &str, name: &str) -> String {
 
 /// The call that creates the Job for `run`. Its reply has all that a new Job's facts need.
 pub fn creation(cronjob: &CronJobFacts, run: &Run) -> Call {
-    let template = cronjob.spec().and_then(super::CronJobSpec::template);
+    let template = cronjob.spec().and_then(crate::cronjob::api::CronJobSpec::template);
     let jobs = Collection::of::<Job>(Some(&cronjob.namespace));
     Call::create(jobs, &job::manifest(cronjob.as_owner(), template, run)).metadata_only()
 }

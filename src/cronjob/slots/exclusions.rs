@@ -1,7 +1,7 @@
 //! The slots that a CronJob leaves out, and how far a search may jump to get past them.
 
-use super::spec::Exclusion;
 use crate::{
+    cronjob::api::Exclusion,
     schedule::{Frame, Schedule, shift},
     validation::{FieldError, Verdict},
 };

@@ -1,11 +1,14 @@
 //! The slots of a CronJob: its schedules, within its bounds, less its exclusions.
 
-use super::{CronJobSpec, exclusions::Exclusions};
+mod exclusions;
+
+use super::api::CronJobSpec;
 use crate::{
     schedule::{self, ClockRule, Frame, Schedule, shift},
     text::stable_hash,
     validation::{FieldError, Verdict},
 };
+use exclusions::Exclusions;
 use jiff::Timestamp;
 
 const MAX_ADDITIONAL_SCHEDULES: usize = 16;
@@ -42,7 +45,7 @@ impl Slots {
     }
 
     /// Reports faults, and returns the parts that have none.
-    pub(super) fn read(
+    pub(in crate::cronjob) fn read(
         spec: &CronJobSpec,
         placement: Placement<'_>,
         verdict: &mut Verdict,
@@ -82,7 +85,7 @@ impl Slots {
     }
 
     /// Warns of each schedule's traps.
-    pub(super) fn warn_of_traps(&self, now: Timestamp, verdict: &mut Verdict) {
+    pub(in crate::cronjob) fn warn_of_traps(&self, now: Timestamp, verdict: &mut Verdict) {
         for (index, schedule) in &self.schedules {
             for trap in schedule.traps(&self.frame, now) {
                 verdict.warn(schedule_field(*index), trap);
@@ -91,7 +94,11 @@ impl Slots {
     }
 
     /// Warns of exclusions that can take no slot away. `spec` must have been read with no fault.
-    pub(super) fn warn_of_idle_exclusions(&self, spec: &CronJobSpec, verdict: &mut Verdict) {
+    pub(in crate::cronjob) fn warn_of_idle_exclusions(
+        &self,
+        spec: &CronJobSpec,
+        verdict: &mut Verdict,
+    ) {
         self.exclusions.warn_of_misses(
             &spec.exclusions,
             self.schedules.iter().map(|(_, schedule)| schedule),
@@ -100,7 +107,7 @@ impl Slots {
     }
 
     /// Whether bounds or exclusions take any slots away.
-    pub(super) fn is_limited(&self) -> bool {
+    pub(in crate::cronjob) fn is_limited(&self) -> bool {
         self.not_before != Timestamp::MIN
             || self.not_after != Timestamp::MAX
             || !self.exclusions.is_empty()

@@ -4,12 +4,16 @@ use super::oracle::{START, Spec, at};
 use crate::{
     client::{ApiError, Uid, Version},
     cronjob::{
-        Placement,
-        facts::{CronJobFacts, Definition, End, JobFacts},
-        job::{Run, Trigger},
-        notice::Notice,
-        reconcile::Effects,
-        status::CronJobStatus,
+        api::{
+            CronJobStatus,
+            job::{Run, Trigger},
+        },
+        controller::{
+            facts::{CronJobFacts, Definition, End, JobFacts},
+            notice::Notice,
+            reconcile::Effects,
+        },
+        slots::Placement,
     },
     schedule::ClockRule,
 };

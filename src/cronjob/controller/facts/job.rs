@@ -4,7 +4,7 @@ use super::Metadata;
 use crate::{
     client::{Uid, Version},
     controller::Cached,
-    cronjob::{
+    cronjob::api::{
         CronJob,
         job::{Run, Trigger},
     },

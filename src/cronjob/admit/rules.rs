@@ -1,14 +1,16 @@
 //! The validating webhook: a CronJob is admitted exactly when its Job could be created.
 
-use super::{
-    ConcurrencyPolicy, CronJob, CronJobSpec, Placement, Slots,
-    job::{self, Owner, Run},
-    spec::MissedRunPolicy,
-    template,
-};
+use super::template;
 use crate::{
     admission::{Request, Specified, Validate, Verification, dry_run::DryRun},
     client::{Cluster, Collection},
+    cronjob::{
+        api::{
+            ConcurrencyPolicy, CronJob, CronJobSpec, MAX_CATCH_UP_RUNS, MissedRunPolicy,
+            job::{self, Owner, Run},
+        },
+        slots::{Placement, Slots},
+    },
     schedule::{ClockRule, whole_second},
     validation::{FieldError, Verdict},
 };
@@ -18,7 +20,6 @@ use serde_json::Value;
 
 /// A Job's name must fit a label value, 63, after a dash and ten digits are added.
 const MAX_NAME: usize = 52;
-pub(super) const MAX_CATCH_UP_RUNS: i32 = 1000;
 /// How many upcoming gaps between slots are compared with the jitter.
 const GAPS_SAMPLED: usize = 24;
 

@@ -4,7 +4,10 @@ use super::Metadata;
 use crate::{
     client::{Uid, Version},
     controller::Cached,
-    cronjob::{CronJobSpec, Placement, Slots, job::Owner, status::CronJobStatus},
+    cronjob::{
+        api::{CronJobSpec, CronJobStatus, job::Owner},
+        slots::{Placement, Slots},
+    },
     schedule::{ClockRule, whole_second},
     text::stable_digest,
     validation::{FieldError, explain_type_error},

@@ -2,16 +2,17 @@
 //! announce, write the status, prune.
 
 use super::{
-    Defaults,
     facts::{CronJobFacts, JobFacts},
-    job::{Run, Trigger},
     notice::{Notice, Refusal},
     plan::{Plan, Start, World, plan},
-    status::CronJobStatus,
 };
 use crate::{
     client::{ApiError, Uid, Version},
     controller::{Lane, Next, Presence, Store},
+    cronjob::api::{
+        CronJobStatus, Defaults,
+        job::{Run, Trigger},
+    },
 };
 use jiff::Timestamp;
 use parking_lot::Mutex;

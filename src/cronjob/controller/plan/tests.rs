@@ -1,5 +1,5 @@
 use super::*;
-use crate::cronjob::{facts::End, notice::MissCause};
+use crate::cronjob::controller::{facts::End, notice::MissCause};
 use serde_json::{Value, json};
 
 /// So many seconds after the CronJob's creation, which is on a whole hour.

@@ -1,26 +1,11 @@
-//! The four defaults, and the mutating webhook that adds them.
+//! The mutating webhook, which adds the four defaults.
 
-use super::{ConcurrencyPolicy, CronJob};
-use crate::admission::{Mutate, Patch};
+use crate::{
+    admission::{Mutate, Patch},
+    cronjob::api::{CronJob, Defaults},
+};
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::value::RawValue;
-
-/// What a CronJob gets when it does not say.
-#[derive(Debug, Clone, Copy, clap::Args)]
-#[command(next_help_heading = "CronJob defaults")]
-pub struct Defaults {
-    /// The concurrencyPolicy of a CronJob that sets none
-    #[arg(long = "default-concurrency-policy", value_name = "POLICY", value_enum, default_value_t = Defaults::STANDARD.concurrency_policy)]
-    pub concurrency_policy: ConcurrencyPolicy,
-
-    /// The successfulJobsHistoryLimit of a CronJob that sets none
-    #[arg(long = "default-successful-jobs-history-limit", value_name = "N", default_value_t = Defaults::STANDARD.successful_jobs_history_limit, value_parser = clap::value_parser!(i32).range(0..))]
-    pub successful_jobs_history_limit: i32,
-
-    /// The failedJobsHistoryLimit of a CronJob that sets none
-    #[arg(long = "default-failed-jobs-history-limit", value_name = "N", default_value_t = Defaults::STANDARD.failed_jobs_history_limit, value_parser = clap::value_parser!(i32).range(0..))]
-    pub failed_jobs_history_limit: i32,
-}
 
 #[derive(Deserialize)]
 pub struct Defaultable<'a> {
@@ -63,14 +48,6 @@ impl Mutate for Defaults {
             self.failed_jobs_history_limit,
         );
     }
-}
-
-impl Defaults {
-    pub const STANDARD: Self = Self {
-        concurrency_policy: ConcurrencyPolicy::Forbid,
-        successful_jobs_history_limit: 3,
-        failed_jobs_history_limit: 1,
-    };
 }
 
 #[cfg(test)]

@@ -3,11 +3,9 @@
 use super::{Plan, World, conditions, cursor::Cursor};
 use crate::{
     cronjob::{
-        Slots,
-        job::Run,
-        notice::{MissCause, Notice},
-        spec::MissedRunPolicy,
-        validate::MAX_CATCH_UP_RUNS,
+        api::{MAX_CATCH_UP_RUNS, MissedRunPolicy, job::Run},
+        controller::notice::{MissCause, Notice},
+        slots::Slots,
     },
     schedule::shift,
 };

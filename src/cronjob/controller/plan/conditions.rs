@@ -4,8 +4,8 @@ use super::{Plan, World};
 use crate::{
     controller::Conditions,
     cronjob::{
-        notice::{Notice, Refusal, paused_message},
-        status::CronJobStatus,
+        api::CronJobStatus,
+        controller::notice::{Notice, Refusal, paused_message},
     },
     text::counted,
 };

@@ -4,8 +4,8 @@
 mod model;
 mod oracle;
 
-use super::{Defaults, reconcile::Reconciler};
-use crate::controller::Lane;
+use super::reconcile::Reconciler;
+use crate::{controller::Lane, cronjob::api::Defaults};
 use futures::FutureExt;
 use kube::runtime::watcher::Event;
 use model::{Bug, Model};

@@ -2,10 +2,8 @@
 
 use super::{Plan, World};
 use crate::cronjob::{
-    facts::JobFacts,
-    job::Trigger,
-    notice::Notice,
-    status::{FinishedJob, JobReference},
+    api::{FinishedJob, JobReference, job::Trigger},
+    controller::{facts::JobFacts, notice::Notice},
 };
 use jiff::Timestamp;
 use std::{cmp::Reverse, collections::HashSet, sync::Arc};

@@ -1,0 +1,19 @@
+//! What users store: the spec, the status, our labels and annotations, and the Job.
+
+mod defaults;
+pub mod job;
+mod spec;
+mod status;
+
+pub use defaults::Defaults;
+pub use spec::{
+    ConcurrencyPolicy, CronJob, CronJobSpec, Exclusion, MAX_CATCH_UP_RUNS, MissedRunPolicy,
+};
+pub use status::{CronJobStatus, FinishedJob, JobReference};
+
+/// The annotation that carries a Job's slot, on the Job and on its pods.
+pub const SCHEDULED_AT: &str = "batch.tutorial.kubebuilder.io/scheduled-at";
+/// The annotation that asks for one manual run each time its value changes.
+pub const RUN_NOW: &str = "batch.tutorial.kubebuilder.io/run-now";
+/// The annotation that marks a Job made by `cronwarden backfill`.
+pub const BACKFILL: &str = "batch.tutorial.kubebuilder.io/backfill";
