@@ -2,7 +2,10 @@
 //!
 //! Its Jobs take their slots' usual names, so a slot that still has a Job is not run again.
 
-use super::target::{Session, Target, cronjob_name};
+use super::{
+    output::print,
+    target::{Session, Target, cronjob_name},
+};
 use crate::{
     controller::{Presence, Store, watch::watch},
     cronjob::{
@@ -15,7 +18,7 @@ use crate::{
             facts::{CronJobFacts, JobFacts},
         },
     },
-    operator::{StopSignal, print},
+    operator::StopSignal,
     schedule::shift,
     text::counted,
 };

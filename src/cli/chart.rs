@@ -1,6 +1,6 @@
 //! Draws a day of starts for a terminal.
 
-use super::timeline::{Day, MINUTES, Row};
+use super::day::{Day, MINUTES, Row};
 use crate::{
     cronjob::admit::offline::Flavour,
     schedule::shift,

@@ -1,10 +1,9 @@
 //! `cronwarden check`.
 
-use super::{Output, print_json};
+use super::output::{Output, print, print_json};
 use crate::{
     cronjob::{admit::offline::Flavour, api::Defaults},
     manifest::{self, Manifest, Unreadable},
-    operator::print,
     text::{counted, plain},
 };
 use jiff::Timestamp;

@@ -1,8 +1,7 @@
 //! `cronwarden explain`.
 
-use super::{Output, print_json};
+use super::output::{Output, print, print_json};
 use crate::{
-    operator::print,
     schedule::{self, ClockRule, Frame, Schedule},
     text::quote,
 };

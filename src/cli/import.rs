@@ -1,9 +1,8 @@
 //! `cronwarden import`.
 
-use super::target::Source;
+use super::{output::print, target::Source};
 use crate::{
     cronjob::{admit::offline::Flavour, api::Defaults},
-    operator::print,
     schedule::split_zone_prefix,
     text::{counted, plain},
 };

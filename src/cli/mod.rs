@@ -3,8 +3,11 @@
 mod backfill;
 mod chart;
 mod check;
+mod day;
 mod explain;
 mod import;
+mod library;
+mod output;
 mod reference;
 mod target;
 mod timeline;
@@ -13,9 +16,10 @@ mod trigger;
 use crate::{
     app::{self, OptionalKind},
     cronjob::api::Defaults,
-    operator::{Flags, exit_code, print},
+    operator::Flags,
 };
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use output::{exit_code, print};
 use std::{path::Path, process::ExitCode};
 
 const PLUGIN: &str = "kubectl-cronwarden";
@@ -66,16 +70,6 @@ enum Command {
     /// Print the flag reference as Markdown
     #[command(hide = true)]
     Reference,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Output {
-    Text,
-    Json,
-}
-
-fn print_json(value: &impl serde::Serialize) -> anyhow::Result<ExitCode> {
-    print(&(serde_json::to_string_pretty(value)? + "\n"))
 }
 
 fn time(text: &str) -> Result<jiff::Timestamp, &'static str> {

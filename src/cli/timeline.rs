@@ -1,24 +1,26 @@
 //! `cronwarden timeline`: counts starts by the minute. [`super::chart`] draws them.
 
-use super::{Output, chart, print_json, target::Source};
+use super::{
+    chart,
+    day::{Day, MINUTES, Minute, Row},
+    output::{Output, print, print_json},
+    target::Source,
+};
 use crate::{
     cronjob::{
         admit::offline::Flavour,
         api::CronJobSpec,
         slots::{Placement, Slots},
     },
-    operator::print,
     schedule::{self, shift, split_zone_prefix},
     validation::{FieldError, explain_type_error},
 };
 use anyhow::Context;
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use serde::Serialize;
 use serde_json::{Value, json};
 use std::process::ExitCode;
 
-pub const MINUTES: usize = 24 * 60;
 const BUSIEST_LISTED: usize = 5;
 
 #[derive(clap::Args)]
@@ -37,43 +39,6 @@ pub struct Timeline {
 
     #[command(flatten)]
     source: Source,
-}
-
-/// One CronJob's day.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Row {
-    api_version: String,
-    pub namespace: String,
-    pub name: String,
-    schedule: String,
-    pub starts: usize,
-    first_start: Option<Timestamp>,
-    /// Why it starts nothing.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub note: Option<String>,
-    #[serde(skip)]
-    pub flavour: Flavour,
-    /// Whether anything starts in each minute.
-    #[serde(skip)]
-    pub minutes: Vec<bool>,
-}
-
-#[derive(Serialize)]
-pub struct Minute {
-    pub time: Timestamp,
-    pub starts: usize,
-}
-
-/// The whole picture.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Day {
-    pub from: Timestamp,
-    to: Timestamp,
-    pub cron_jobs: Vec<Row>,
-    pub starts_per_minute: Vec<usize>,
-    pub busiest: Vec<Minute>,
 }
 
 impl Timeline {

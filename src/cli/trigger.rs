@@ -1,6 +1,9 @@
 //! `cronwarden trigger`.
 
-use super::target::{Session, Target, cronjob_name};
+use super::{
+    output::print,
+    target::{Session, Target, cronjob_name},
+};
 use crate::{
     client::Call,
     controller::watch::watch_named,
@@ -8,7 +11,7 @@ use crate::{
         api::{ConcurrencyPolicy, RUN_NOW},
         controller::{cronjob_path, facts::JobFacts},
     },
-    operator::{flags, print},
+    operator::flags,
 };
 use anyhow::{Context, bail};
 use futures::StreamExt;

@@ -16,10 +16,9 @@ use crate::{
     },
     crd,
 };
-use clap::{CommandFactory, FromArgMatches, Parser};
 use futures::future::BoxFuture;
 use kube::CustomResourceExt;
-use std::{process::ExitCode, sync::Arc};
+use std::sync::Arc;
 
 type Controller = Box<dyn Fn(Term) -> BoxFuture<'static, ()> + Send + Sync>;
 
@@ -28,27 +27,12 @@ type Controller = Box<dyn Fn(Term) -> BoxFuture<'static, ()> + Send + Sync>;
 /// [`Operator::main`] gives it the flags, certificates, probes, metrics and leader election of
 /// `cronwarden` itself.
 pub struct Operator {
-    name: &'static str,
-    crds: Vec<fn() -> anyhow::Result<String>>,
+    pub(crate) name: &'static str,
+    pub(crate) crds: Vec<fn() -> anyhow::Result<String>>,
     routes: Vec<Route>,
     controllers: Vec<Controller>,
     /// A webhook path, and a review that curl can send to it.
     sample: Option<(String, String)>,
-}
-
-#[derive(Parser)]
-#[command(about = "A Kubernetes operator", long_about = None, args_conflicts_with_subcommands = true)]
-struct CommandLine {
-    #[command(subcommand)]
-    command: Option<Command>,
-    #[command(flatten)]
-    flags: Flags,
-}
-
-#[derive(clap::Subcommand)]
-enum Command {
-    /// Print the CRDs
-    Crd,
 }
 
 impl Operator {
@@ -97,36 +81,4 @@ impl Operator {
         self.sample = self.routes.last().map(|route| (route.path().to_owned(), data));
         self
     }
-
-    /// Reads the command line and runs until SIGTERM or SIGINT.
-    pub fn main(self) -> ExitCode {
-        let matches = CommandLine::command().name(self.name).get_matches();
-        let command_line =
-            CommandLine::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-        exit_code(match command_line.command {
-            Some(Command::Crd) => self.print_crds(),
-            None => self.run(command_line.flags),
-        })
-    }
-
-    fn print_crds(&self) -> anyhow::Result<ExitCode> {
-        let documents = self.crds.iter().map(|yaml| yaml()).collect::<anyhow::Result<Vec<_>>>()?;
-        print(&documents.join("---\n"))
-    }
-}
-
-/// Writes to standard output. A reader that has seen enough, such as `head`, is no error.
-pub(crate) fn print(text: &str) -> anyhow::Result<ExitCode> {
-    match std::io::Write::write_all(&mut std::io::stdout(), text.as_bytes()) {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(ExitCode::SUCCESS),
-    }
-}
-
-/// Reports an error in one line.
-pub(crate) fn exit_code(result: anyhow::Result<ExitCode>) -> ExitCode {
-    result.unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
-        ExitCode::FAILURE
-    })
 }

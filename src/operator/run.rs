@@ -74,7 +74,7 @@ impl Operator {
         if serves_webhooks {
             let address = process.start_webhooks(self.routes, resolver, unready.clone()).await?;
             if let Some((path, data)) = self.sample.filter(|_| process.flags.standalone) {
-                super::print(&curl_line(&process.flags, address, &path, &data))?;
+                print!("{}", curl_line(&process.flags, address, &path, &data));
             }
         }
         process.start_controllers(self.name, self.controllers);
