@@ -2,7 +2,7 @@
 
 use super::{
     Patch,
-    review::{Subject, Version},
+    review::{ReviewVersion, Subject},
 };
 use crate::{
     text::{quote, shorten},
@@ -26,7 +26,7 @@ pub struct Answer {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Review<'a> {
-    api_version: Version,
+    api_version: ReviewVersion,
     kind: &'static str,
     response: Response<'a>,
 }

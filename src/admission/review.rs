@@ -14,7 +14,7 @@ const MAX_NESTING: usize = 10_000;
 
 /// The version of a review, which its answer repeats.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, serde::Serialize)]
-pub enum Version {
+pub enum ReviewVersion {
     #[default]
     #[serde(rename = "admission.k8s.io/v1")]
     V1,
@@ -36,7 +36,7 @@ pub enum Operation {
 #[serde(rename_all = "camelCase", expecting = "an AdmissionReview object")]
 pub struct Review<R> {
     #[serde(default)]
-    pub api_version: Version,
+    pub api_version: ReviewVersion,
     pub request: R,
 }
 
@@ -65,7 +65,7 @@ pub struct KindName<'a> {
 /// What an answer repeats from its request.
 #[derive(Debug)]
 pub struct Subject {
-    pub version: Version,
+    pub version: ReviewVersion,
     pub uid: String,
     pub name: String,
 }

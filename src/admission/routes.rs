@@ -3,7 +3,7 @@
 use super::{Mutate, Outcome, Validate, mutate, validate};
 use crate::{
     client::Cluster,
-    server::{self, Refusal},
+    server::{self, HttpError},
     telemetry::metrics,
 };
 use axum::{
@@ -76,7 +76,7 @@ pub fn router(routes: Vec<Route>, cluster: Option<&Cluster>) -> Router {
         let handler = Arc::new(Handler::new(route, cluster.cloned()));
         router.route(&path, any(move |request| async move { handler.handle(request).await }))
     });
-    router.fallback(|| async { Refusal(StatusCode::NOT_FOUND, not_found) })
+    router.fallback(|| async { HttpError(StatusCode::NOT_FOUND, not_found) })
 }
 
 /// A route with its metrics already looked up.
@@ -124,22 +124,22 @@ impl Handler {
         }
     }
 
-    async fn answer(&self, request: Request) -> Result<(bool, Vec<u8>), Refusal> {
+    async fn answer(&self, request: Request) -> Result<(bool, Vec<u8>), HttpError> {
         if request.method() != Method::POST {
             let advice = "POST an AdmissionReview to this path";
-            return Err(Refusal(StatusCode::METHOD_NOT_ALLOWED, advice.into()));
+            return Err(HttpError(StatusCode::METHOD_NOT_ALLOWED, advice.into()));
         }
         let body = server::read_body(request).await?;
         let Outcome { mut answer, pending } =
             (self.route.decide)(&body.bytes, self.cluster.as_ref())
-                .map_err(|cause| Refusal(StatusCode::BAD_REQUEST, cause))?;
+                .map_err(|cause| HttpError(StatusCode::BAD_REQUEST, cause))?;
         if let Some(check) = pending {
             answer.verdict.extend(check.await);
         }
         let allowed = answer.verdict.is_allowed();
         tracing::debug!(webhook = self.route.path, name = answer.subject.name, allowed, "answered");
         let json = answer.to_json(&self.route.kind, &self.route.group);
-        let json = json.map_err(|e| Refusal(StatusCode::INTERNAL_SERVER_ERROR, e.to_string()))?;
+        let json = json.map_err(|e| HttpError(StatusCode::INTERNAL_SERVER_ERROR, e.to_string()))?;
         Ok((allowed, json))
     }
 }

@@ -1,6 +1,6 @@
 //! Calls to the API server. Each has a deadline, honours 429, and can be fenced by a lease.
 
-use super::{Collection, Fence, Uid, Version};
+use super::{Collection, Fence, ResourceVersion, Uid};
 use crate::text::shorten;
 use anyhow::Context;
 use bytes::Bytes;
@@ -103,7 +103,7 @@ impl Call {
     /// Sets each JSON pointer to its value, unless the object has changed since `version`.
     pub fn set(
         path: String,
-        version: Version,
+        version: ResourceVersion,
         fields: impl IntoIterator<Item = (String, Value)>,
     ) -> Self {
         let guard = ("/metadata/resourceVersion".to_owned(), version.to_string().into());
@@ -226,9 +226,9 @@ impl Cluster {
     pub(crate) async fn write_status(
         &self,
         path: &str,
-        version: Version,
+        version: ResourceVersion,
         status: &impl Serialize,
-    ) -> Result<Version, ApiError> {
+    ) -> Result<ResourceVersion, ApiError> {
         #[derive(Deserialize)]
         struct Written {
             metadata: Metadata,
@@ -236,7 +236,7 @@ impl Cluster {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Metadata {
-            resource_version: Version,
+            resource_version: ResourceVersion,
         }
         let status = serde_json::to_value(status).map_err(ApiError::transport)?;
         let call = Call::set(format!("{path}/status"), version, [("/status".to_owned(), status)]);

@@ -10,9 +10,9 @@ pub struct Uid(pub Arc<str>);
 /// A `resourceVersion`. Within one kind, a larger one is newer.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Version(pub u64);
+pub struct ResourceVersion(pub u64);
 
-impl TryFrom<String> for Version {
+impl TryFrom<String> for ResourceVersion {
     type Error = std::num::ParseIntError;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
@@ -20,7 +20,7 @@ impl TryFrom<String> for Version {
     }
 }
 
-impl fmt::Display for Version {
+impl fmt::Display for ResourceVersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
     }

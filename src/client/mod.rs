@@ -12,6 +12,6 @@ pub(crate) use backoff::backoff;
 pub use cluster::Cluster;
 pub(crate) use cluster::{ApiError, Call, Kubeconfig};
 pub(crate) use fence::Fence;
-pub(crate) use ids::{Uid, Version};
+pub(crate) use ids::{ResourceVersion, Uid};
 pub(crate) use list::list;
 pub(crate) use path::Collection;

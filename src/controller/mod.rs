@@ -1,11 +1,11 @@
 //! Controller machinery for any kind.
 //!
-//! [`watch`] feeds a [`Store`], changes put owners on a [`Queue`], and reconciles write through a
+//! [`watch`] feeds a [`Store`], changes put owners on a [`Dispatcher`], and reconciles write through a
 //! [`Cluster`] that the [`lease`] fences. [`owned`] is a ready-made controller for kinds that
 //! just own children.
 
-mod agenda;
 mod conditions;
+mod dispatcher;
 mod election;
 pub(crate) mod events;
 pub(crate) mod lease;
@@ -15,10 +15,10 @@ mod queue;
 mod store;
 pub(crate) mod watch;
 
-pub(crate) use agenda::{Lane, Next};
 pub use conditions::Conditions;
+pub(crate) use dispatcher::Dispatcher;
 pub(crate) use owner::controlled_by;
-pub(crate) use queue::Queue;
+pub(crate) use queue::{Lane, Next};
 pub(crate) use store::{Cached, Presence, Store};
 pub(crate) use watch::Scope;
 

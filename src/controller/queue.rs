@@ -1,142 +1,237 @@
-//! Runs reconciles in the order that the [`Agenda`] gives.
+//! Which object to reconcile next: two lanes, wall-clock timers and per-object backoff. Pure.
 
-use super::{Lane, Next, agenda::Agenda};
-use crate::{client::Uid, telemetry::metrics};
-use futures::{StreamExt, stream::FuturesUnordered};
-use jiff::Timestamp;
-use parking_lot::Mutex;
-use prometheus::{HistogramVec, IntCounterVec, IntGaugeVec};
+use crate::client::{Uid, backoff};
+use jiff::{SignedDuration, Timestamp};
 use std::{
-    sync::LazyLock,
-    time::{Duration, Instant},
+    collections::{BTreeSet, HashMap, VecDeque},
+    time::Duration,
 };
-use tokio::sync::Notify;
-use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-/// Sleeps run on the monotonic clock, so a step of the wall clock goes unnoticed for this long.
-const LONGEST_SLEEP: Duration = Duration::from_secs(1);
-/// How long a stopping controller goes on recording what it has done.
-const FLUSH_TIMEOUT: Duration = Duration::from_secs(5);
+const URGENT_WORKERS: usize = 64;
+const DEFERRED_WORKERS: usize = 16;
+const LONGEST_RETRY: Duration = Duration::from_secs(30);
+/// Urgent work that has run this long is stuck, and no longer holds deferred work back.
+const STUCK_AFTER: SignedDuration = SignedDuration::from_secs(2);
+/// Deferred work that has waited this long goes ahead anyway.
+const PATIENCE: SignedDuration = SignedDuration::from_secs(30);
 
-static RECONCILES: LazyLock<IntCounterVec> = LazyLock::new(|| {
-    metrics::counter(
-        "controller_runtime_reconcile_total",
-        "Reconciles, by result.",
-        &["controller", "result"],
-    )
-});
-static ERRORS: LazyLock<IntCounterVec> = LazyLock::new(|| {
-    metrics::counter(
-        "controller_runtime_reconcile_errors_total",
-        "Reconciles that failed.",
-        &["controller"],
-    )
-});
-static DURATION: LazyLock<HistogramVec> = LazyLock::new(|| {
-    metrics::seconds(
-        "controller_runtime_reconcile_time_seconds",
-        "Time taken by a reconcile.",
-        &["controller"],
-    )
-});
-static DEPTH: LazyLock<IntGaugeVec> = LazyLock::new(|| {
-    metrics::gauge("workqueue_depth", "Objects waiting to be reconciled.", &["name", "controller"])
-});
+/// Deferred work waits until no urgent work is left.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Lane {
+    Urgent,
+    Deferred,
+}
 
-/// The objects that one controller has yet to look at.
+/// What a reconcile asks for.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Next {
+    /// When to look again, by the wall clock.
+    pub wake: Option<Timestamp>,
+    /// There is more to do, in the deferred lane.
+    pub follow_up: bool,
+    /// Why it failed; it will be retried.
+    pub error: Option<String>,
+}
+
 #[derive(Default)]
-pub struct Queue {
-    agenda: Mutex<Agenda>,
-    added: Notify,
-    /// Each watch holds one of its tokens until it has listed everything.
-    pub unlisted: TaskTracker,
+struct Item {
+    queued: Option<Lane>,
+    running: bool,
+    /// Changed while running. True if the change should cut a backoff short.
+    changed: Option<bool>,
+    timer: Option<Timestamp>,
+    failures: u32,
 }
 
-impl Queue {
-    /// Queues `keys`. Unless the change is `significant`, it does not cut a backoff short.
-    pub fn add(&self, keys: Vec<Uid>, significant: bool) {
-        for key in keys {
-            self.agenda.lock().add(key, significant);
-            self.added.notify_one();
+#[derive(Default)]
+pub struct WorkQueue {
+    items: HashMap<Uid, Item>,
+    urgent: VecDeque<Uid>,
+    /// May hold keys that have since moved to the other lane.
+    deferred: VecDeque<(Uid, Timestamp)>,
+    timers: BTreeSet<(Timestamp, Uid)>,
+    urgent_running: usize,
+    deferred_running: usize,
+    last_urgent_start: Timestamp,
+    last_tick: Timestamp,
+}
+
+impl WorkQueue {
+    /// Queues `key`. Unless `significant`, an object that is backing off keeps waiting.
+    pub fn add(&mut self, key: Uid, significant: bool) {
+        let item = self.items.entry(key.clone()).or_default();
+        if item.running {
+            item.changed = item.changed.max(Some(significant));
+        } else if item.queued != Some(Lane::Urgent) && (significant || item.failures == 0) {
+            item.queued = Some(Lane::Urgent);
+            self.urgent.push_back(key);
         }
     }
 
-    /// Waits for the caches, then works until `stop`. Dropping this future cancels every reconcile.
-    pub async fn run<F: Future<Output = Next>>(
-        &self,
-        controller: &str,
-        stop: &CancellationToken,
-        reconcile: impl Fn(Uid, Lane) -> F,
-    ) {
-        self.unlisted.close();
-        if stop.run_until_cancelled(self.unlisted.wait()).await.is_none() {
-            return;
+    /// Queues what has fallen due. After the clock steps back, that is everything with a timer.
+    pub fn tick(&mut self, now: Timestamp) {
+        let due = if now < self.last_tick { Timestamp::MAX } else { now };
+        self.last_tick = now;
+        while self.next_timer().is_some_and(|time| time <= due) {
+            if let Some((_, key)) = self.timers.pop_first() {
+                self.add(key, true);
+            }
         }
-        tracing::info!(controller, "controller started");
-        let flush_ends = async {
-            stop.cancelled().await;
-            tokio::time::sleep(FLUSH_TIMEOUT).await;
+    }
+
+    pub fn next_timer(&self) -> Option<Timestamp> {
+        self.timers.first().map(|(time, _)| *time)
+    }
+
+    pub fn depth(&self) -> usize {
+        self.urgent.len() + self.deferred.len()
+    }
+
+    /// The next object to work on, if a worker is free for it.
+    pub fn start(&mut self, now: Timestamp) -> Option<(Uid, Lane)> {
+        let (key, lane) = self.pop_urgent(now).or_else(|| self.pop_deferred(now))?;
+        let item = self.items.get_mut(&key)?;
+        (item.queued, item.running) = (None, true);
+        if let Some(time) = item.timer.take() {
+            self.timers.remove(&(time, key.clone()));
+        }
+        Some((key, lane))
+    }
+
+    fn pop_urgent(&mut self, now: Timestamp) -> Option<(Uid, Lane)> {
+        let key = self.urgent.pop_front_if(|_| self.urgent_running < URGENT_WORKERS)?;
+        self.urgent_running += 1;
+        self.last_urgent_start = now;
+        Some((key, Lane::Urgent))
+    }
+
+    fn pop_deferred(&mut self, now: Timestamp) -> Option<(Uid, Lane)> {
+        let waited = |since: Timestamp| now.duration_since(since).abs();
+        let quiet = self.urgent_running == 0 || waited(self.last_urgent_start) > STUCK_AFTER;
+        while self.deferred_running < DEFERRED_WORKERS {
+            let (key, _) =
+                self.deferred.pop_front_if(|(_, since)| quiet || waited(*since) > PATIENCE)?;
+            if self.items.get(&key).is_some_and(|item| item.queued == Some(Lane::Deferred)) {
+                self.deferred_running += 1;
+                return Some((key, Lane::Deferred));
+            }
+        }
+        None
+    }
+
+    /// Ends the work that [`Self::start`] handed out, and returns the failures in a row.
+    pub fn finish(&mut self, key: Uid, lane: Lane, next: &Next, now: Timestamp) -> u32 {
+        match lane {
+            Lane::Urgent => self.urgent_running -= 1,
+            Lane::Deferred => self.deferred_running -= 1,
+        }
+        let old = self.items.remove(&key).unwrap_or_default();
+        let failures = match (&next.error, next.follow_up) {
+            (Some(_), _) => old.failures.saturating_add(1),
+            (None, true) => old.failures,
+            (None, false) => 0,
         };
-        tokio::select! {
-            () = self.work(controller, stop, reconcile) => {}
-            () = flush_ends => tracing::warn!(controller, "stopped with work left for the next leader"),
+        let retry = next
+            .error
+            .as_ref()
+            .and_then(|_| now.checked_add(backoff(failures, LONGEST_RETRY)).ok());
+        let timer = retry.into_iter().chain(next.wake).min();
+        self.timers.extend(timer.map(|time| (time, key.clone())));
+        if next.follow_up {
+            self.deferred.push_back((key.clone(), now));
         }
-    }
-
-    async fn work<F: Future<Output = Next>>(
-        &self,
-        controller: &str,
-        stop: &CancellationToken,
-        reconcile: impl Fn(Uid, Lane) -> F,
-    ) {
-        let depth = DEPTH.with_label_values(&[controller, controller]);
-        let errors = ERRORS.with_label_values(&[controller]);
-        let duration = DURATION.with_label_values(&[controller]);
-        let mut running = FuturesUnordered::new();
-        loop {
-            let (now, stopping) = (Timestamp::now(), stop.is_cancelled());
-            let next_timer = {
-                let mut agenda = self.agenda.lock();
-                if !stopping {
-                    agenda.tick(now);
-                }
-                while let Some((key, lane)) = agenda.start(now) {
-                    let (started, work) = (Instant::now(), reconcile(key.clone(), lane));
-                    running.push(async move { (key, lane, work.await, started) });
-                }
-                depth.set(agenda.depth().try_into().unwrap_or(i64::MAX));
-                agenda.next_timer().filter(|_| !stopping)
-            };
-            if stopping && running.is_empty() {
-                return;
-            }
-            let until_timer = next_timer.map(|time| time.duration_since(now).unsigned_abs());
-            tokio::select! {
-                Some((key, lane, next, started)) = running.next() => {
-                    duration.observe(started.elapsed().as_secs_f64());
-                    RECONCILES.with_label_values(&[controller, result_label(&next)]).inc();
-                    let failures = self.agenda.lock().finish(key, lane, &next, Timestamp::now());
-                    if let Some(error) = next.error {
-                        errors.inc();
-                        if failures.is_power_of_two() {
-                            tracing::warn!(controller, failures, error, "a reconcile failed; retrying");
-                        }
-                    }
-                }
-                () = self.added.notified() => {}
-                () = stop.cancelled(), if !stopping => {}
-                () = tokio::time::sleep(until_timer.unwrap_or(LONGEST_SLEEP).min(LONGEST_SLEEP)) => {}
-            }
+        if timer.is_some() || next.follow_up {
+            let queued = next.follow_up.then_some(Lane::Deferred);
+            self.items.insert(key.clone(), Item { queued, timer, failures, ..Item::default() });
         }
+        if let Some(significant) = old.changed {
+            self.add(key, significant);
+        }
+        failures
     }
 }
 
-/// controller-runtime's words for how a reconcile ended.
-fn result_label(next: &Next) -> &'static str {
-    match next {
-        Next { error: Some(_), .. } => "error",
-        Next { follow_up: true, .. } => "requeue",
-        Next { wake: Some(_), .. } => "requeue_after",
-        _ => "success",
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn key(n: usize) -> Uid {
+        Uid(n.to_string().into())
+    }
+
+    fn at(second: i64) -> Timestamp {
+        Timestamp::from_second(second).unwrap()
+    }
+
+    fn start_all(queue: &mut WorkQueue, now: Timestamp) -> Vec<(Uid, Lane)> {
+        std::iter::from_fn(|| queue.start(now)).collect()
+    }
+
+    #[test]
+    fn a_burst_is_bounded_and_ends_before_any_follow_up_begins() {
+        let mut queue = WorkQueue::default();
+        (0..500).for_each(|n| queue.add(key(n), true));
+        let (mut running, mut lanes) = (VecDeque::new(), Vec::new());
+        loop {
+            running.extend(start_all(&mut queue, at(0)));
+            assert!(running.len() <= URGENT_WORKERS);
+            let Some((key, lane)) = running.pop_front() else { break };
+            lanes.push(lane);
+            queue.finish(
+                key,
+                lane,
+                &Next { follow_up: lane == Lane::Urgent, ..Next::default() },
+                at(0),
+            );
+        }
+        assert_eq!(lanes, [[Lane::Urgent; 500], [Lane::Deferred; 500]].concat());
+        assert!(queue.items.is_empty());
+    }
+
+    #[test]
+    fn an_object_is_never_worked_on_twice_at_once_and_no_change_is_lost() {
+        let mut queue = WorkQueue::default();
+        queue.add(key(1), true);
+        assert_eq!(start_all(&mut queue, at(0)).len(), 1);
+        queue.add(key(1), false);
+        assert_eq!(queue.start(at(0)), None);
+        queue.finish(key(1), Lane::Urgent, &Next::default(), at(0));
+        assert_eq!(queue.start(at(0)), Some((key(1), Lane::Urgent)));
+    }
+
+    #[test]
+    fn a_failing_object_waits_unless_it_really_changed() {
+        let mut queue = WorkQueue::default();
+        queue.add(key(1), true);
+        queue.start(at(0));
+        queue.finish(
+            key(1),
+            Lane::Urgent,
+            &Next { error: Some("no".into()), ..Next::default() },
+            at(0),
+        );
+        queue.add(key(1), false);
+        assert_eq!(queue.start(at(0)), None);
+        assert!(queue.next_timer().unwrap() < at(1));
+        queue.add(key(1), true);
+        assert!(queue.start(at(0)).is_some());
+    }
+
+    #[test]
+    fn timers_follow_the_wall_clock_through_steps_either_way() {
+        for (now, fires) in [(101, false), (5000, true), (50, true)] {
+            let mut queue = WorkQueue::default();
+            queue.add(key(1), true);
+            queue.tick(at(100));
+            queue.start(at(100));
+            queue.finish(
+                key(1),
+                Lane::Urgent,
+                &Next { wake: Some(at(200)), ..Next::default() },
+                at(100),
+            );
+            queue.tick(at(now));
+            assert_eq!(queue.start(at(now)).is_some(), fires, "at {now}");
+        }
     }
 }

@@ -3,7 +3,7 @@
 //! Replies to our writes go in beside watch events, and the newer version wins. A deleted object
 //! stays as a tombstone until its owner's reconcile has seen it.
 
-use crate::client::{Uid, Version};
+use crate::client::{ResourceVersion, Uid};
 use kube::runtime::watcher::Event;
 use std::{
     collections::{BTreeMap, HashMap},
@@ -13,12 +13,12 @@ use std::{
 /// The few fields of an object that are worth keeping.
 pub trait Cached {
     fn uid(&self) -> &Uid;
-    fn version(&self) -> Version;
+    fn version(&self) -> ResourceVersion;
     fn namespace(&self) -> &str;
     /// Whose reconcile this object concerns: its controller, itself, or no one.
     fn owner(&self) -> Option<&Uid>;
     /// Carries over what only the previous version can tell.
-    fn succeed(&mut self, _previous: &Self) {}
+    fn inherit(&mut self, _previous: &Self) {}
 }
 
 /// Whether a cached object still exists.
@@ -84,7 +84,7 @@ impl<T: Cached> Store<T> {
                 return affected;
             }
             if known.object.owner() == object.owner() {
-                object.succeed(&known.object);
+                object.inherit(&known.object);
                 if known.presence == Presence::Deleted && !known.unlisted {
                     presence = Presence::Deleted;
                 }
@@ -165,8 +165,8 @@ mod tests {
         fn uid(&self) -> &Uid {
             &self.0
         }
-        fn version(&self) -> Version {
-            Version(self.1)
+        fn version(&self) -> ResourceVersion {
+            ResourceVersion(self.1)
         }
         fn namespace(&self) -> &str {
             "here"

@@ -1,6 +1,6 @@
 //! Reads request bodies within limits on their size, their time and their total.
 
-use super::{READ_TIMEOUT, Refusal};
+use super::{HttpError, READ_TIMEOUT};
 use axum::{
     body::{Body, Bytes, HttpBody},
     extract::Request,
@@ -28,11 +28,11 @@ pub struct Buffered {
 }
 
 /// Reads a whole body, or says which limit it is past.
-pub async fn read_body(request: Request) -> Result<Buffered, Refusal> {
+pub async fn read_body(request: Request) -> Result<Buffered, HttpError> {
     let (version, mut body) = (request.version(), request.into_body());
     let result = timeout(READ_TIMEOUT, read(&mut body)).await.map_err(|_| {
         let cause = format!("the body did not arrive within {} s", READ_TIMEOUT.as_secs());
-        Refusal(StatusCode::BAD_REQUEST, cause)
+        HttpError(StatusCode::BAD_REQUEST, cause)
     })?;
     // Answering early resets an HTTP/2 stream, and curl then drops the answer.
     if result.is_err() && version == Version::HTTP_2 {
@@ -42,14 +42,14 @@ pub async fn read_body(request: Request) -> Result<Buffered, Refusal> {
     result
 }
 
-async fn read(body: &mut Body) -> Result<Buffered, Refusal> {
+async fn read(body: &mut Body) -> Result<Buffered, HttpError> {
     let declared = body.size_hint().exact().and_then(|size| usize::try_from(size).ok());
     let mut capacity = declared.unwrap_or(ORDINARY_BODY as usize);
     let mut room = reserve(capacity).await?;
     let mut buffer = Vec::new();
     while let Some(frame) = body.frame().await {
         let frame = frame.map_err(|error| {
-            Refusal(StatusCode::BAD_REQUEST, format!("the body was cut short: {error}"))
+            HttpError(StatusCode::BAD_REQUEST, format!("the body was cut short: {error}"))
         })?;
         let Ok(chunk) = frame.into_data() else { continue };
         if Some(chunk.len()) == declared {
@@ -65,15 +65,15 @@ async fn read(body: &mut Body) -> Result<Buffered, Refusal> {
     Ok(Buffered { bytes: buffer.into(), _room: room })
 }
 
-async fn reserve(size: usize) -> Result<SemaphorePermit<'static>, Refusal> {
+async fn reserve(size: usize) -> Result<SemaphorePermit<'static>, HttpError> {
     let size = u32::try_from(size).ok().filter(|size| *size <= MAX_BODY).ok_or_else(|| {
         let cause = format!("the body is larger than the limit of {} MiB", MAX_BODY >> 20);
-        Refusal(StatusCode::PAYLOAD_TOO_LARGE, cause)
+        HttpError(StatusCode::PAYLOAD_TOO_LARGE, cause)
     })?;
     let allowance = if size <= ORDINARY_BODY { &ORDINARY_BYTES } else { &LARGE_BYTES };
     let room = timeout(WAIT_FOR_ROOM, allowance.acquire_many(size)).await;
     room.ok().and_then(Result::ok).ok_or_else(|| {
         let cause = "too many request bodies are being read; try again";
-        Refusal(StatusCode::TOO_MANY_REQUESTS, cause.into())
+        HttpError(StatusCode::TOO_MANY_REQUESTS, cause.into())
     })
 }

@@ -41,9 +41,9 @@ impl Shutdown {
 
 /// An HTTP error whose body is one line that gives the cause.
 #[derive(Debug)]
-pub struct Refusal(pub StatusCode, pub String);
+pub struct HttpError(pub StatusCode, pub String);
 
-impl IntoResponse for Refusal {
+impl IntoResponse for HttpError {
     fn into_response(self) -> Response {
         let extra = match self.0 {
             StatusCode::METHOD_NOT_ALLOWED => Some((header::ALLOW, "POST")),

@@ -1,6 +1,6 @@
 //! `/metrics`, optionally for callers whom the API server vouches for.
 
-use super::Refusal;
+use super::HttpError;
 use crate::{
     client::{ApiError, Cluster},
     telemetry::metrics,
@@ -24,17 +24,17 @@ pub fn router(reviewer: Option<Cluster>) -> Router {
             authorize(cluster, &headers).await?;
         }
         let text = metrics::render()
-            .map_err(|error| Refusal(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))?;
-        Ok::<_, Refusal>(([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], text))
+            .map_err(|error| HttpError(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))?;
+        Ok::<_, HttpError>(([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], text))
     };
     Router::new().route(PATH, get(scrape))
 }
 
-async fn authorize(cluster: &Cluster, headers: &HeaderMap) -> Result<(), Refusal> {
-    let unknown = || Refusal(StatusCode::UNAUTHORIZED, "send a valid bearer token".into());
+async fn authorize(cluster: &Cluster, headers: &HeaderMap) -> Result<(), HttpError> {
+    let unknown = || HttpError(StatusCode::UNAUTHORIZED, "send a valid bearer token".into());
     let unreviewed = |error: ApiError| {
         tracing::warn!(%error, "cannot review a scraper's token");
-        Refusal(StatusCode::SERVICE_UNAVAILABLE, "the token could not be reviewed".into())
+        HttpError(StatusCode::SERVICE_UNAVAILABLE, "the token could not be reviewed".into())
     };
     let authorization = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
     let token = authorization.and_then(|value| value.strip_prefix("Bearer ")).map(str::trim);
@@ -50,6 +50,6 @@ async fn authorize(cluster: &Cluster, headers: &HeaderMap) -> Result<(), Refusal
     };
     match cluster.allows(&user, action).await.map_err(unreviewed)? {
         true => Ok(()),
-        false => Err(Refusal(StatusCode::FORBIDDEN, format!("this user may not get {PATH}"))),
+        false => Err(HttpError(StatusCode::FORBIDDEN, format!("this user may not get {PATH}"))),
     }
 }

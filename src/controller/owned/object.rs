@@ -1,7 +1,7 @@
 //! Objects of any kind, as they are wanted and as they are observed.
 
 use crate::{
-    client::{Collection, Uid, Version},
+    client::{Collection, ResourceVersion, Uid},
     controller::Cached,
 };
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
@@ -57,9 +57,9 @@ impl Child {
 #[serde(try_from = "Fields")]
 pub struct Object {
     uid: Uid,
-    pub(super) version: Version,
+    pub(super) version: ResourceVersion,
     /// The UID that it is cached under: its controller's, or its own when it is a parent.
-    pub(super) filed_under: Option<Uid>,
+    pub(super) owner_key: Option<Uid>,
     pub(super) json: Value,
 }
 
@@ -81,7 +81,7 @@ impl TryFrom<Fields> for Object {
         #[serde(rename_all = "camelCase")]
         struct Identity {
             uid: Uid,
-            resource_version: Version,
+            resource_version: ResourceVersion,
             #[serde(default)]
             owner_references: Vec<OwnerReference>,
         }
@@ -93,8 +93,8 @@ impl TryFrom<Fields> for Object {
         let identity = Identity::deserialize(&json["metadata"])?;
 
         let controller = identity.owner_references.into_iter().find(|o| o.controller == Some(true));
-        let filed_under = controller.map(|owner| Uid(owner.uid.into()));
-        Ok(Self { uid: identity.uid, version: identity.resource_version, filed_under, json })
+        let owner_key = controller.map(|owner| Uid(owner.uid.into()));
+        Ok(Self { uid: identity.uid, version: identity.resource_version, owner_key, json })
     }
 }
 
@@ -142,7 +142,7 @@ impl Cached for Object {
         &self.uid
     }
 
-    fn version(&self) -> Version {
+    fn version(&self) -> ResourceVersion {
         self.version
     }
 
@@ -151,6 +151,6 @@ impl Cached for Object {
     }
 
     fn owner(&self) -> Option<&Uid> {
-        self.filed_under.as_ref()
+        self.owner_key.as_ref()
     }
 }

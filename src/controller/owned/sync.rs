@@ -3,7 +3,7 @@
 use super::{Child, Object, Observed, Problem, Reason, Reconcile};
 use crate::{
     client::{ApiError, Call, Cluster, Collection, Uid},
-    controller::{Cached, Conditions, Next, Presence, Queue, Store, Term, controlled_by},
+    controller::{Cached, Conditions, Dispatcher, Next, Presence, Store, Term, controlled_by},
 };
 use futures::future::{join, join_all};
 use jiff::Timestamp;
@@ -40,13 +40,13 @@ pub(crate) async fn run<R: Reconcile>(kind: &R, term: Term) {
         children: kind.child_kinds().into_iter().map(|kind| (kind, Mutex::default())).collect(),
         applied: Mutex::default(),
     };
-    let queue = &Queue::default();
+    let queue = &Dispatcher::default();
     let parents = term.scope.follow(
         &term.cluster,
         &resource,
-        queue.unlisted.token(),
+        queue.sync_token(),
         |event: Event<Object>, namespace| {
-            let event = event.modify(|parent| parent.filed_under = Some(parent.uid().clone()));
+            let event = event.modify(|parent| parent.owner_key = Some(parent.uid().clone()));
             queue.add(controller.parents.lock().observe(event, namespace), true);
         },
     );
@@ -55,7 +55,7 @@ pub(crate) async fn run<R: Reconcile>(kind: &R, term: Term) {
         labelled.follow(
             &term.cluster,
             kind,
-            queue.unlisted.token(),
+            queue.sync_token(),
             move |event: Event<Object>, namespace| {
                 // The items of a list do not say their kind.
                 let event = event.modify(|child| {

@@ -6,8 +6,8 @@ use super::{
     reconcile::{Effects, Reconciler},
 };
 use crate::{
-    client::{ApiError, Call, Cluster, Collection, Version},
-    controller::{Queue, Term},
+    client::{ApiError, Call, Cluster, Collection, ResourceVersion},
+    controller::{Dispatcher, Term},
     cronjob::api::{
         CronJob, CronJobStatus, Defaults,
         job::{self, Run, Trigger},
@@ -83,10 +83,10 @@ pub fn register_metrics() {
 /// Runs the controller for one term.
 pub async fn run(defaults: Defaults, term: Term) {
     let reconciler = &Reconciler::new(Live(term.cluster.clone()), defaults);
-    let queue = &Queue::default();
+    let queue = &Dispatcher::default();
     let (cronjob_kind, job_kind) =
         (ApiResource::erase::<CronJob>(&()), ApiResource::erase::<Job>(&()));
-    let cronjobs = term.scope.follow(&term.cluster, &cronjob_kind, queue.unlisted.token(), |event: Event<CronJobFacts>, namespace| {
+    let cronjobs = term.scope.follow(&term.cluster, &cronjob_kind, queue.sync_token(), |event: Event<CronJobFacts>, namespace| {
         let mut store = reconciler.cronjobs.lock();
         let intent = |cronjob: &CronJobFacts| (cronjob.generation, cronjob.requested_job.clone());
         let status_only = matches!(&event, Event::Apply(new) if store.get(&new.uid).is_some_and(|old| intent(&old) == intent(new)));
@@ -95,7 +95,7 @@ pub async fn run(defaults: Defaults, term: Term) {
     // A Job's labels are its template's, so the selector cannot narrow this watch.
     let every_job = term.scope.selecting(None);
     let jobs =
-        every_job.follow(&term.cluster, &job_kind, queue.unlisted.token(), |event, namespace| {
+        every_job.follow(&term.cluster, &job_kind, queue.sync_token(), |event, namespace| {
             queue.add(reconciler.jobs.lock().observe(event, namespace), true);
         });
     tokio::select! {
@@ -192,7 +192,7 @@ impl Effects for Live {
         &self,
         cronjob: &CronJobFacts,
         status: &CronJobStatus,
-    ) -> Result<Version, ApiError> {
+    ) -> Result<ResourceVersion, ApiError> {
         self.0
             .write_status(&cronjob_path(&cronjob.namespace, &cronjob.name), cronjob.version, status)
             .await

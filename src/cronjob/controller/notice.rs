@@ -34,7 +34,7 @@ pub enum Notice {
         through: Timestamp,
         cause: MissCause,
     },
-    FailedCreate(Refusal),
+    FailedCreate(CreateFailure),
     Paused {
         failures: i32,
         job: String,
@@ -53,14 +53,14 @@ pub enum MissCause {
 
 /// Why a Job could not be created.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Refusal {
+pub struct CreateFailure {
     pub job: String,
     /// Another Job has its name.
     pub clash: bool,
     pub message: String,
 }
 
-impl Refusal {
+impl CreateFailure {
     pub const FAILED_CREATE: &str = "FailedCreate";
     pub const NAME_CLASH: &str = "NameClash";
 

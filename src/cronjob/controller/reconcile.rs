@@ -3,11 +3,11 @@
 
 use super::{
     facts::{CronJobFacts, JobFacts},
-    notice::{Notice, Refusal},
+    notice::{CreateFailure, Notice},
     plan::{Plan, Start, World, plan},
 };
 use crate::{
-    client::{ApiError, Uid, Version},
+    client::{ApiError, ResourceVersion, Uid},
     controller::{Lane, Next, Presence, Store},
     cronjob::api::{
         CronJobStatus, Defaults,
@@ -34,7 +34,7 @@ pub trait Effects {
         &self,
         cronjob: &CronJobFacts,
         status: &CronJobStatus,
-    ) -> Result<Version, ApiError>;
+    ) -> Result<ResourceVersion, ApiError>;
 }
 
 /// One term's memory, and what it does with it.
@@ -95,7 +95,7 @@ impl<E: Effects> Reconciler<E> {
                 }
             } else if let Some(start) = start {
                 refusal = self.start(cronjob, start).await?;
-                next.error = refusal.as_ref().map(Refusal::describe);
+                next.error = refusal.as_ref().map(CreateFailure::describe);
             } else if lane == Lane::Urgent && refusal.is_none() && decision.has_records_to_write() {
                 next.follow_up = true;
                 return Ok(());
@@ -111,7 +111,7 @@ impl<E: Effects> Reconciler<E> {
     }
 
     /// `None` if the CronJob is gone or going.
-    fn decide(&self, uid: &Uid, refusal: Option<&Refusal>) -> Option<Decision> {
+    fn decide(&self, uid: &Uid, refusal: Option<&CreateFailure>) -> Option<Decision> {
         let cronjob = self.cronjobs.lock().get(uid).filter(|cronjob| !cronjob.deleting)?;
         let mut jobs = self.jobs.lock().owned_by(uid);
         let gone = jobs.iter().filter(|(_, presence)| *presence == Presence::Gone);
@@ -160,10 +160,10 @@ impl<E: Effects> Reconciler<E> {
         &self,
         cronjob: &CronJobFacts,
         start: &Start,
-    ) -> Result<Option<Refusal>, ApiError> {
+    ) -> Result<Option<CreateFailure>, ApiError> {
         let name = &start.run.name;
         let refusal =
-            |clash, message: String| Ok(Some(Refusal { job: name.clone(), clash, message }));
+            |clash, message: String| Ok(Some(CreateFailure { job: name.clone(), clash, message }));
         match self.create(cronjob, start).await {
             Ok(job) => drop(self.jobs.lock().put(job)),
             Err(error) if error.is_definite() && !error.is_conflict() => {

@@ -2,7 +2,7 @@
 
 use super::Metadata;
 use crate::{
-    client::{Uid, Version},
+    client::{ResourceVersion, Uid},
     controller::Cached,
     cronjob::{
         api::{CronJobSpec, CronJobStatus, job::Owner},
@@ -21,7 +21,7 @@ use std::sync::Arc;
 #[serde(from = "StoredCronJob")]
 pub struct CronJobFacts {
     pub uid: Uid,
-    pub version: Version,
+    pub version: ResourceVersion,
     pub namespace: String,
     pub name: String,
     pub generation: i64,
@@ -156,7 +156,7 @@ impl Cached for CronJobFacts {
         &self.uid
     }
 
-    fn version(&self) -> Version {
+    fn version(&self) -> ResourceVersion {
         self.version
     }
 
@@ -168,7 +168,7 @@ impl Cached for CronJobFacts {
         Some(&self.uid)
     }
 
-    fn succeed(&mut self, previous: &Self) {
+    fn inherit(&mut self, previous: &Self) {
         if self.generation == previous.generation && self.version > previous.version {
             (self.changed_at, self.definition) = (previous.changed_at, previous.definition.clone());
         } else if self.generation != previous.generation && self.written_at <= previous.written_at {

@@ -2,7 +2,7 @@
 
 use super::Metadata;
 use crate::{
-    client::{Uid, Version},
+    client::{ResourceVersion, Uid},
     controller::Cached,
     cronjob::api::{
         CronJob,
@@ -17,7 +17,7 @@ use serde::Deserialize;
 #[serde(from = "StoredJob")]
 pub struct JobFacts {
     pub uid: Uid,
-    pub version: Version,
+    pub version: ResourceVersion,
     pub namespace: String,
     pub name: String,
     /// The UID of the CronJob that controls it.
@@ -110,7 +110,7 @@ impl Cached for JobFacts {
         &self.uid
     }
 
-    fn version(&self) -> Version {
+    fn version(&self) -> ResourceVersion {
         self.version
     }
 
@@ -129,7 +129,7 @@ impl JobFacts {
     pub fn example(name: &str, created: Timestamp) -> Self {
         Self {
             uid: Uid(name.into()),
-            version: Version(1),
+            version: ResourceVersion(1),
             namespace: "ns".into(),
             name: name.into(),
             owner: Some(Uid("c".into())),

@@ -9,7 +9,7 @@ pub use job::JobFacts;
 #[cfg(test)]
 pub use {cronjob::Definition, job::End};
 
-use crate::client::{Uid, Version};
+use crate::client::{ResourceVersion, Uid};
 use jiff::Timestamp;
 use serde::Deserialize;
 
@@ -17,7 +17,7 @@ use serde::Deserialize;
 #[serde(rename_all = "camelCase")]
 struct Metadata {
     uid: Uid,
-    resource_version: Version,
+    resource_version: ResourceVersion,
     namespace: String,
     name: String,
     #[serde(default)]

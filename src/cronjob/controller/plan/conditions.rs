@@ -5,7 +5,7 @@ use crate::{
     controller::Conditions,
     cronjob::{
         api::CronJobStatus,
-        controller::notice::{Notice, Refusal, paused_message},
+        controller::notice::{CreateFailure, Notice, paused_message},
     },
     text::counted,
 };
@@ -35,7 +35,7 @@ pub fn was_holding(status: &CronJobStatus) -> bool {
 
 /// The condition that says that the last attempt to create a Job failed.
 pub fn standing_refusal(status: &CronJobStatus) -> Option<&Condition> {
-    with_reason(status, DEGRADED, [Refusal::FAILED_CREATE, Refusal::NAME_CLASH])
+    with_reason(status, DEGRADED, [CreateFailure::FAILED_CREATE, CreateFailure::NAME_CLASH])
 }
 
 pub fn derive(world: World<'_>, plan: &Plan) -> Vec<Condition> {

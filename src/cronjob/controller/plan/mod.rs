@@ -11,7 +11,7 @@ mod history;
 
 use super::{
     facts::{CronJobFacts, JobFacts},
-    notice::{Notice, Refusal},
+    notice::{CreateFailure, Notice},
 };
 use crate::{
     controller::Presence,
@@ -32,7 +32,7 @@ pub struct World<'a> {
     pub jobs: &'a [(Arc<JobFacts>, Presence)],
     pub defaults: &'a Defaults,
     /// Why the start of the previous plan failed, if it did.
-    pub refusal: Option<&'a Refusal>,
+    pub refusal: Option<&'a CreateFailure>,
     pub now: Timestamp,
 }
 

@@ -202,7 +202,7 @@ fn a_backfilled_slot_is_not_run_again_and_drops_nothing_from_a_queue() {
 #[test]
 fn a_refusal_degrades_until_a_job_is_created() {
     let mut case = Case::new(json!({"startingDeadlineSeconds": 10}));
-    let refusal = Refusal { job: "c-1".into(), clash: false, message: "quota".into() };
+    let refusal = CreateFailure { job: "c-1".into(), clash: false, message: "quota".into() };
     let world = World {
         cronjob: &case.cronjob,
         jobs: &[],

@@ -2,7 +2,7 @@
 
 use super::oracle::{START, Spec, at};
 use crate::{
-    client::{ApiError, Uid, Version},
+    client::{ApiError, ResourceVersion, Uid},
     cronjob::{
         api::{
             CronJobStatus,
@@ -106,9 +106,9 @@ impl Model {
         self.trace.push(format!("+{} {what}", self.now - START));
     }
 
-    fn next_version(&mut self) -> Version {
+    fn next_version(&mut self) -> ResourceVersion {
         self.version += 1;
-        Version(self.version)
+        ResourceVersion(self.version)
     }
 
     fn change_cronjob(&mut self, change: impl FnOnce(&mut CronJobFacts)) {
@@ -303,9 +303,9 @@ impl Model {
 
     fn write_status(
         &mut self,
-        version: Version,
+        version: ResourceVersion,
         mut status: CronJobStatus,
-    ) -> Result<Version, ApiError> {
+    ) -> Result<ResourceVersion, ApiError> {
         if version != self.cronjob.version {
             return Err(refused(409));
         }
@@ -380,7 +380,7 @@ impl Effects for &RefCell<Model> {
         &self,
         cronjob: &CronJobFacts,
         status: &CronJobStatus,
-    ) -> Result<Version, ApiError> {
+    ) -> Result<ResourceVersion, ApiError> {
         self.borrow_mut().call(|model| model.write_status(cronjob.version, status.clone()))
     }
 }

@@ -1,0 +1,147 @@
+//! Runs reconciles in the order that the [`WorkQueue`] gives.
+
+use super::{Lane, Next, queue::WorkQueue};
+use crate::{client::Uid, telemetry::metrics};
+use futures::{StreamExt, stream::FuturesUnordered};
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use prometheus::{HistogramVec, IntCounterVec, IntGaugeVec};
+use std::{
+    sync::LazyLock,
+    time::{Duration, Instant},
+};
+use tokio::sync::Notify;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+/// Sleeps run on the monotonic clock, so a step of the wall clock goes unnoticed for this long.
+const LONGEST_SLEEP: Duration = Duration::from_secs(1);
+/// How long a stopping controller goes on recording what it has done.
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(5);
+
+static RECONCILES: LazyLock<IntCounterVec> = LazyLock::new(|| {
+    metrics::counter(
+        "controller_runtime_reconcile_total",
+        "Reconciles, by result.",
+        &["controller", "result"],
+    )
+});
+static ERRORS: LazyLock<IntCounterVec> = LazyLock::new(|| {
+    metrics::counter(
+        "controller_runtime_reconcile_errors_total",
+        "Reconciles that failed.",
+        &["controller"],
+    )
+});
+static DURATION: LazyLock<HistogramVec> = LazyLock::new(|| {
+    metrics::seconds(
+        "controller_runtime_reconcile_time_seconds",
+        "Time taken by a reconcile.",
+        &["controller"],
+    )
+});
+static DEPTH: LazyLock<IntGaugeVec> = LazyLock::new(|| {
+    metrics::gauge("workqueue_depth", "Objects waiting to be reconciled.", &["name", "controller"])
+});
+
+/// The objects that one controller has yet to look at.
+#[derive(Default)]
+pub struct Dispatcher {
+    queue: Mutex<WorkQueue>,
+    added: Notify,
+    /// Each watch holds one of its tokens until it has listed everything.
+    unsynced: TaskTracker,
+}
+
+impl Dispatcher {
+    /// Nothing is reconciled until every such token has been dropped.
+    pub fn sync_token(&self) -> tokio_util::task::task_tracker::TaskTrackerToken {
+        self.unsynced.token()
+    }
+
+    /// Queues `keys`. Unless the change is `significant`, it does not cut a backoff short.
+    pub fn add(&self, keys: Vec<Uid>, significant: bool) {
+        for key in keys {
+            self.queue.lock().add(key, significant);
+            self.added.notify_one();
+        }
+    }
+
+    /// Waits for the caches, then works until `stop`. Dropping this future cancels every reconcile.
+    pub async fn run<F: Future<Output = Next>>(
+        &self,
+        controller: &str,
+        stop: &CancellationToken,
+        reconcile: impl Fn(Uid, Lane) -> F,
+    ) {
+        self.unsynced.close();
+        if stop.run_until_cancelled(self.unsynced.wait()).await.is_none() {
+            return;
+        }
+        tracing::info!(controller, "controller started");
+        let flush_ends = async {
+            stop.cancelled().await;
+            tokio::time::sleep(FLUSH_TIMEOUT).await;
+        };
+        tokio::select! {
+            () = self.work(controller, stop, reconcile) => {}
+            () = flush_ends => tracing::warn!(controller, "stopped with work left for the next leader"),
+        }
+    }
+
+    async fn work<F: Future<Output = Next>>(
+        &self,
+        controller: &str,
+        stop: &CancellationToken,
+        reconcile: impl Fn(Uid, Lane) -> F,
+    ) {
+        let depth = DEPTH.with_label_values(&[controller, controller]);
+        let errors = ERRORS.with_label_values(&[controller]);
+        let duration = DURATION.with_label_values(&[controller]);
+        let mut running = FuturesUnordered::new();
+        loop {
+            let (now, stopping) = (Timestamp::now(), stop.is_cancelled());
+            let next_timer = {
+                let mut queue = self.queue.lock();
+                if !stopping {
+                    queue.tick(now);
+                }
+                while let Some((key, lane)) = queue.start(now) {
+                    let (started, work) = (Instant::now(), reconcile(key.clone(), lane));
+                    running.push(async move { (key, lane, work.await, started) });
+                }
+                depth.set(queue.depth().try_into().unwrap_or(i64::MAX));
+                queue.next_timer().filter(|_| !stopping)
+            };
+            if stopping && running.is_empty() {
+                return;
+            }
+            let until_timer = next_timer.map(|time| time.duration_since(now).unsigned_abs());
+            tokio::select! {
+                Some((key, lane, next, started)) = running.next() => {
+                    duration.observe(started.elapsed().as_secs_f64());
+                    RECONCILES.with_label_values(&[controller, result_label(&next)]).inc();
+                    let failures = self.queue.lock().finish(key, lane, &next, Timestamp::now());
+                    if let Some(error) = next.error {
+                        errors.inc();
+                        if failures.is_power_of_two() {
+                            tracing::warn!(controller, failures, error, "a reconcile failed; retrying");
+                        }
+                    }
+                }
+                () = self.added.notified() => {}
+                () = stop.cancelled(), if !stopping => {}
+                () = tokio::time::sleep(until_timer.unwrap_or(LONGEST_SLEEP).min(LONGEST_SLEEP)) => {}
+            }
+        }
+    }
+}
+
+/// controller-runtime's words for how a reconcile ended.
+fn result_label(next: &Next) -> &'static str {
+    match next {
+        Next { error: Some(_), .. } => "error",
+        Next { follow_up: true, .. } => "requeue",
+        Next { wake: Some(_), .. } => "requeue_after",
+        _ => "success",
+    }
+}
