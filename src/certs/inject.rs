@@ -2,7 +2,7 @@
 
 use super::pem::Certificate;
 use crate::{
-    client::{ApiError, Call, Cluster, Collection},
+    client::{ApiError, Call, Cluster, Collection, ObjectPath},
     controller::{Cached, owned::Object},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -13,7 +13,7 @@ use serde::de::IgnoredAny;
 
 /// A webhook configuration as it was read.
 pub struct Configuration {
-    path: String,
+    path: ObjectPath,
     object: Object,
 }
 
@@ -29,7 +29,7 @@ impl Configuration {
         futures::future::join_all(reads).await.into_iter().filter_map(Result::transpose).collect()
     }
 
-    async fn read(cluster: &Cluster, path: String) -> Result<Option<Self>, ApiError> {
+    async fn read(cluster: &Cluster, path: ObjectPath) -> Result<Option<Self>, ApiError> {
         Ok(cluster.find(Call::get(path.clone())).await?.map(|object| Self { path, object }))
     }
 
@@ -51,7 +51,15 @@ impl Configuration {
         let stale = self.bundles().enumerate().filter(|(_, bundle)| *bundle != wanted);
         let fields: Vec<_> = stale
             .map(|(index, _)| {
-                (format!("/webhooks/{index}/clientConfig/caBundle"), wanted.clone().into())
+                (
+                    json_patch::jsonptr::PointerBuf::from_tokens([
+                        "webhooks",
+                        &index.to_string(),
+                        "clientConfig",
+                        "caBundle",
+                    ]),
+                    wanted.clone().into(),
+                )
             })
             .collect();
         if !fields.is_empty() {

@@ -4,12 +4,27 @@ use parking_lot::Mutex;
 use std::sync::Arc;
 use tokio::time::Instant;
 
-/// The moment past which a leader may not write.
-#[derive(Clone)]
-pub struct Fence(pub Arc<Mutex<Instant>>);
+/// The moment past which a leader may not write. Each renewal of its Lease moves it on.
+///
+/// A process that was frozen wakes with its reconciles half done, and any of them may run before
+/// the election notices that the Lease is lost. So each write checks the clock for itself.
+#[derive(Debug, Clone)]
+pub struct Fence(Arc<Mutex<Instant>>);
 
 impl Fence {
+    pub fn closing_at(deadline: Instant) -> Self {
+        Self(Arc::new(Mutex::new(deadline)))
+    }
+
+    pub fn deadline(&self) -> Instant {
+        *self.0.lock()
+    }
+
+    pub fn move_to(&self, deadline: Instant) {
+        *self.0.lock() = deadline;
+    }
+
     pub fn is_closed(&self) -> bool {
-        Instant::now() >= *self.0.lock()
+        Instant::now() >= self.deadline()
     }
 }

@@ -1,29 +1,31 @@
 //! Paged lists.
 
 use super::{ApiError, Call, Cluster, Collection};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ListMeta;
+use kube::api::ListParams;
 use serde::{Deserialize, de::DeserializeOwned};
+
+const PAGE_SIZE: u32 = 500;
+
+#[derive(Deserialize)]
+struct Page<T> {
+    metadata: ListMeta,
+    items: Vec<T>,
+}
 
 /// Reads a whole collection once.
 pub async fn list<T: DeserializeOwned>(
     cluster: &Cluster,
     collection: &Collection,
 ) -> Result<Vec<T>, ApiError> {
-    let (mut items, mut token) = (Vec::new(), String::new());
+    let mut items = Vec::new();
+    let mut params = ListParams::default().limit(PAGE_SIZE);
     loop {
-        let resume =
-            percent_encoding::utf8_percent_encode(&token, percent_encoding::NON_ALPHANUMERIC);
-        let call = Call::get(collection.0.clone()).query(&format!("limit=500&continue={resume}"));
-        let page: Page<T> = cluster.call(call).await?;
+        let page: Page<T> = cluster.call(Call::list(collection.clone(), params.clone())).await?;
         items.extend(page.items);
-        token = page.metadata.continue_.unwrap_or_default();
-        if token.is_empty() {
-            return Ok(items);
+        match page.metadata.continue_ {
+            Some(token) if !token.is_empty() => params.continue_token = Some(token),
+            _ => return Ok(items),
         }
     }
-}
-
-#[derive(Deserialize)]
-struct Page<T> {
-    metadata: k8s_openapi::apimachinery::pkg::apis::meta::v1::ListMeta,
-    items: Vec<T>,
 }

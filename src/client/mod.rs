@@ -1,17 +1,25 @@
 //! Calls to the API server, for any kind.
+//!
+//! A [`Collection`] says where objects live, a [`Call`] says what to do with them, and a
+//! [`Cluster`] sends it.
 
 mod access;
 mod backoff;
+mod call;
 mod cluster;
+mod error;
 mod fence;
 mod ids;
+mod kubeconfig;
 mod list;
 mod path;
 
 pub(crate) use backoff::backoff;
+pub(crate) use call::Call;
 pub use cluster::Cluster;
-pub(crate) use cluster::{ApiError, Call, Kubeconfig};
+pub(crate) use error::ApiError;
 pub(crate) use fence::Fence;
 pub(crate) use ids::{ResourceVersion, Uid};
+pub(crate) use kubeconfig::Kubeconfig;
 pub(crate) use list::list;
-pub(crate) use path::Collection;
+pub(crate) use path::{Collection, ObjectPath};

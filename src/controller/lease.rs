@@ -13,13 +13,9 @@ use crate::{
 };
 use jiff::Timestamp;
 use k8s_openapi::{api::coordination::v1::Lease, apimachinery::pkg::apis::meta::v1::MicroTime};
-use parking_lot::Mutex;
 use prometheus::IntGaugeVec;
 use serde_json::json;
-use std::{
-    sync::{Arc, LazyLock},
-    time::Duration,
-};
+use std::{sync::LazyLock, time::Duration};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 const RENEW_DEADLINE: Duration = Duration::from_secs(10);
@@ -61,7 +57,7 @@ impl Candidate {
         while let Some(deadline) = term.stop.run_until_cancelled(self.acquire()).await {
             tracing::info!(lease = self.name, "became the leader");
             leading.set(1);
-            let fence = Fence(Arc::new(Mutex::new(deadline)));
+            let fence = Fence::closing_at(deadline);
             let fenced = Term { cluster: self.cluster.fenced(fence.clone()), ..term.clone() };
             tokio::select! {
                 biased;
@@ -96,7 +92,7 @@ impl Candidate {
     async fn renew(&mut self, fence: &Fence) {
         let mut pause = RENEW_INTERVAL;
         while !fence.is_closed() {
-            let deadline = *fence.0.lock();
+            let deadline = fence.deadline();
             let renewal = async {
                 sleep(pause).await;
                 let sent = Instant::now();
@@ -104,7 +100,7 @@ impl Candidate {
             };
             match timeout_at(deadline, renewal).await {
                 Ok((Ok(Attempt::Won), sent)) if !fence.is_closed() => {
-                    *fence.0.lock() = sent + RENEW_DEADLINE;
+                    fence.move_to(sent + RENEW_DEADLINE);
                     pause = RENEW_INTERVAL;
                 }
                 Ok((Err(_), _)) => pause = POLL_INTERVAL,

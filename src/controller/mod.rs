@@ -12,6 +12,7 @@ pub(crate) mod lease;
 pub(crate) mod owned;
 mod owner;
 mod queue;
+mod status;
 mod store;
 pub(crate) mod watch;
 
@@ -19,6 +20,7 @@ pub use conditions::Conditions;
 pub(crate) use dispatcher::Dispatcher;
 pub(crate) use owner::controlled_by;
 pub(crate) use queue::{Lane, Next};
+pub(crate) use status::{StatusWrite, write_status};
 pub(crate) use store::{Cached, Presence, Store};
 pub(crate) use watch::Scope;
 

@@ -246,7 +246,7 @@ async fn connect(name: &'static str, flags: &Flags) -> anyhow::Result<Cluster> {
     )?;
     let probe = cluster.clone();
     tokio::spawn(async move {
-        if let Err(error) = probe.call::<IgnoredAny>(Call::get("/version".into())).await {
+        if let Err(error) = probe.call::<IgnoredAny>(Call::server_version()).await {
             tracing::warn!(%error, "the cluster does not answer; check the kubeconfig, or use --standalone to serve only the webhooks");
         }
     });

@@ -214,14 +214,16 @@ impl<R: Reconcile> Controller<'_, R> {
             return Ok(());
         }
         let path = Collection::of::<R::Kind>(Some(parent.namespace())).named(parent.name());
-        let mut written = parent.clone();
-        written.version = match self.cluster.write_status(&path, parent.version, &status).await {
+        match crate::controller::write_status(self.cluster, path, parent, &status).await? {
+            crate::controller::StatusWrite::Written(version) => {
+                let mut written = parent.clone();
+                written.version = version;
+                written.json["status"] = status;
+                self.parents.lock().put(written);
+            }
             // The watch is about to bring the change, and another reconcile with it.
-            Err(error) if matches!(error.code(), Some(404 | 409)) => return Ok(()),
-            result => result?,
-        };
-        written.json["status"] = status;
-        self.parents.lock().put(written);
+            crate::controller::StatusWrite::Changed(_) | crate::controller::StatusWrite::Gone => {}
+        }
         Ok(())
     }
 }

@@ -20,6 +20,11 @@ pub struct Defaults {
 }
 
 impl Defaults {
+    /// The policy that holds for `spec`. It is unset only if it was stored without the webhook.
+    pub fn concurrency_policy_of(&self, spec: &super::CronJobSpec) -> ConcurrencyPolicy {
+        spec.concurrency_policy.unwrap_or(self.concurrency_policy)
+    }
+
     pub const STANDARD: Self = Self {
         concurrency_policy: ConcurrencyPolicy::Forbid,
         successful_jobs_history_limit: 3,

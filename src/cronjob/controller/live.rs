@@ -6,7 +6,7 @@ use super::{
     reconcile::{Effects, Reconciler},
 };
 use crate::{
-    client::{ApiError, Call, Cluster, Collection, ResourceVersion},
+    client::{ApiError, Call, Cluster, Collection},
     controller::{Dispatcher, Term},
     cronjob::api::{
         CronJob, CronJobStatus, Defaults,
@@ -107,7 +107,7 @@ pub async fn run(defaults: Defaults, term: Term) {
 struct Live(Cluster);
 
 /// The path of a CronJob.
-pub fn cronjob_path(namespace: &str, name: &str) -> String {
+pub fn cronjob_path(namespace: &str, name: &str) -> crate::client::ObjectPath {
     Collection::of::<CronJob>(Some(namespace)).named(name)
 }
 
@@ -121,10 +121,6 @@ pub fn creation(cronjob: &CronJobFacts, run: &Run) -> Call {
 impl Effects for Live {
     fn now(&self) -> Timestamp {
         Timestamp::now()
-    }
-
-    async fn get_cronjob(&self, cronjob: &CronJobFacts) -> Result<Option<CronJobFacts>, ApiError> {
-        self.0.find(Call::get(cronjob_path(&cronjob.namespace, &cronjob.name))).await
     }
 
     async fn get_job(&self, namespace: &str, name: &str) -> Result<Option<JobFacts>, ApiError> {
@@ -192,9 +188,8 @@ impl Effects for Live {
         &self,
         cronjob: &CronJobFacts,
         status: &CronJobStatus,
-    ) -> Result<ResourceVersion, ApiError> {
-        self.0
-            .write_status(&cronjob_path(&cronjob.namespace, &cronjob.name), cronjob.version, status)
-            .await
+    ) -> Result<crate::controller::StatusWrite<CronJobFacts>, ApiError> {
+        let path = cronjob_path(&cronjob.namespace, &cronjob.name);
+        crate::controller::write_status(&self.0, path, cronjob, status).await
     }
 }

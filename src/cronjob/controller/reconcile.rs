@@ -7,8 +7,8 @@ use super::{
     plan::{Plan, Start, World, plan},
 };
 use crate::{
-    client::{ApiError, ResourceVersion, Uid},
-    controller::{Lane, Next, Presence, Store},
+    client::{ApiError, Uid},
+    controller::{Lane, Next, Presence, StatusWrite, Store},
     cronjob::api::{
         CronJobStatus, Defaults,
         job::{Run, Trigger},
@@ -24,7 +24,6 @@ use std::{
 /// The clock and the API server, which the simulation replaces with models.
 pub trait Effects {
     fn now(&self) -> Timestamp;
-    async fn get_cronjob(&self, cronjob: &CronJobFacts) -> Result<Option<CronJobFacts>, ApiError>;
     async fn get_job(&self, namespace: &str, name: &str) -> Result<Option<JobFacts>, ApiError>;
     async fn try_job(&self, cronjob: &CronJobFacts, run: &Run) -> Result<(), ApiError>;
     async fn create_job(&self, cronjob: &CronJobFacts, run: &Run) -> Result<JobFacts, ApiError>;
@@ -34,7 +33,7 @@ pub trait Effects {
         &self,
         cronjob: &CronJobFacts,
         status: &CronJobStatus,
-    ) -> Result<ResourceVersion, ApiError>;
+    ) -> Result<StatusWrite<CronJobFacts>, ApiError>;
 }
 
 /// One term's memory, and what it does with it.
@@ -210,36 +209,28 @@ impl<E: Effects> Reconciler<E> {
             self.effects.announce(&cronjob, notice).await?;
         }
         if plan.status != cronjob.status {
-            match self.effects.write_status(&cronjob, &plan.status).await {
-                Ok(version) => drop(self.cronjobs.lock().put(CronJobFacts {
-                    version,
-                    status: plan.status,
-                    ..(*cronjob).clone()
-                })),
-                Err(error) if matches!(error.code(), Some(404 | 409)) => {
-                    return self.reread(&cronjob, next).await;
+            match self.effects.write_status(&cronjob, &plan.status).await? {
+                StatusWrite::Written(version) => {
+                    self.cronjobs.lock().put(CronJobFacts {
+                        version,
+                        status: plan.status,
+                        ..(*cronjob).clone()
+                    });
                 }
-                Err(error) => return Err(error),
+                StatusWrite::Changed(fresh) => {
+                    self.cronjobs.lock().put(fresh);
+                    next.follow_up = true;
+                    return Ok(());
+                }
+                StatusWrite::Gone => {
+                    self.cronjobs.lock().mark_deleted(&cronjob.uid);
+                    next.follow_up = true;
+                    return Ok(());
+                }
             }
         }
         self.jobs.lock().sweep(&cronjob.uid, |job| tombstones.contains(job));
         self.delete(&plan.prune).await
-    }
-
-    /// The CronJob has changed under us, and the watch may be slow to say how.
-    async fn reread(&self, stale: &CronJobFacts, next: &mut Next) -> Result<(), ApiError> {
-        match self.effects.get_cronjob(stale).await?.filter(|fresh| fresh.uid == stale.uid) {
-            Some(fresh) if fresh.version == stale.version => {
-                next.error = Some(
-                    "its status cannot be written; does the CRD have a status subresource?".into(),
-                );
-                return Ok(());
-            }
-            Some(fresh) => drop(self.cronjobs.lock().put(fresh)),
-            None => self.cronjobs.lock().mark_deleted(&stale.uid),
-        }
-        next.follow_up = true;
-        Ok(())
     }
 }
 

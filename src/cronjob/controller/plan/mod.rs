@@ -106,10 +106,10 @@ impl<'a> World<'a> {
     }
 
     fn concurrency_policy(self) -> ConcurrencyPolicy {
-        self.cronjob
-            .spec()
-            .and_then(|spec| spec.concurrency_policy)
-            .unwrap_or(self.defaults.concurrency_policy)
+        match self.cronjob.spec() {
+            Some(spec) => self.defaults.concurrency_policy_of(spec),
+            None => self.defaults.concurrency_policy,
+        }
     }
 
     /// The active Job that forbids another start.

@@ -1,6 +1,7 @@
 //! A model API server with one CronJob. It checks the promise at every write.
 
 use super::oracle::{START, Spec, at};
+use crate::controller::StatusWrite;
 use crate::{
     client::{ApiError, ResourceVersion, Uid},
     cronjob::{
@@ -305,9 +306,9 @@ impl Model {
         &mut self,
         version: ResourceVersion,
         mut status: CronJobStatus,
-    ) -> Result<ResourceVersion, ApiError> {
+    ) -> Result<StatusWrite<CronJobFacts>, ApiError> {
         if version != self.cronjob.version {
-            return Err(refused(409));
+            return Ok(StatusWrite::Changed(self.cronjob.clone()));
         }
         if self.bug == Some(Bug::ForgetPrunedSlots) {
             status.last_schedule_time = self.jobs.values().filter_map(|job| job.slot).max();
@@ -322,17 +323,13 @@ impl Model {
             "lastScheduleTime never goes back",
         );
         self.change_cronjob(|cronjob| cronjob.status = status);
-        Ok(self.cronjob.version)
+        Ok(StatusWrite::Written(self.cronjob.version))
     }
 }
 
 impl Effects for &RefCell<Model> {
     fn now(&self) -> Timestamp {
         at(self.borrow().now)
-    }
-
-    async fn get_cronjob(&self, _: &CronJobFacts) -> Result<Option<CronJobFacts>, ApiError> {
-        self.borrow_mut().call(|model| Ok(Some(model.cronjob.clone())))
     }
 
     async fn get_job(&self, _: &str, name: &str) -> Result<Option<JobFacts>, ApiError> {
@@ -380,7 +377,7 @@ impl Effects for &RefCell<Model> {
         &self,
         cronjob: &CronJobFacts,
         status: &CronJobStatus,
-    ) -> Result<ResourceVersion, ApiError> {
+    ) -> Result<StatusWrite<CronJobFacts>, ApiError> {
         self.borrow_mut().call(|model| model.write_status(cronjob.version, status.clone()))
     }
 }
