@@ -19,15 +19,19 @@ fn latencies(plane: &ControlPlane, namespace: &str, base: &Value, n: usize) -> [
     let collection = collection(base).replace("default", namespace);
     if n == 0 {
         plane.api.delete(&format!("{collection}/stored"));
-        plane.api.post(&collection, &object).ok();
+        plane.api.post(&collection, &object).expect_success();
     }
     let update = |spec: Value| {
         seconds(|| {
-            plane.api.patch(&format!("{collection}/stored?dryRun=All"), &json!({"spec": spec})).ok()
+            plane
+                .api
+                .patch(&format!("{collection}/stored?dryRun=All"), &json!({"spec": spec}))
+                .expect_success()
         })
     };
     let fresh = variant(&object, &format!("c{n}"), &json!({}));
-    let create = seconds(|| plane.api.post(&format!("{collection}?dryRun=All"), &fresh).ok());
+    let create =
+        seconds(|| plane.api.post(&format!("{collection}?dryRun=All"), &fresh).expect_success());
     [
         create,
         update(json!({"jobTemplate": {"spec": {"backoffLimit": 100 + n}}})),
@@ -104,7 +108,10 @@ pub fn kinds(table: &mut Table) {
                 let object = variant(&base, &format!("{kind}-{n}"), &json!({}))
                     .to_string()
                     .replace("worker-", &format!("worker-{n}-"));
-                plane.api.send("POST", &collection(&base), "application/json", &object).ok();
+                plane
+                    .api
+                    .send("POST", &collection(&base), "application/json", &object)
+                    .expect_success();
             });
             until("every status", || watch.seen("MODIFIED").len() >= 500);
         });

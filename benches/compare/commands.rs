@@ -83,7 +83,8 @@ fn with_a_cluster(table: &mut Table, scratch: &Scratch) {
     let wait_for_jobs = |count| until("Jobs", || watch.seen("ADDED").len() >= count);
 
     let trigger = seconds(|| {
-        testbed::run(Command::new(CRONWARDEN).args(["trigger", "c0", &kubeconfig]), "").ok();
+        testbed::run(Command::new(CRONWARDEN).args(["trigger", "c0", &kubeconfig]), "")
+            .expect_success();
         wait_for_jobs(1);
     });
     table.add("trigger, until its Job exists", "ms", trigger * 1e3);
@@ -105,9 +106,9 @@ fn with_a_cluster(table: &mut Table, scratch: &Scratch) {
     plane
         .api
         .patch(&format!("{path}/status"), &json!({"status": {"lastScheduleTime": long_ago}}))
-        .ok();
+        .expect_success();
     let catch_up = seconds(|| {
-        plane.api.patch(&path, &json!({"spec": {"suspend": false}})).ok();
+        plane.api.patch(&path, &json!({"spec": {"suspend": false}})).expect_success();
         wait_for_jobs(1101);
     });
     table.add("Catching up 1,000 slots of one CronJob", "s", catch_up);

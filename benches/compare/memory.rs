@@ -25,7 +25,7 @@ fn peaks<const N: usize>(controllers: [Controller; N]) -> [[Option<f64>; N]; 2] 
     let now = jiff::Timestamp::now().as_second();
     objects::in_parallel(2000, 8, |n| {
         let cronjob = objects::variant(&base, &format!("c{n}"), &json!({"schedule": "@yearly"}));
-        let owner = plane.api.post(&objects::collection(&base), &cronjob).ok();
+        let owner = plane.api.post(&objects::collection(&base), &cronjob).expect_success();
         (1..=3).for_each(|back| {
             assert!(plane.api.post(JOBS, &objects::job(&owner, now - back * 60)).is_success())
         });

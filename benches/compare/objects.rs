@@ -70,6 +70,6 @@ pub fn in_parallel(count: usize, threads: usize, work: impl Fn(usize) + Sync) {
 
 pub fn create_fleet(api: &Api, base: &Value, count: usize, spec: &Value) {
     in_parallel(count, 8, |n| {
-        drop(api.post(&collection(base), &variant(base, &format!("c{n}"), spec)).ok())
+        drop(api.post(&collection(base), &variant(base, &format!("c{n}"), spec)).expect_success())
     });
 }

@@ -130,7 +130,7 @@ pub fn pinned<T: Send>(core: u8, work: impl FnOnce() -> T + Send) -> T {
                 .arg(thread.file_name().expect("a thread ID")),
             "",
         )
-        .ok();
+        .expect_success();
         work()
     };
     std::thread::scope(|scope| scope.spawn(pin_and_work).join().expect("no panics"))

@@ -20,7 +20,7 @@ fn kubectl_apply_is_defaulted_or_rejected_over_either_http_version() {
         let lab = Lab::new();
         let _manager = lab.admit_through(lab.manager(&[flag]));
         let sample = read("config/samples/cronjob.yaml");
-        lab.kubectl(&["apply", "--dry-run=server", "-f-"], &sample).ok();
+        lab.kubectl(&["apply", "--dry-run=server", "-f-"], &sample).expect_success();
         assert!(!lab.exists("cronjobs/hello"));
         assert_eq!(lab.kubectl(&["apply", "-f-"], &sample).stderr, "");
         let spec = &lab.get("cronjobs/hello")["spec"];
@@ -40,7 +40,7 @@ fn kubectl_apply_is_defaulted_or_rejected_over_either_http_version() {
             3,
             "{refusal}"
         );
-        lab.kubectl(&["delete", "cwj", "hello"], "").ok();
+        lab.kubectl(&["delete", "cwj", "hello"], "").expect_success();
     }
 }
 
@@ -61,7 +61,7 @@ fn every_sample_applies_with_no_warning_and_gets_a_next_slot() {
     for object in lab.api.list(&lab.path("cronjobs")) {
         assert!(lab.wait_until_observed(name(&object))["status"]["nextScheduleTime"].is_string());
     }
-    let table = lab.kubectl(&["get", "cwj", "nightly"], "").ok();
+    let table = lab.kubectl(&["get", "cwj", "nightly"], "").expect_success();
     let words: Vec<_> = table.split_whitespace().collect();
     assert_eq!(
         words[..8],
@@ -69,7 +69,9 @@ fn every_sample_applies_with_no_warning_and_gets_a_next_slot() {
     );
     assert_eq!(words[14..17], ["Europe/Berlin", "false", "0"]);
     assert!(
-        lab.kubectl(&["explain", "cwj.spec.missedRunPolicy"], "").ok().contains("oldest first")
+        lab.kubectl(&["explain", "cwj.spec.missedRunPolicy"], "")
+            .expect_success()
+            .contains("oldest first")
     );
 }
 
@@ -91,7 +93,7 @@ fn a_template_is_stored_untouched_and_reaches_the_job() {
     let manifest =
         cronjob("a", json!({"schedule": "@every 1s", "jobTemplate": template})).to_string();
     for _ in 0..2 {
-        lab.kubectl(&["apply", "-f-"], &manifest).ok();
+        lab.kubectl(&["apply", "-f-"], &manifest).expect_success();
     }
     let stored = lab.get("cronjobs/a");
     assert_eq!(
@@ -123,7 +125,8 @@ fn the_schema_catches_typos_and_merges_containers_by_name() {
     );
     for (owner, name) in [("--field-manager=one", "main"), ("--field-manager=two", "sidecar")] {
         let manifest = cronjob("a", json!({"jobTemplate": container(json!({"name": name}))}));
-        lab.kubectl(&["apply", "--server-side", owner, "-f-"], &manifest.to_string()).ok();
+        lab.kubectl(&["apply", "--server-side", owner, "-f-"], &manifest.to_string())
+            .expect_success();
     }
     assert_eq!(
         lab.get("cronjobs/a")["spec"]["jobTemplate"]["spec"]["template"]["spec"]["containers"]
@@ -188,7 +191,7 @@ fn what_would_fail_at_run_time_is_denied_at_its_field() {
             .invalid()
             .contains("metadata.generateName: Invalid value: \"ggg")
     );
-    lab.post("cronjobs", &generated(47)).ok();
+    lab.post("cronjobs", &generated(47)).expect_success();
     lab.create(&"n".repeat(52), json!({}));
 }
 
@@ -201,13 +204,13 @@ fn an_object_from_before_the_rules_can_be_suspended_relabelled_and_deleted() {
         json!({"schedule": "0 0 30 2 *", "jobTemplate": pod(json!({"containers": []}))}),
     );
     lab.post("cronjobs", &merged(old, json!({"metadata": {"finalizers": ["example.com/hold"]}})))
-        .ok();
+        .expect_success();
     let (_manager, path) = (lab.admit_through(lab.manager(&[])), format!("cronjobs/{name}"));
     lab.edit(&name, json!({"suspend": true}));
-    lab.patch(&path, json!({"metadata": {"labels": {"a": "b"}}})).ok();
+    lab.patch(&path, json!({"metadata": {"labels": {"a": "b"}}})).expect_success();
     lab.patch(&path, json!({"spec": {"schedule": "0 0 31 2 *"}})).invalid();
     lab.delete(&path);
-    lab.patch(&path, json!({"metadata": {"finalizers": null}})).ok();
+    lab.patch(&path, json!({"metadata": {"finalizers": null}})).expect_success();
     assert!(!lab.exists(&path));
 }
 
@@ -242,7 +245,7 @@ fn a_dry_run_passes_warnings_on_and_admits_when_it_cannot_judge() {
 
     let (lab, _manager) = admitting();
     let labels = json!({"metadata": {"labels": {"pod-security.kubernetes.io/warn": "restricted"}}});
-    lab.api.patch(&format!("/api/v1/namespaces/{}", lab.namespace), &labels).ok();
+    lab.api.patch(&format!("/api/v1/namespaces/{}", lab.namespace), &labels).expect_success();
     let warnings = || lab.post("cronjobs?dryRun=All", &cronjob("a", json!({}))).warnings.concat();
     testbed::until("Pod Security's warning", || {
         warnings().contains("spec.jobTemplate: would violate PodSecurity")

@@ -26,7 +26,7 @@ fn roll_out(lab: &Lab, deployment: &str) {
     let live = lab.get(&path);
     let count = &live["spec"]["replicas"];
     let status = json!({"observedGeneration": live["metadata"]["generation"], "replicas": count, "updatedReplicas": count, "readyReplicas": count, "availableReplicas": count});
-    lab.patch(&format!("{path}/status"), json!({"status": status})).ok();
+    lab.patch(&format!("{path}/status"), json!({"status": status})).expect_success();
 }
 
 fn wait_until_applied(lab: &Lab, resource: &str) -> Value {
@@ -42,7 +42,7 @@ fn a_webapp_is_defaulted_built_scaled_repaired_and_pruned_with_no_idle_writes() 
     let lab = Lab::new();
     let proxy = Proxy::start(&lab.api);
     let _manager = admit_through(&lab, lab.manager_behind(&proxy, &ENABLED));
-    let spec = &lab.post("webapps", &sample("webapp", json!({}))).ok()["spec"];
+    let spec = &lab.post("webapps", &sample("webapp", json!({}))).expect_success()["spec"];
     assert_eq!((&spec["replicas"], &spec["port"]), (&json!(1), &json!(80)));
     assert_eq!(condition(&wait_until_applied(&lab, "webapps/shop"), "Ready")["status"], "False");
     assert_eq!(lab.get("ingresses/shop")["spec"]["rules"][0]["host"], "shop.example.com");
@@ -51,7 +51,7 @@ fn a_webapp_is_defaulted_built_scaled_repaired_and_pruned_with_no_idle_writes() 
         lab.get("deployments/shop")["spec"]["template"]["metadata"]["labels"]
     );
 
-    lab.kubectl(&["scale", "webapp", "shop", "--replicas=3"], "").ok();
+    lab.kubectl(&["scale", "webapp", "shop", "--replicas=3"], "").expect_success();
     lab.wait_for("deployments/shop", |deployment| deployment["spec"]["replicas"] == 3);
     let applies = || proxy.requests(&["force=true"]).len();
     wait_until_applied(&lab, "webapps/shop");
@@ -64,14 +64,14 @@ fn a_webapp_is_defaulted_built_scaled_repaired_and_pruned_with_no_idle_writes() 
     lab.let_controller_work();
     assert_eq!((applies(), proxy.requests(&["PATCH", "/webapps/"]).len()), (before, status_writes));
 
-    lab.kubectl(&["set", "image", "deployment/shop", "app=other"], "").ok();
+    lab.kubectl(&["set", "image", "deployment/shop", "app=other"], "").expect_success();
     lab.delete("services/shop");
     lab.wait_for("deployments/shop", |deployment| {
         deployment["spec"]["template"]["spec"]["containers"][0]["image"] == "nginx"
     });
     lab.wait_for("services/shop", |_| true);
     lab.patch("webapps/shop", json!({"spec": {"enableService": false, "enableIngress": false}}))
-        .ok();
+        .expect_success();
     until("pruning", || !lab.exists("services/shop") && !lab.exists("ingresses/shop"));
 }
 
@@ -81,12 +81,12 @@ fn a_strangers_object_is_never_changed_or_deleted() {
     let _manager = lab.manager(&ENABLED);
     let stranger = lab
         .post("services", &json!({"metadata": {"name": "shop"}, "spec": {"ports": [{"port": 1}]}}))
-        .ok();
-    lab.post("webapps", &sample("webapp", json!({"enableIngress": false}))).ok();
+        .expect_success();
+    lab.post("webapps", &sample("webapp", json!({"enableIngress": false}))).expect_success();
     let app =
         lab.wait_for("webapps/shop", |app| condition(app, "Degraded")["reason"] == "NameClash");
     assert!(text(&condition(&app, "Degraded")["message"]).contains("Service shop"));
-    lab.patch("webapps/shop", json!({"spec": {"enableService": false}})).ok();
+    lab.patch("webapps/shop", json!({"spec": {"enableService": false}})).expect_success();
     wait_until_applied(&lab, "webapps/shop");
     assert_eq!(lab.get("services/shop"), stranger);
 
@@ -104,8 +104,8 @@ fn a_strangers_object_is_never_changed_or_deleted() {
         409
     );
 
-    lab.post("secrets", &json!({"metadata": {"name": "worker-login"}})).ok();
-    lab.post("workloads", &sample("workload", json!({}))).ok();
+    lab.post("secrets", &json!({"metadata": {"name": "worker-login"}})).expect_success();
+    lab.post("workloads", &sample("workload", json!({}))).expect_success();
     lab.wait_for("workloads/worker", |workload| {
         condition(workload, "Degraded")["reason"] == "NameClash"
     });
@@ -120,11 +120,11 @@ fn a_workload_mounts_its_data_rolls_once_per_change_and_prunes() {
     let proxy = Proxy::start(&lab.api);
     let manager = admit_through(&lab, lab.manager_behind(&proxy, &ENABLED));
     let change = |spec: Value| {
-        lab.patch("workloads/worker", json!({"spec": spec})).ok();
+        lab.patch("workloads/worker", json!({"spec": spec})).expect_success();
         wait_until_applied(&lab, "workloads/worker");
     };
     let pod = || lab.get("deployments/worker")["spec"]["template"].take();
-    lab.post("workloads", &sample("workload", json!({}))).ok();
+    lab.post("workloads", &sample("workload", json!({}))).expect_success();
     assert_eq!(wait_until_applied(&lab, "workloads/worker")["status"]["ready"], false);
     let mounts: Vec<_> = pod()["spec"]["containers"][0]["volumeMounts"]
         .as_array()
@@ -142,7 +142,7 @@ fn a_workload_mounts_its_data_rolls_once_per_change_and_prunes() {
     lab.wait_for("secrets/worker-login", |secret| {
         decode(&secret["data"]["password"]) == "change-me"
     });
-    lab.patch("configmaps/worker-settings", json!({"data": {"by-hand": "1"}})).ok();
+    lab.patch("configmaps/worker-settings", json!({"data": {"by-hand": "1"}})).expect_success();
     let copied = json!({"annotations": {"deployment.kubernetes.io/revision": "7"}});
     change(json!({"template": {"metadata": copied, "spec": {"replicas": 3}}}));
     assert!(lab.get("deployments/worker")["metadata"]["annotations"].is_null());
@@ -230,7 +230,7 @@ fn bad_objects_are_denied_without_repeating_a_secret() {
         let message = lab.post(collection, &object).invalid();
         assert!(message.contains(fault) && !message.contains("hunter2"), "{message}");
     }
-    lab.post("workloads", &sample("workload", json!({}))).ok();
+    lab.post("workloads", &sample("workload", json!({}))).expect_success();
     let relabelled = json!({"selector": {"matchLabels": {"new": "label"}}, "template": {"metadata": {"labels": {"new": "label"}}}});
     assert!(
         lab.patch("workloads/worker", json!({"spec": {"template": {"spec": relabelled}}}))
@@ -244,7 +244,7 @@ fn no_one_borrows_the_operators_rights() {
     let lab = Lab::new();
     let proxy = Proxy::start(&lab.api);
     let _manager = admit_through(&lab, lab.manager_behind(&proxy, &ENABLED));
-    lab.kubectl(&["create", "serviceaccount", "dev"], "").ok();
+    lab.kubectl(&["create", "serviceaccount", "dev"], "").expect_success();
     lab.kubectl(
         &[
             "create",
@@ -255,7 +255,7 @@ fn no_one_borrows_the_operators_rights() {
         ],
         "",
     )
-    .ok();
+    .expect_success();
     lab.kubectl(
         &[
             "create",
@@ -266,7 +266,7 @@ fn no_one_borrows_the_operators_rights() {
         ],
         "",
     )
-    .ok();
+    .expect_success();
     let dev = lab.plane.as_service_account(&lab.namespace, "dev");
     let plain = sample("webapp", json!({"enableService": false, "enableIngress": false}));
     until("the role", || dev.post(&lab.path("webapps"), &plain).is_success());
@@ -285,7 +285,7 @@ fn no_one_borrows_the_operators_rights() {
     assert!(
         lab.post("workloads", &sample("workload", json!({}))).invalid().contains("cannot find out")
     );
-    lab.patch("webapps/shop", json!({"metadata": {"labels": {"a": "b"}}})).ok();
+    lab.patch("webapps/shop", json!({"metadata": {"labels": {"a": "b"}}})).expect_success();
 }
 
 #[test]
@@ -315,6 +315,6 @@ fn a_workload_that_nests_too_deeply_is_denied_and_if_stored_stops_no_other() {
     assert!(deep(200).is_success());
     let _manager = admit_through(&lab, lab.manager(&ENABLED));
     assert!(deep(100).invalid().contains("nest at most 64"));
-    lab.post("workloads", &sample("workload", json!({}))).ok();
+    lab.post("workloads", &sample("workload", json!({}))).expect_success();
     wait_until_applied(&lab, "workloads/worker");
 }

@@ -92,7 +92,7 @@ fn folders_json_and_rendered_output_are_read() {
                 .arg(testbed::checkout(entry)),
             "",
         )
-        .ok()
+        .expect_success()
     };
     let report = check(kustomize("config/samples") + "---\n" + &kustomize("config/default"));
     assert!(
@@ -166,10 +166,10 @@ fn yaml_means_what_it_means_to_kubectl() {
     let read_by_kubectl = |yaml: &str| {
         let json = lab
             .kubectl(&["create", "--dry-run=client", "--validate=false", "-ojson", "-f-"], yaml)
-            .ok();
+            .expect_success();
         serde_json::from_str::<Value>(&json).unwrap()["spec"].take()
     };
-    let imported = run(&mut cronwarden(&["import", "-"]), &manifest).ok();
+    let imported = run(&mut cronwarden(&["import", "-"]), &manifest).expect_success();
     assert_eq!(read_by_kubectl(&imported), read_by_kubectl(&manifest));
-    lab.kubectl(&["apply", "--server-side", "-f-"], &imported).ok();
+    lab.kubectl(&["apply", "--server-side", "-f-"], &imported).expect_success();
 }

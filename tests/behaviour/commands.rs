@@ -13,7 +13,7 @@ fn run_now_runs_once_per_value_while_suspended_across_a_crash_and_under_the_poli
     let lab = Lab::new();
     let (mut manager, watch) = (lab.manager(&[]), lab.api.watch(&lab.path("jobs")));
     lab.create("a", json!({"suspend": true, "successfulJobsHistoryLimit": 0}));
-    let asked = run(&mut lab.subcommand(&["trigger", "a"]), "").ok();
+    let asked = run(&mut lab.subcommand(&["trigger", "a"]), "").expect_success();
     let first = lab.wait_for_jobs("a", 1).remove(0);
     assert!(asked.contains(&first));
     lab.wait_for_status("a", |status| status["manualJobs"][0] == first);
@@ -21,7 +21,7 @@ fn run_now_runs_once_per_value_while_suspended_across_a_crash_and_under_the_poli
         &["annotate", "--overwrite", "cwj", "a", &format!("{RUN_NOW}=any \"text\"/at all")],
         "",
     )
-    .ok();
+    .expect_success();
     lab.wait_for_events("a", "RunHeld");
     assert!(run(&mut lab.subcommand(&["trigger", "a"]), "").failed().contains("still waiting"));
 
@@ -73,7 +73,7 @@ fn backfill_runs_one_at_a_time_under_forbid_and_says_how_to_go_on() {
     let (from, to) = (slots[0].to_string(), slots[2].to_string());
     let listed =
         run(&mut lab.subcommand(&["backfill", "a", "--from", &from, "--to", &to, "--dry-run"]), "")
-            .ok();
+            .expect_success();
     assert!(jobs.iter().all(|job| listed.contains(job)) && lab.jobs("a").is_empty(), "{listed}");
     assert!(
         run(
@@ -150,8 +150,8 @@ fn imported_cronjobs_apply_and_the_timeline_shows_both_kinds() {
     let _manager = lab.admit_through(lab.manager(&[]));
     let built_in =
         merged(cronjob("old", json!({"schedule": "0 0 * * *"})), json!({"apiVersion": "batch/v1"}));
-    lab.kubectl(&["apply", "-f-"], &built_in.to_string()).ok();
-    let imported = run(&mut lab.subcommand(&["import"]), "").ok();
+    lab.kubectl(&["apply", "-f-"], &built_in.to_string()).expect_success();
+    let imported = run(&mut lab.subcommand(&["import"]), "").expect_success();
     assert_eq!(
         documents(&imported)[0]["metadata"],
         json!({"name": "old", "namespace": lab.namespace})
@@ -177,7 +177,8 @@ fn imported_cronjobs_apply_and_the_timeline_shows_both_kinds() {
         )
     };
     let day: Value = serde_json::from_str(
-        &plugin(&["timeline", "-n", &lab.namespace, "--context=cronwarden", "-o", "json"]).ok(),
+        &plugin(&["timeline", "-n", &lab.namespace, "--context=cronwarden", "-o", "json"])
+            .expect_success(),
     )
     .unwrap();
     assert_eq!(

@@ -112,7 +112,7 @@ fn a_recreated_cronjob_ignores_the_old_ones_jobs_and_a_dying_one_starts_none() {
     lab.delete("cronjobs/a");
     let again = cronjob("a", json!({"schedule": "@every 1s", "concurrencyPolicy": "Replace"}));
     lab.post("cronjobs", &merged(again, json!({"metadata": {"finalizers": ["example.com/hold"]}})))
-        .ok();
+        .expect_success();
     let status =
         &lab.wait_for_status("a", |status| status["lastScheduleTime"].is_string())["status"];
     assert!(
@@ -138,7 +138,7 @@ fn forbid_holds_a_slot_behind_a_manual_job_and_says_so_once() {
     lab.wait_for_status("a", |status| status["activeCount"] == 1);
     lab.edit("a", json!({"suspend": false}));
     lab.wait_for_reason("a", "Progressing", "RunHeld");
-    lab.patch("jobs/by-hand", json!({"metadata": {"labels": {"touched": "yes"}}})).ok();
+    lab.patch("jobs/by-hand", json!({"metadata": {"labels": {"touched": "yes"}}})).expect_success();
     lab.let_controller_work();
     assert_eq!(
         (
@@ -151,7 +151,7 @@ fn forbid_holds_a_slot_behind_a_manual_job_and_says_so_once() {
     lab.finish("by-hand", true);
     assert_eq!(slot(&lab.wait_for_jobs("a", 1)[0]), last.as_second());
     lab.wait_for_events("a", "JobCreated");
-    let description = lab.kubectl(&["describe", "cwj", "a"], "").ok();
+    let description = lab.kubectl(&["describe", "cwj", "a"], "").expect_success();
     assert!(
         ["JobSucceeded", "JobCreated", "RunHeld"].iter().all(|reason| description.contains(reason)),
         "{description}"
@@ -269,7 +269,7 @@ fn failures_pause_a_cronjob_without_touching_its_spec() {
     lab.wait_for_reason("a", "Available", "Paused");
     lab.let_controller_work();
     assert_eq!((lab.jobs("a").len(), &lab.get("cronjobs/a")["spec"]), (0, &created["spec"]));
-    lab.kubectl(&["annotate", "cwj", "a", &format!("{RUN_NOW}=1")], "").ok();
+    lab.kubectl(&["annotate", "cwj", "a", &format!("{RUN_NOW}=1")], "").expect_success();
     lab.finish(&lab.wait_for_jobs("a", 1)[0], true);
     lab.wait_for_reason("a", "Available", "Scheduled");
 }
@@ -305,7 +305,7 @@ fn an_unschedulable_or_unreadable_object_says_why_and_affects_no_other() {
             ],
             "",
         )
-        .ok();
+        .expect_success();
     let lab = Lab::on(&plane);
     until("the lax schema", || {
         lab.post("cronjobs", &cronjob("type", json!({"suspend": "yes"}))).is_success()
@@ -350,7 +350,7 @@ fn what_the_tutorials_manager_left_is_adopted_with_no_slot_run_again() {
     )
     .unwrap();
     let idle = json!({"type": "Progressing", "status": "False", "reason": "NoJobsActive", "message": "", "lastTransitionTime": created + 3.seconds()});
-    lab.patch("cronjobs/b/status", json!({"status": {"conditions": [idle]}})).ok();
+    lab.patch("cronjobs/b/status", json!({"status": {"conditions": [idle]}})).expect_success();
 
     let _manager = lab.manager(&[]);
     lab.let_controller_work();

@@ -10,7 +10,9 @@ fn start(lab: &Lab, example: &str, flags: &[&str]) -> Manager {
     let program =
         Path::new(env!("CARGO_BIN_EXE_cronwarden")).with_file_name("examples").join(example);
     assert!(program.exists(), "build it first: cargo build --examples");
-    lab.plane.kubectl(&["apply", "-f-"], &run(Command::new(&program).arg("crd"), "").ok()).ok();
+    lab.plane
+        .kubectl(&["apply", "-f-"], &run(Command::new(&program).arg("crd"), "").expect_success())
+        .expect_success();
     lab.plane.wait_for_crds();
     let mut command = Command::new(program);
     command
@@ -25,11 +27,13 @@ fn frigate_reports_status() {
     let lab = Lab::new();
     let _operator = start(&lab, "frigate", &[]);
     let frigates = format!("/apis/webapp.example.com/v1/namespaces/{}/frigates", lab.namespace);
-    let reason =
-        || condition(&lab.api.get(&format!("{frigates}/a")).ok(), "Ready")["reason"].clone();
-    lab.api.post(&frigates, &json!({"apiVersion": "webapp.example.com/v1", "kind": "Frigate", "metadata": {"name": "a"}, "spec": {}})).ok();
+    let reason = || {
+        condition(&lab.api.get(&format!("{frigates}/a")).expect_success(), "Ready")["reason"]
+            .clone()
+    };
+    lab.api.post(&frigates, &json!({"apiVersion": "webapp.example.com/v1", "kind": "Frigate", "metadata": {"name": "a"}, "spec": {}})).expect_success();
     until("a status", || reason() == "FooIsMissing");
-    lab.api.patch(&format!("{frigates}/a"), &json!({"spec": {"foo": "bar"}})).ok();
+    lab.api.patch(&format!("{frigates}/a"), &json!({"spec": {"foo": "bar"}})).expect_success();
     until("a new status", || reason() == "FooIsSet");
 }
 
@@ -64,6 +68,8 @@ fn crontab_is_pruned_defaulted_and_validated_over_its_own_certificates() {
         apply(json!({"image": "app:1", "cronSpec": "* * *"})).invalid().contains("spec.cronSpec")
     );
     assert!(
-        lab.kubectl(&["api-resources", "--api-group=stable.example.com"], "").ok().contains(" ct ")
+        lab.kubectl(&["api-resources", "--api-group=stable.example.com"], "")
+            .expect_success()
+            .contains(" ct ")
     );
 }

@@ -127,7 +127,7 @@ fn a_leader_that_cannot_renew_stops_writing_first_keeps_serving_and_stands_again
     let before = writes();
     lab.wait_for_jobs("a", lab.jobs("a").len() + 2);
     assert_eq!((writes(), first.probe("/readyz"), first.probe("/healthz")), (before, 200, 200));
-    first.post(MUTATE, review(cronjob("a", json!({}))).to_string()).ok();
+    first.post(MUTATE, review(cronjob("a", json!({}))).to_string()).expect_success();
 
     cut_off.store(false, SeqCst);
     let holder = lab.get("leases")["items"][0]["spec"]["holderIdentity"].take();

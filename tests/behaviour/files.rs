@@ -134,7 +134,7 @@ fn a_mounted_renewal_from_one_ca_needs_no_write_to_a_webhook_configuration() {
     let renewed = ca.issue(&pki::new_rsa_key());
     write(&scratch, "mount", &renewed);
     until("the renewal", || {
-        lab.post("cronjobs?dryRun=All", &cronjob("a", serde_json::json!({}))).ok();
+        lab.post("cronjobs?dryRun=All", &cronjob("a", serde_json::json!({}))).expect_success();
         serves(&manager, &ca, &renewed)
     });
     assert_eq!(proxy.requests(&["admissionregistration"]), [""; 0]);

@@ -53,7 +53,7 @@ fn installs_that_split_a_fleet_keep_to_their_part_and_their_own_lease() {
                 json!({"metadata": {"labels": {"shard": shard}}}),
             ),
         )
-        .ok();
+        .expect_success();
     }
     for (manager, shard) in managers.iter().zip(["a", "b"]) {
         lab.wait_for_events(shard, "RunHeld");

@@ -63,8 +63,10 @@ fn the_service_account_can_do_all_that_the_manager_needs_and_no_more() {
     lab.create("b", json!({"schedule": "@every 1s", "concurrencyPolicy": "Replace"}));
     lab.wait_for_events("b", "JobRemoved");
     let secret = format!("/api/v1/namespaces/{SYSTEM}/secrets/cronwarden-webhook-cert");
-    plane.api.patch(&secret, &json!({"data": {"tls.key": ""}})).ok();
-    until("the Secret to heal", || plane.api.get(&secret).ok()["data"]["tls.key"] != "");
+    plane.api.patch(&secret, &json!({"data": {"tls.key": ""}})).expect_success();
+    until("the Secret to heal", || {
+        plane.api.get(&secret).expect_success()["data"]["tls.key"] != ""
+    });
 
     for path in [
         format!("/api/v1/namespaces/{SYSTEM}/secrets"),
@@ -76,7 +78,7 @@ fn the_service_account_can_do_all_that_the_manager_needs_and_no_more() {
     }
     assert_eq!(account.patch(&lab.path("cronjobs/a"), &json!({})).code, 403);
 
-    plane.kubectl(&["create", "serviceaccount", "scraper"], "").ok();
+    plane.kubectl(&["create", "serviceaccount", "scraper"], "").expect_success();
     plane
         .kubectl(
             &[
@@ -88,7 +90,7 @@ fn the_service_account_can_do_all_that_the_manager_needs_and_no_more() {
             ],
             "",
         )
-        .ok();
+        .expect_success();
     let scrape = |token: &str| {
         let request =
             agent(None).get(format!("https://127.0.0.1:{}/metrics", manager.port("metrics")));
@@ -122,7 +124,7 @@ fn the_service_account_can_do_all_that_the_manager_needs_and_no_more() {
     for child in ["ingresses/shop", "deployments/worker"] {
         lab.wait_for(child, |_| true);
     }
-    lab.patch("webapps/shop", json!({"spec": {"enableIngress": false}})).ok();
+    lab.patch("webapps/shop", json!({"spec": {"enableIngress": false}})).expect_success();
     until("pruning", || !lab.exists("ingresses/shop"));
     lab.wait_for("workloads/worker", |workload| workload["status"]["ready"] == false);
     assert!(!manager.process.log().contains("forbidden: User"), "{}", manager.process.log());

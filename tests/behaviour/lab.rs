@@ -227,7 +227,7 @@ impl<'a> Lab<'a> {
     }
 
     pub fn delete(&self, resource: &str) {
-        self.api.delete(&self.path(resource)).ok();
+        self.api.delete(&self.path(resource)).expect_success();
     }
 
     /// Waits until `holds` is true of `resource`, and returns it.
@@ -236,13 +236,13 @@ impl<'a> Lab<'a> {
         eventually(resource, || {
             Some(self.api.get(&self.path(resource)))
                 .filter(Reply::is_success)
-                .map(Reply::ok)
+                .map(Reply::expect_success)
                 .filter(&holds)
         })
     }
 
     pub fn create(&self, name: &str, spec: Value) -> Value {
-        self.post("cronjobs", &cronjob(name, spec)).ok()
+        self.post("cronjobs", &cronjob(name, spec)).expect_success()
     }
 
     /// A CronJob that last ran at `last`. It is suspended until its status says so.
@@ -252,12 +252,12 @@ impl<'a> Lab<'a> {
             &format!("cronjobs/{name}/status"),
             json!({"status": {"lastScheduleTime": last}}),
         )
-        .ok();
+        .expect_success();
         self.edit(name, json!({"suspend": spec["suspend"]}))
     }
 
     pub fn edit(&self, name: &str, spec: Value) -> Value {
-        self.patch(&format!("cronjobs/{name}"), json!({"spec": spec})).ok()
+        self.patch(&format!("cronjobs/{name}"), json!({"spec": spec})).expect_success()
     }
 
     #[track_caller]
@@ -307,11 +307,11 @@ impl<'a> Lab<'a> {
     pub fn create_job(&self, job: &str, owner: Option<&Value>, slot: Option<Timestamp>) {
         let owners = owner.map(|owner| json!([{"apiVersion": owner["apiVersion"], "kind": "CronJob", "name": name(owner), "uid": owner["metadata"]["uid"], "controller": true}]));
         let metadata = json!({"name": job, "ownerReferences": owners, "annotations": slot.map(|slot| json!({SCHEDULED_AT: slot}))});
-        self.post("jobs", &merged(template(), json!({"metadata": metadata}))).ok();
+        self.post("jobs", &merged(template(), json!({"metadata": metadata}))).expect_success();
     }
 
     pub fn finish(&self, job: &str, succeeded: bool) {
-        self.patch(&format!("jobs/{job}/status"), ending(succeeded)).ok();
+        self.patch(&format!("jobs/{job}/status"), ending(succeeded)).expect_success();
     }
 
     /// The messages of a CronJob's Events with this reason.
@@ -334,9 +334,9 @@ impl<'a> Lab<'a> {
     pub fn exhaust_job_quota(&self) {
         let none = json!({"count/jobs.batch": "0"});
         self.post("resourcequotas", &json!({"metadata": {"name": "none"}, "spec": {"hard": none}}))
-            .ok();
+            .expect_success();
         self.patch("resourcequotas/none/status", json!({"status": {"hard": none, "used": none}}))
-            .ok();
+            .expect_success();
         let probe = merged(template(), json!({"metadata": {"name": "probe"}}));
         testbed::until("the quota", || {
             self.post("jobs?dryRun=All", &probe).text.contains("exceeded quota")

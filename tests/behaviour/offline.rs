@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use testbed::{documents, run};
 
 fn json_of(arguments: &[&str], input: &str) -> Value {
-    serde_json::from_str(&run(&mut cronwarden(arguments), input).ok()).unwrap()
+    serde_json::from_str(&run(&mut cronwarden(arguments), input).expect_success()).unwrap()
 }
 
 #[test]
@@ -21,7 +21,8 @@ fn explain_gives_words_warnings_and_runs_whatever_the_hosts_zone() {
         "30 2 * * *",
     ];
     let words =
-        run(cronwarden(&arguments).env("TZ", "Asia/Tokyo").env("TZDIR", "/nonexistent"), "").ok();
+        run(cronwarden(&arguments).env("TZ", "Asia/Tokyo").env("TZDIR", "/nonexistent"), "")
+            .expect_success();
     for part in [
         "At 02:30, every day.",
         "it will run once, at 03:00",
@@ -48,7 +49,11 @@ fn explain_gives_words_warnings_and_runs_whatever_the_hosts_zone() {
             .failed()
             .contains("Europe/Paris")
     );
-    assert!(run(&mut cronwarden(&["completions", "bash"]), "").ok().contains("--leader-elect"));
+    assert!(
+        run(&mut cronwarden(&["completions", "bash"]), "")
+            .expect_success()
+            .contains("--leader-elect")
+    );
 }
 
 #[test]
@@ -83,7 +88,7 @@ fn import_keeps_the_meaning_and_every_string() {
         built_in("b", json!({"concurrencyPolicy": "Replace"})),
         {"apiVersion": "v1", "kind": "ConfigMap"},
     ]);
-    let output = run(&mut cronwarden(&["import", "-"]), input.to_string()).ok();
+    let output = run(&mut cronwarden(&["import", "-"]), input.to_string()).expect_success();
     let expected = [
         cronjob(
             "a",
@@ -93,7 +98,7 @@ fn import_keeps_the_meaning_and_every_string() {
     ];
     assert_eq!(documents(&output), expected);
     let lab = Lab::new();
-    lab.kubectl(&["apply", "-f-"], &output).ok();
+    lab.kubectl(&["apply", "-f-"], &output).expect_success();
     assert_eq!(
         lab.get("cronjobs/a")["spec"],
         expected[0]["spec"],
@@ -133,7 +138,7 @@ fn the_timeline_shows_a_stampede_and_jitter_flattening_it() {
             cronwarden(&arguments).env("COLUMNS", width.to_string()).env("NO_COLOR", "1"),
             fleet(None),
         )
-        .ok();
+        .expect_success();
         assert!(
             picture.lines().all(|line| line.chars().count() <= width) && !picture.contains('\x1b'),
             "{picture}"

@@ -23,7 +23,7 @@ fn generated_files_match_the_code() {
         ),
         (&["reference"], &["docs"], "cli.md"),
     ] {
-        let generated = run(&mut cronwarden(arguments), "").ok();
+        let generated = run(&mut cronwarden(arguments), "").expect_success();
         for folder in folders {
             assert!(
                 read(&format!("{folder}/{file}")) == generated,

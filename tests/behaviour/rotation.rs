@@ -65,7 +65,7 @@ fn under_load(lab: &Lab, ports: &RwLock<Vec<u16>>, scenario: impl FnOnce()) {
         let stopper = StopOnDrop(&stop);
         let applies = scope.spawn(|| {
             until_stopped(&stop, || {
-                drop(lab.post("cronjobs?dryRun=All", &cronjob("a", json!({}))).ok())
+                drop(lab.post("cronjobs?dryRun=All", &cronjob("a", json!({}))).expect_success())
             })
         });
         let handshakes = scope.spawn(|| {
@@ -121,7 +121,8 @@ fn no_request_fails_across_two_ca_rotations_and_a_kill_in_the_middle_of_one() {
 fn a_deleted_emptied_or_corrupt_secret_heals_while_replicas_stay_trusted() {
     let lab = Lab::new();
     let (ports, _replicas) = install(&lab, &["--cert-validity=12s"]);
-    let overwrite = |data: Value| drop(lab.patch("secrets/certs", json!({"data": data})).ok());
+    let overwrite =
+        |data: Value| drop(lab.patch("secrets/certs", json!({"data": data})).expect_success());
     let damages: [&dyn Fn(); 4] = [
         &|| lab.delete("secrets/certs"),
         &|| overwrite(json!({"ca.crt": null, "ca.key": null, "tls.crt": "", "tls.key": ""})),
@@ -153,7 +154,7 @@ fn replicas_that_start_together_agree_and_keep_an_existing_secrets_type() {
         "secrets",
         &json!({"metadata": {"name": "certs"}, "type": "Opaque", "stringData": {"other": "kept"}}),
     )
-    .ok();
+    .expect_success();
     let replicas = [&["--leader-elect"][..], &["--leader-elect"], &[], &[]]
         .map(|flags| Manager::spawn(replica(&lab, 0, flags)));
     until("readiness", || replicas.iter().all(|replica| replica.probe("/readyz") == 200));
@@ -182,11 +183,13 @@ fn the_bundle_is_waited_for_repaired_and_all_that_is_touched() {
         until("the bundle", is_published);
     }
     let path = webhooks::path(KINDS[0], &lab.namespace);
-    let before = lab.api.get(&path).ok();
+    let before = lab.api.get(&path).expect_success();
     let removal = json!([{"op": "remove", "path": "/webhooks/0/clientConfig/caBundle"}]);
-    lab.api.send("PATCH", &path, "application/json-patch+json", &removal.to_string()).ok();
+    lab.api
+        .send("PATCH", &path, "application/json-patch+json", &removal.to_string())
+        .expect_success();
     until("the repair", is_published);
-    assert_eq!(lab.api.get(&path).ok()["webhooks"], before["webhooks"]);
+    assert_eq!(lab.api.get(&path).expect_success()["webhooks"], before["webhooks"]);
 }
 
 #[test]

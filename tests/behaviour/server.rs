@@ -108,7 +108,7 @@ fn large_bodies_past_their_allowance_are_refused_while_ordinary_ones_pass() {
     assert!(is_admitted(connect(&manager, None)));
     drop(holders);
     let largest = body() + &" ".repeat((8 << 20) - body().len());
-    assert_eq!(manager.post(VALIDATE, largest).ok()["response"]["allowed"], true);
+    assert_eq!(manager.post(VALIDATE, largest).expect_success()["response"]["allowed"], true);
 
     let chunk = format!("100000\r\n{}\r\n", " ".repeat(1 << 20));
     let endless =
@@ -171,7 +171,7 @@ fn curl_gets_verdicts_and_refusals_over_http2() {
         ]);
         curl.arg(manager.scratch.path("certs/ca.crt"))
             .arg(format!("https://localhost:{}{VALIDATE}", manager.port("webhooks")));
-        let output = testbed::run(&mut curl, body).ok();
+        let output = testbed::run(&mut curl, body).expect_success();
         assert!(output.ends_with(answer), "{output}");
     }
 }

@@ -6,7 +6,7 @@ use std::process::Command;
 use testbed::{Manager, Scratch, agent, checkout, read, read_reply, run, webhooks::decode};
 
 fn ask(manager: &Manager, path: &str, review: &Value) -> Value {
-    manager.post(path, review.to_string()).ok()["response"].take()
+    manager.post(path, review.to_string()).expect_success()["response"].take()
 }
 
 fn patch(response: &Value) -> Value {
@@ -42,7 +42,7 @@ fn the_printed_curl_line_works_inside_and_outside_a_checkout() {
             Command::new("sh").args(["-c", line]).current_dir(&folder).env("NO_PROXY", "localhost"),
             "",
         )
-        .ok();
+        .expect_success();
         assert!(answer.contains(r#""allowed":true,"patchType":"JSONPatch""#), "{answer}");
     }
 }
@@ -88,7 +88,7 @@ fn recorded_reviews_are_admitted_with_no_warning_however_they_are_saved() {
         for saved in [body.clone().into_bytes(), format!("\u{feff}{body}\r\n").into_bytes(), utf16]
         {
             assert_eq!(
-                manager.post(VALIDATE, saved).ok()["response"],
+                manager.post(VALIDATE, saved).expect_success()["response"],
                 json!({"uid": uid, "allowed": true}),
                 "{file}"
             );
@@ -110,7 +110,7 @@ fn a_denial_lists_every_fault_in_the_api_servers_form() {
             VALIDATE,
             merged(review(object), json!({"apiVersion": "admission.k8s.io/v1beta1"})).to_string(),
         )
-        .ok();
+        .expect_success();
     let status = &answer["response"]["status"];
     assert_eq!(
         (text(&answer["apiVersion"]), &status["code"], text(&status["reason"])),
@@ -210,7 +210,10 @@ fn an_answer_stays_short_whatever_the_input() {
         "{} bytes",
         reply.text.len()
     );
-    assert_eq!(reply.ok()["response"]["status"]["details"]["causes"].as_array().unwrap().len(), 20);
+    assert_eq!(
+        reply.expect_success()["response"]["status"]["details"]["causes"].as_array().unwrap().len(),
+        20
+    );
 }
 
 #[test]
@@ -348,7 +351,10 @@ fn a_long_update_is_defaulted_even_when_its_object_has_a_field_called_old_object
             r#"{{"kind":"AdmissionReview","apiVersion":"admission.k8s.io/v1","request":{request}}}"#
         );
         assert_eq!(
-            patch(&manager.post(MUTATE, body).ok()["response"]).as_array().unwrap().len(),
+            patch(&manager.post(MUTATE, body).expect_success()["response"])
+                .as_array()
+                .unwrap()
+                .len(),
             3,
             "{decoy}"
         );

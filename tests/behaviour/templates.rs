@@ -174,8 +174,9 @@ fn a_cronjob_is_admitted_exactly_when_its_job_could_be_created() {
             "{template}\nours: {ours:?}\ntheirs: {theirs:?}"
         );
         assert!(!ours.warnings.concat().contains("unchecked"), "{ours:?}");
-        let refused_locally =
-            local.post(VALIDATE, review(object).to_string()).ok()["response"]["allowed"] == false;
+        let refused_locally = local.post(VALIDATE, review(object).to_string()).expect_success()["response"]
+            ["allowed"]
+            == false;
         assert!(
             !(refused_locally && theirs.is_success()),
             "a local rule refuses what the API server takes: {template}"

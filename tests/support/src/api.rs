@@ -50,7 +50,7 @@ impl Reply {
 
     /// The object; the request must have succeeded.
     #[track_caller]
-    pub fn ok(self) -> Value {
+    pub fn expect_success(self) -> Value {
         assert!(self.is_success(), "HTTP {}: {}", self.code, self.text);
         self.json()
     }
@@ -118,7 +118,7 @@ impl Api {
     }
 
     pub fn list(&self, path: &str) -> Vec<Value> {
-        self.get(path).ok()["items"].as_array().cloned().unwrap_or_default()
+        self.get(path).expect_success()["items"].as_array().cloned().unwrap_or_default()
     }
 
     pub fn post(&self, path: &str, object: &Value) -> Reply {
@@ -135,7 +135,7 @@ impl Api {
 
     /// Records every later change to a collection, through restarts of the API server if it can.
     pub fn watch(&self, collection: &str) -> Watch {
-        let list = self.get(&format!("{collection}?limit=1")).ok();
+        let list = self.get(&format!("{collection}?limit=1")).expect_success();
         let mut version =
             list["metadata"]["resourceVersion"].as_str().unwrap_or_default().to_owned();
         let watch = Watch::default();

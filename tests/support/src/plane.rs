@@ -89,7 +89,7 @@ impl ControlPlane {
 
     /// Installs a kustomization of CRDs with plain client-side apply.
     pub fn install_crds(&self, folder: &str) {
-        self.kubectl(&["apply", "-k", &checkout(folder).to_string_lossy()], "").ok();
+        self.kubectl(&["apply", "-k", &checkout(folder).to_string_lossy()], "").expect_success();
         self.wait_for_crds();
     }
 
@@ -139,18 +139,18 @@ impl ControlPlane {
     /// The objects of a kustomization in the checkout.
     pub fn kustomize(&self, folder: &str) -> Vec<serde_json::Value> {
         crate::documents(
-            &self.kubectl(&["kustomize", &checkout(folder).to_string_lossy()], "").ok(),
+            &self.kubectl(&["kustomize", &checkout(folder).to_string_lossy()], "").expect_success(),
         )
     }
 
     pub fn create_namespace(&self, name: &str) {
-        self.api.post("/api/v1/namespaces", &json!({"metadata": {"name": name}})).ok();
+        self.api.post("/api/v1/namespaces", &json!({"metadata": {"name": name}})).expect_success();
     }
 
     /// A client that acts as a ServiceAccount, which must exist.
     pub fn as_service_account(&self, namespace: &str, name: &str) -> Api {
         let path = format!("/api/v1/namespaces/{namespace}/serviceaccounts/{name}/token");
-        let reply = self.api.post(&path, &json!({"spec": {}})).ok();
+        let reply = self.api.post(&path, &json!({"spec": {}})).expect_success();
         Api {
             token: reply["status"]["token"].as_str().unwrap_or_default().to_owned(),
             ..self.api.clone()

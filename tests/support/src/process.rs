@@ -154,7 +154,7 @@ pub struct Outcome {
 impl Outcome {
     /// Its standard output; it must have succeeded.
     #[track_caller]
-    pub fn ok(self) -> String {
+    pub fn expect_success(self) -> String {
         assert_eq!(self.code, Some(0), "{}{}", self.stdout, self.stderr);
         self.stdout
     }

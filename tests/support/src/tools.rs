@@ -182,6 +182,9 @@ mod tests {
         let error = unpack_archive(&url, "00", &scratch.path("bin")).unwrap_err();
         assert!(error.to_string().contains("checksum") && !scratch.path("bin").exists(), "{error}");
         unpack_archive(&url, &checksum, &scratch.path("bin")).unwrap();
-        assert_eq!(crate::run(&mut Command::new(scratch.path("bin/etcd")), "").ok(), "ready\n");
+        assert_eq!(
+            crate::run(&mut Command::new(scratch.path("bin/etcd")), "").expect_success(),
+            "ready\n"
+        );
     }
 }

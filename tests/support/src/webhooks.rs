@@ -41,7 +41,7 @@ impl Registration<'_> {
                 );
             }
             configuration["metadata"] = json!({"name": self.name});
-            api.post(path(&kind, "").trim_end_matches('/'), &configuration).ok();
+            api.post(path(&kind, "").trim_end_matches('/'), &configuration).expect_success();
         }
     }
 }
