@@ -14,7 +14,12 @@ use serde::{Deserialize, Serialize};
 
 /// The API server enforces this schema, and prunes fields that it does not name.
 #[derive(CustomResource, Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[kube(group = "stable.example.com", version = "v1", kind = "CronTab", namespaced)]
+#[kube(
+    group = "stable.example.com",
+    version = "v1",
+    kind = "CronTab",
+    namespaced
+)]
 #[kube(shortname = "ct")]
 #[serde(rename_all = "camelCase")]
 struct CronTabSpec {
@@ -53,5 +58,9 @@ impl Validate for CronTabs {
 }
 
 fn main() -> std::process::ExitCode {
-    Operator::new("crontab").crd::<CronTab>().mutate(CronTabs).validate(CronTabs).main()
+    Operator::new("crontab")
+        .crd::<CronTab>()
+        .mutate(CronTabs)
+        .validate(CronTabs)
+        .main()
 }

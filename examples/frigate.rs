@@ -12,7 +12,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 #[derive(CustomResource, Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[kube(group = "webapp.example.com", version = "v1", kind = "Frigate", namespaced)]
+#[kube(
+    group = "webapp.example.com",
+    version = "v1",
+    kind = "Frigate",
+    namespaced
+)]
 #[kube(status = "FrigateStatus")]
 struct FrigateSpec {
     /// Any text.
@@ -35,12 +40,20 @@ impl Reconcile for Frigates {
     fn status(&self, frigate: &Frigate, observed: &Observed<'_>) -> FrigateStatus {
         let ready = match &frigate.spec.foo {
             Some(text) => observed.conditions.state("Ready", true, "FooIsSet", text),
-            None => observed.conditions.state("Ready", false, "FooIsMissing", "Set spec.foo"),
+            None => observed
+                .conditions
+                .state("Ready", false, "FooIsMissing", "Set spec.foo"),
         };
-        FrigateStatus { observed_generation: frigate.metadata.generation, conditions: vec![ready] }
+        FrigateStatus {
+            observed_generation: frigate.metadata.generation,
+            conditions: vec![ready],
+        }
     }
 }
 
 fn main() -> std::process::ExitCode {
-    Operator::new("frigate").crd::<Frigate>().reconcile(Frigates).main()
+    Operator::new("frigate")
+        .crd::<Frigate>()
+        .reconcile(Frigates)
+        .main()
 }

@@ -39,14 +39,23 @@ pub fn operator(defaults: Defaults, kinds: impl IntoIterator<Item = OptionalKind
     let in_checkout = std::path::Path::new(SAMPLE_FILE).exists();
     let operator = Operator::new("cronwarden")
         .mutate(defaults)
-        .sample(if in_checkout { format!("@{SAMPLE_FILE}") } else { SAMPLE_REVIEW.to_owned() })
+        .sample(if in_checkout {
+            format!("@{SAMPLE_FILE}")
+        } else {
+            SAMPLE_REVIEW.to_owned()
+        })
         .validate(Rules(ClockRule::OncePerDay))
         .controller(move |term| cronjob::controller::run(defaults, term));
     let kinds: std::collections::BTreeSet<_> = kinds.into_iter().collect();
-    kinds.into_iter().fold(operator, |operator, kind| match kind {
-        OptionalKind::WebApp => operator.mutate(WebApps).validate(WebApps).reconcile(WebApps),
-        OptionalKind::Workload => operator.validate(Workloads).reconcile(Workloads),
-    })
+    kinds
+        .into_iter()
+        .fold(operator, |operator, kind| match kind {
+            OptionalKind::WebApp => operator
+                .mutate(WebApps)
+                .validate(WebApps)
+                .reconcile(WebApps),
+            OptionalKind::Workload => operator.validate(Workloads).reconcile(Workloads),
+        })
 }
 
 /// The entry points of the fuzz targets.
@@ -72,13 +81,18 @@ pub mod fuzz {
 
     /// Reads `text` as a schedule and searches it from `second`, in a zone with odd clock changes.
     pub fn schedule(text: &str, second: u32) {
-        let (Ok(parsed), Ok(zone)) =
-            (text.parse::<schedule::Schedule>(), schedule::zone(Some("Australia/Lord_Howe")))
-        else {
+        let (Ok(parsed), Ok(zone)) = (
+            text.parse::<schedule::Schedule>(),
+            schedule::zone(Some("Australia/Lord_Howe")),
+        ) else {
             return;
         };
         let now = schedule::shift(jiff::Timestamp::UNIX_EPOCH, i64::from(second / 2));
-        let frame = schedule::Frame { zone, anchor: now, rule: ClockRule::OncePerDay };
+        let frame = schedule::Frame {
+            zone,
+            anchor: now,
+            rule: ClockRule::OncePerDay,
+        };
         drop((parsed.describe(), parsed.traps(&frame, now)));
         let next = parsed.next_after(now, &frame);
         assert!(next > Some(now), "an admitted schedule must fire");

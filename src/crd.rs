@@ -48,7 +48,10 @@ pub fn crd_yaml<K: CustomResourceExt>() -> anyhow::Result<String> {
 }
 
 fn structural(node: &Value, definitions: &Map<String, Value>) -> Value {
-    if let Some(name) = node["$ref"].as_str().and_then(|path| path.rsplit('/').next()) {
+    if let Some(name) = node["$ref"]
+        .as_str()
+        .and_then(|path| path.rsplit('/').next())
+    {
         // `cpu: 0.5` is neither an integer nor a string.
         if name.ends_with(".Quantity") || name.ends_with(".FieldsV1") {
             return json!({"nullable": true, "x-kubernetes-preserve-unknown-fields": true});
@@ -66,13 +69,21 @@ fn structural(node: &Value, definitions: &Map<String, Value>) -> Value {
     };
     // Server-side apply refuses a null, as in `env:` with nothing after it, unless this allows it.
     let nullable = ("nullable".to_owned(), true.into());
-    node.as_object().into_iter().flatten().filter_map(keep).chain([nullable]).collect()
+    node.as_object()
+        .into_iter()
+        .flatten()
+        .filter_map(keep)
+        .chain([nullable])
+        .collect()
 }
 
 fn properties(fields: &Map<String, Value>, definitions: &Map<String, Value>) -> Value {
     let property = |(name, field): (&String, &Value)| {
         let mut schema = structural(field, definitions);
-        let key = KEYED_LISTS.iter().find(|(list, _)| list == name).map(|(_, key)| *key);
+        let key = KEYED_LISTS
+            .iter()
+            .find(|(list, _)| list == name)
+            .map(|(_, key)| *key);
         if let Some(key) = key.filter(|key| schema["items"]["properties"].get(key).is_some()) {
             key_list(&mut schema, key);
         }

@@ -25,7 +25,10 @@
 //! }
 //! ```
 
-#![cfg_attr(not(test), warn(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
+#![cfg_attr(
+    not(test),
+    warn(clippy::unwrap_used, clippy::expect_used, clippy::panic)
+)]
 
 // Each group imports only from the groups below it; a test holds it to that.
 mod cli;

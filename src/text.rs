@@ -36,7 +36,12 @@ pub fn stable_hash<'a>(parts: impl IntoIterator<Item = &'a str>) -> u64 {
         context.update(part.as_bytes());
         context.update(&[0]);
     }
-    context.finish().as_ref().iter().take(8).fold(0, |hash, &byte| hash << 8 | u64::from(byte))
+    context
+        .finish()
+        .as_ref()
+        .iter()
+        .take(8)
+        .fold(0, |hash, &byte| hash << 8 | u64::from(byte))
 }
 
 /// [`stable_hash`] as 16 hexadecimal digits.

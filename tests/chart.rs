@@ -8,19 +8,30 @@ fn helm_template(settings: &[&str]) -> Outcome {
     let mut helm = Command::new(tools::extra("helm", "kubernetes-helm"));
     helm.args(["template", "cronwarden", "--namespace=cronwarden-system"])
         .arg(checkout("config/chart"));
-    run(helm.args(settings.iter().map(|setting| format!("--set={setting}"))), "")
+    run(
+        helm.args(settings.iter().map(|setting| format!("--set={setting}"))),
+        "",
+    )
 }
 
 fn kustomize(entry: &str, components: &[&str]) -> String {
     let scratch = Scratch::default();
     std::os::unix::fs::symlink(checkout("config"), scratch.path("config")).unwrap();
-    let components: Vec<_> =
-        components.iter().map(|name| format!("config/components/{name}")).collect();
+    let components: Vec<_> = components
+        .iter()
+        .map(|name| format!("config/components/{name}"))
+        .collect();
     scratch.write(
         "kustomization.yaml",
         json!({"resources": [entry], "components": components}).to_string(),
     );
-    run(Command::new(tools::path("kubectl")).arg("kustomize").arg(scratch.path("")), "").ok()
+    run(
+        Command::new(tools::path("kubectl"))
+            .arg("kustomize")
+            .arg(scratch.path("")),
+        "",
+    )
+    .ok()
 }
 
 /// By kind and name, without what only Helm or only kustomize adds.
@@ -34,14 +45,20 @@ fn objects(yaml: &str) -> BTreeMap<String, Value> {
         .filter(|object| object["kind"].is_string() && object["kind"] != "Namespace");
     let strip = |mut object: Value| {
         json_patch::merge(&mut object, &helm_only);
-        (format!("{} {}", object["kind"], object["metadata"]["name"]), object)
+        (
+            format!("{} {}", object["kind"], object["metadata"]["name"]),
+            object,
+        )
     };
     objects.map(strip).collect()
 }
 
 #[test]
 fn the_chart_renders_what_kustomize_does() {
-    let (cert_manager, apps) = ("certificates.mode=cert-manager", "enableKinds={WebApp,Workload}");
+    let (cert_manager, apps) = (
+        "certificates.mode=cert-manager",
+        "enableKinds={WebApp,Workload}",
+    );
     let everything = [
         cert_manager,
         apps,
@@ -59,10 +76,16 @@ fn the_chart_renders_what_kustomize_does() {
             &everything,
         ),
     ] {
-        let (ours, charts) =
-            (objects(&kustomize(entry, components)), objects(&helm_template(settings).ok()));
+        let (ours, charts) = (
+            objects(&kustomize(entry, components)),
+            objects(&helm_template(settings).ok()),
+        );
         assert!(ours.len() > 15);
-        assert_eq!(ours.keys().collect::<Vec<_>>(), charts.keys().collect::<Vec<_>>(), "{entry}");
+        assert_eq!(
+            ours.keys().collect::<Vec<_>>(),
+            charts.keys().collect::<Vec<_>>(),
+            "{entry}"
+        );
         for (key, object) in ours {
             assert_eq!(object, charts[&key], "{key} in {entry}");
         }

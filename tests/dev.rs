@@ -15,7 +15,10 @@ async fn main() -> std::io::Result<()> {
         manifests = plane.kustomize("config/apps");
     }
     let mut command = Command::new(&cronwarden);
-    command.arg("--kubeconfig").arg(&plane.kubeconfig).args(std::env::args().skip(1));
+    command
+        .arg("--kubeconfig")
+        .arg(&plane.kubeconfig)
+        .args(std::env::args().skip(1));
     let mut manager = Manager::start(command);
     let registration = webhooks::Registration {
         name: "cronwarden",
@@ -26,8 +29,10 @@ async fn main() -> std::io::Result<()> {
     registration.create(&plane.api, manifests);
     webhooks::wait_until_active(&plane.api, "default");
 
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (mut interrupt, mut terminate) = (
+        signal(SignalKind::interrupt())?,
+        signal(SignalKind::terminate())?,
+    );
     let links = checkout(".dev");
     std::fs::remove_dir_all(&links).ok();
     std::fs::create_dir(&links)?;

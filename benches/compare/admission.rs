@@ -73,9 +73,14 @@ struct Servers {
 impl Servers {
     fn start() -> Self {
         let certificates = Certificates::new();
-        let (mut floor, port) =
-            (on_core(0, std::env::current_exe().expect("our own path")), free_port());
-        floor.arg(floor::MODE).arg(certificates.folder.path("")).arg(port.to_string());
+        let (mut floor, port) = (
+            on_core(0, std::env::current_exe().expect("our own path")),
+            free_port(),
+        );
+        floor
+            .arg(floor::MODE)
+            .arg(certificates.folder.path(""))
+            .arg(port.to_string());
         let mut all = vec![
             standalone(on_core(0, CRONWARDEN), &certificates),
             certificates.listen(floor, port),
@@ -87,7 +92,11 @@ impl Servers {
             all.push(certificates.serve(command));
             plane
         });
-        Self { certificates, all, _plane: plane }
+        Self {
+            certificates,
+            all,
+            _plane: plane,
+        }
     }
 
     /// The servers take turns, so that noise falls on all alike. Gives the median of each figure.
@@ -119,16 +128,20 @@ impl Servers {
 
     /// CPU per request in µs, and p99 latency in ms.
     fn measure(&self, path: &str, reviews: &[Value], allowed: bool) -> [Figures; 2] {
-        let requests: Vec<_> =
-            reviews.iter().map(|review| load::request(path, &as_sent(review))).collect();
+        let requests: Vec<_> = reviews
+            .iter()
+            .map(|review| load::request(path, &as_sent(review)))
+            .collect();
         // Sixteen of the largest would be past the limit on buffered bytes.
         let connections = if requests[0].len() > 1 << 20 { 4 } else { 16 };
         self.compare(|server, process, port| {
             let streams = std::iter::repeat_with(load::connector(port, &self.certificates.ca))
                 .take(connections)
                 .collect();
-            let (before, expected) =
-                (cpu_seconds(process), format!(r#""allowed":{}"#, allowed || server == 1));
+            let (before, expected) = (
+                cpu_seconds(process),
+                format!(r#""allowed":{}"#, allowed || server == 1),
+            );
             let latencies = load::drive(streams, &requests, &expected, TURN);
             [
                 (cpu_seconds(process) - before) * 1e6 / latencies.len() as f64,
@@ -140,7 +153,10 @@ impl Servers {
 
 pub fn run(table: &mut Table) {
     let servers = Servers::start();
-    let (small, large) = (recorded("small-create"), update(&json!({"schedule": "18 2 * * 1-6"})));
+    let (small, large) = (
+        recorded("small-create"),
+        update(&json!({"schedule": "18 2 * * 1-6"})),
+    );
     let mut ratios = Vec::new();
     for (name, review) in [("2.4 KB create", &small), ("30 KB update", &large)] {
         for (webhook, path) in [("mutate", MUTATE), ("validate", VALIDATE)] {
@@ -157,21 +173,38 @@ pub fn run(table: &mut Table) {
             ratios.iter().product::<f64>().powf(0.25),
         );
     }
-    let zones = ["Europe/Berlin", "America/New_York", "Asia/Kolkata", "Australia/Sydney"];
+    let zones = [
+        "Europe/Berlin",
+        "America/New_York",
+        "Asia/Kolkata",
+        "Australia/Sydney",
+    ];
     let schedule = |n: usize| json!({"schedule": format!("{} {} * * {}-6", n % 60, n / 60 % 24, n / 1440), "timeZone": zones[n % 4]});
     for (name, reviews, allowed) in [
         (
             "30 KB update of the template",
-            vec![update(&json!({"jobTemplate": {"spec": {"backoffLimit": 9}}}))],
+            vec![update(
+                &json!({"jobTemplate": {"spec": {"backoffLimit": 9}}}),
+            )],
             true,
         ),
-        ("Denial", vec![with_spec(small.clone(), &json!({"schedule": "0 0 * * 8"}))], false),
+        (
+            "Denial",
+            vec![with_spec(small.clone(), &json!({"schedule": "0 0 * * 8"}))],
+            false,
+        ),
         (
             "5,000 different schedules and zones",
-            (0..5000).map(|n| with_spec(small.clone(), &schedule(n))).collect(),
+            (0..5000)
+                .map(|n| with_spec(small.clone(), &schedule(n)))
+                .collect(),
             true,
         ),
-        ("Every scheduling field", vec![with_spec(small.clone(), &objects::every_feature())], true),
+        (
+            "Every scheduling field",
+            vec![with_spec(small.clone(), &objects::every_feature())],
+            true,
+        ),
         ("300 KB create", vec![with_variables(4400)], true),
         ("3 MB create", vec![with_variables(44_000)], true),
     ] {
@@ -182,8 +215,10 @@ pub fn run(table: &mut Table) {
         );
     }
     let [handshakes] = servers.compare(|_, process, port| {
-        let (connect, before) =
-            (load::connector(port, &servers.certificates.ca), cpu_seconds(process));
+        let (connect, before) = (
+            load::connector(port, &servers.certificates.ca),
+            cpu_seconds(process),
+        );
         (0..500).for_each(|_| drop(connect()));
         [500.0 / (cpu_seconds(process) - before)]
     });
@@ -196,14 +231,19 @@ pub fn flood(table: &mut Table) {
     let (server, port) = standalone(Command::new(CRONWARDEN), &certificates);
     let container = json!({"volumeMounts": vec![json!({}); 2500]});
     let template = json!({"jobTemplate": {"spec": {"template": {"spec": {"containers": vec![container; 1100]}}}}});
-    let request =
-        load::request(VALIDATE, &with_spec(recorded("small-create"), &template).to_string());
+    let request = load::request(
+        VALIDATE,
+        &with_spec(recorded("small-create"), &template).to_string(),
+    );
     let connect = load::connector(port, &certificates.ca);
     let took = seconds(|| {
         objects::in_parallel(600, 200, |_| {
             let mut stream = connect();
             // A refusal may come before the whole body has gone.
-            stream.write_all(&request).and_then(|()| stream.read(&mut [0; 64])).ok();
+            stream
+                .write_all(&request)
+                .and_then(|()| stream.read(&mut [0; 64]))
+                .ok();
         });
     });
     table.add(

@@ -25,13 +25,20 @@ fn latencies(plane: &ControlPlane, namespace: &str, base: &Value, n: usize) -> [
         seconds(|| {
             plane
                 .api
-                .patch(&format!("{collection}/stored?dryRun=All"), &json!({"spec": spec}))
+                .patch(
+                    &format!("{collection}/stored?dryRun=All"),
+                    &json!({"spec": spec}),
+                )
                 .expect_success()
         })
     };
     let fresh = variant(&object, &format!("c{n}"), &json!({}));
-    let create =
-        seconds(|| plane.api.post(&format!("{collection}?dryRun=All"), &fresh).expect_success());
+    let create = seconds(|| {
+        plane
+            .api
+            .post(&format!("{collection}?dryRun=All"), &fresh)
+            .expect_success()
+    });
     [
         create,
         update(json!({"jobTemplate": {"spec": {"backoffLimit": 100 + n}}})),
@@ -43,8 +50,12 @@ fn latencies(plane: &ControlPlane, namespace: &str, base: &Value, n: usize) -> [
 pub fn run(table: &mut Table) {
     let (plane, certificates) = (ControlPlane::start(), Certificates::new());
     let mut ours = Command::new(peers::CRONWARDEN);
-    ours.args(["--webhook-host=127.0.0.1", "--watch-namespace=ours", "--kubeconfig"])
-        .arg(&plane.kubeconfig);
+    ours.args([
+        "--webhook-host=127.0.0.1",
+        "--watch-namespace=ours",
+        "--kubeconfig",
+    ])
+    .arg(&plane.kubeconfig);
     let mut servers = vec![("ours", Some(certificates.serve(ours))), ("floor", None)];
     if let Some(program) = peers::tutorial() {
         let mut command = Command::new(program);
@@ -66,10 +77,20 @@ pub fn run(table: &mut Table) {
     }
     for (size, base) in [("small", objects::small()), ("large", objects::large())] {
         let rounds: Vec<Vec<_>> = (0..WRITES)
-            .map(|n| servers.iter().map(|(name, _)| latencies(&plane, name, &base, n)).collect())
+            .map(|n| {
+                servers
+                    .iter()
+                    .map(|(name, _)| latencies(&plane, name, &base, n))
+                    .collect()
+            })
             .collect();
-        for (index, write) in
-            ["create", "update of the template", "update of another field"].into_iter().enumerate()
+        for (index, write) in [
+            "create",
+            "update of the template",
+            "update of another field",
+        ]
+        .into_iter()
+        .enumerate()
         {
             let of = |server: usize| {
                 (server < servers.len())
@@ -124,5 +145,9 @@ pub fn kinds(table: &mut Table) {
         );
         table.add(&format!("500 {kind}s, three children each"), "s", took);
     }
-    table.add("Peak memory with those 1,000", "MiB", peers::peak_mebibytes(&manager.process));
+    table.add(
+        "Peak memory with those 1,000",
+        "MiB",
+        peers::peak_mebibytes(&manager.process),
+    );
 }

@@ -10,7 +10,9 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use testbed::{ControlPlane, Process, Watch, eventually};
 
 fn unix(time: SystemTime) -> f64 {
-    time.duration_since(UNIX_EPOCH).expect("after 1970").as_secs_f64()
+    time.duration_since(UNIX_EPOCH)
+        .expect("after 1970")
+        .as_secs_f64()
 }
 
 fn last_job_seen(watch: &Watch, count: usize) -> f64 {
@@ -45,7 +47,13 @@ impl Fleet {
         );
         let controller = controller.start(&plane, &certificates);
         wait_until_quiet(&controller);
-        Self { controller, certificates, plane, slot, count }
+        Self {
+            controller,
+            certificates,
+            plane,
+            slot,
+            count,
+        }
     }
 
     fn burst(&self) -> f64 {
@@ -69,7 +77,12 @@ fn floor(count: usize) -> f64 {
         .collect();
     let (watch, started) = (plane.api.watch(JOBS), unix(SystemTime::now()));
     objects::in_parallel(count, 32, |n| {
-        assert!(plane.api.send("POST", JOBS, "application/json", &jobs[n]).is_success())
+        assert!(
+            plane
+                .api
+                .send("POST", JOBS, "application/json", &jobs[n])
+                .is_success()
+        )
     });
     last_job_seen(&watch, count) - started
 }
@@ -77,7 +90,9 @@ fn floor(count: usize) -> f64 {
 pub fn run(table: &mut Table) {
     let rounds = std::env::var("ROUNDS").map_or(3, |rounds| rounds.parse().expect("a number"));
     let burst = |controller: Controller| {
-        controller.is_available().then(|| Fleet::new(controller, 1000, &json!({})).burst())
+        controller
+            .is_available()
+            .then(|| Fleet::new(controller, 1000, &json!({})).burst())
     };
     let round = |_| {
         let figures = [
@@ -91,12 +106,21 @@ pub fn run(table: &mut Table) {
     };
     let rounds: Vec<_> = (0..rounds).map(round).collect();
     let of = |index: usize| {
-        rounds.iter().map(|round| round[index]).collect::<Option<Vec<_>>>().map(median)
+        rounds
+            .iter()
+            .map(|round| round[index])
+            .collect::<Option<Vec<_>>>()
+            .map(median)
     };
     table.add(
         "Burst of 1,000",
         "s",
-        Figures { ours: of(0).unwrap_or_default(), floor: of(1), tutorial: of(2), built_in: of(3) },
+        Figures {
+            ours: of(0).unwrap_or_default(),
+            floor: of(1),
+            tutorial: of(2),
+            built_in: of(3),
+        },
     );
     table.add(
         "Burst of 1,000 with every scheduling field",
@@ -117,8 +141,16 @@ pub fn run(table: &mut Table) {
         (unix(seen) - job["c0-".len()..].parse::<f64>().expect("a slot")) * 1e3
     };
     let delays: Vec<_> = watch.seen("ADDED").into_iter().map(delay).collect();
-    table.add("A lone slot to its Job, median of 20", "ms", median(delays.clone()));
-    table.add("A lone slot to its Job, worst of 20", "ms", quantile(delays, 1.0));
+    table.add(
+        "A lone slot to its Job, median of 20",
+        "ms",
+        median(delays.clone()),
+    );
+    table.add(
+        "A lone slot to its Job, worst of 20",
+        "ms",
+        quantile(delays, 1.0),
+    );
 }
 
 pub fn growth(table: &mut Table) {
@@ -133,14 +165,21 @@ pub fn growth(table: &mut Table) {
             peers::peak_mebibytes(&fleet.controller),
         );
         fleet.controller.kill();
-        let changes = fleet.plane.api.watch(&objects::collection(&objects::small()));
+        let changes = fleet
+            .plane
+            .api
+            .watch(&objects::collection(&objects::small()));
         let start_up = seconds(|| {
             fleet.controller = Controller::Ours.start(&fleet.plane, &fleet.certificates);
             testbed::until("the controller", || {
                 fleet.controller.log().contains("controller started")
             });
         });
-        table.add(&format!("{count} CronJobs and their Jobs: start-up"), "s", start_up);
+        table.add(
+            &format!("{count} CronJobs and their Jobs: start-up"),
+            "s",
+            start_up,
+        );
         wait_until_quiet(&fleet.controller);
         let before = cpu_seconds(&fleet.controller);
         std::thread::sleep(IDLE);

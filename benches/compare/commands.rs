@@ -14,7 +14,9 @@ fn time(scratch: &Scratch, arguments: &[&str]) -> f64 {
         seconds(|| {
             assert!(
                 testbed::run(
-                    Command::new(CRONWARDEN).args(arguments).current_dir(scratch.path("")),
+                    Command::new(CRONWARDEN)
+                        .args(arguments)
+                        .current_dir(scratch.path("")),
                     ""
                 )
                 .stdout
@@ -34,14 +36,19 @@ pub fn run(table: &mut Table) {
             format!("*/{} * * * *", [1, 5, 15][n % 3]),
             format!("{} * * * 1-5", n % 60),
         ];
-        sample.replace("* * * * *", &schedule[n % 7 % 3]).replacen("hello", &format!("c{n}"), 1)
+        sample
+            .replace("* * * * *", &schedule[n % 7 % 3])
+            .replacen("hello", &format!("c{n}"), 1)
             + "---\n"
     };
     let manifests = |count| (0..count).map(manifest).collect::<String>();
     (0..10_000).for_each(|n| drop(scratch.write(&format!("folder/{n}.yaml"), manifest(n))));
     scratch.write("10k.yaml", manifests(10_000));
     scratch.write("100k.yaml", manifests(100_000));
-    scratch.write("faulty.yaml", manifests(10_000).replace("OnFailure", "Always"));
+    scratch.write(
+        "faulty.yaml",
+        manifests(10_000).replace("OnFailure", "Always"),
+    );
     scratch.write(
         "built-in.yaml",
         manifests(10_000).replace("batch.tutorial.kubebuilder.io/v1", "batch/v1"),
@@ -54,18 +61,37 @@ pub fn run(table: &mut Table) {
     table.add(
         "explain",
         "ms",
-        time(&scratch, &["explain", "--time-zone=Europe/Berlin", "30 2 * * *"]) * 1e3,
+        time(
+            &scratch,
+            &["explain", "--time-zone=Europe/Berlin", "30 2 * * *"],
+        ) * 1e3,
     );
-    table.add("check, one manifest", "ms", time(&scratch, &["check", "folder/0.yaml"]) * 1e3);
+    table.add(
+        "check, one manifest",
+        "ms",
+        time(&scratch, &["check", "folder/0.yaml"]) * 1e3,
+    );
     for (measure, arguments) in [
         ("check, 10,000 manifests in one file", ["check", "10k.yaml"]),
-        ("check, 100,000 manifests in one file", ["check", "100k.yaml"]),
+        (
+            "check, 100,000 manifests in one file",
+            ["check", "100k.yaml"],
+        ),
         ("check, 10,000 files", ["check", "folder"]),
-        ("check, 10,000 manifests with a fault each", ["check", "faulty.yaml"]),
+        (
+            "check, 10,000 manifests with a fault each",
+            ["check", "faulty.yaml"],
+        ),
         ("check, 1,000 manifests of 10 KB", ["check", "large.yaml"]),
         ("import, 10,000 manifests", ["import", "built-in.yaml"]),
-        ("timeline, 10,000 manifests, reading included", ["timeline", "10k.yaml"]),
-        ("timeline, 10,000 that run every minute", ["timeline", "dense.yaml"]),
+        (
+            "timeline, 10,000 manifests, reading included",
+            ["timeline", "10k.yaml"],
+        ),
+        (
+            "timeline, 10,000 that run every minute",
+            ["timeline", "dense.yaml"],
+        ),
     ] {
         table.add(measure, "s", time(&scratch, &arguments));
     }
@@ -77,14 +103,20 @@ fn with_a_cluster(table: &mut Table, scratch: &Scratch) {
     let (_manager, watch) = (peers::cronwarden(&plane, &[]), plane.api.watch(JOBS));
     let kubeconfig = format!("--kubeconfig={}", plane.kubeconfig.display());
     let mut spec: Value = objects::every_feature();
-    json_patch::merge(&mut spec, &json!({"concurrencyPolicy": "Allow", "suspend": true}));
+    json_patch::merge(
+        &mut spec,
+        &json!({"concurrencyPolicy": "Allow", "suspend": true}),
+    );
     objects::create_fleet(&plane.api, &base, 1, &spec);
     let path = objects::collection(&base) + "/c0";
     let wait_for_jobs = |count| until("Jobs", || watch.seen("ADDED").len() >= count);
 
     let trigger = seconds(|| {
-        testbed::run(Command::new(CRONWARDEN).args(["trigger", "c0", &kubeconfig]), "")
-            .expect_success();
+        testbed::run(
+            Command::new(CRONWARDEN).args(["trigger", "c0", &kubeconfig]),
+            "",
+        )
+        .expect_success();
         wait_for_jobs(1);
     });
     table.add("trigger, until its Job exists", "ms", trigger * 1e3);
@@ -105,10 +137,16 @@ fn with_a_cluster(table: &mut Table, scratch: &Scratch) {
     let long_ago = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(24);
     plane
         .api
-        .patch(&format!("{path}/status"), &json!({"status": {"lastScheduleTime": long_ago}}))
+        .patch(
+            &format!("{path}/status"),
+            &json!({"status": {"lastScheduleTime": long_ago}}),
+        )
         .expect_success();
     let catch_up = seconds(|| {
-        plane.api.patch(&path, &json!({"spec": {"suspend": false}})).expect_success();
+        plane
+            .api
+            .patch(&path, &json!({"spec": {"suspend": false}}))
+            .expect_success();
         wait_for_jobs(1101);
     });
     table.add("Catching up 1,000 slots of one CronJob", "s", catch_up);

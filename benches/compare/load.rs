@@ -24,7 +24,10 @@ pub fn connector(port: u16, ca: &str) -> impl Fn() -> Tls + Sync {
 fn response(stream: &mut BufReader<Tls>) -> String {
     let mut head = String::new();
     while !head.ends_with("\r\n\r\n") {
-        assert!(stream.read_line(&mut head).expect("a response") > 0, "closed after {head:?}");
+        assert!(
+            stream.read_line(&mut head).expect("a response") > 0,
+            "closed after {head:?}"
+        );
     }
     assert!(head.starts_with("HTTP/1.1 200"), "{head}");
     let length = head
@@ -33,7 +36,10 @@ fn response(stream: &mut BufReader<Tls>) -> String {
         .and_then(|(_, rest)| rest.lines().next()?.parse().ok());
     let mut body = String::new();
     if let Some(length) = length {
-        stream.take(length).read_to_string(&mut body).expect("a body");
+        stream
+            .take(length)
+            .read_to_string(&mut body)
+            .expect("a body");
     }
     while length.is_none() && !body.ends_with("\r\n0\r\n\r\n") {
         assert!(stream.read_line(&mut body).expect("a chunk") > 0);

@@ -32,15 +32,20 @@ const PARTS: [Part; 9] = [
 ];
 
 fn main() {
-    let arguments: Vec<_> =
-        std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let arguments: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|argument| argument != "--bench")
+        .collect();
     if let [mode, folder, port] = &arguments[..]
         && mode == floor::MODE
     {
         return floor::serve(folder.as_ref(), port.parse().expect("a port"));
     }
     let names = PARTS.map(|(name, _)| name);
-    assert!(arguments.iter().all(|part| names.contains(&part.as_str())), "the parts are {names:?}");
+    assert!(
+        arguments.iter().all(|part| names.contains(&part.as_str())),
+        "the parts are {names:?}"
+    );
     if peers::tutorial().is_none() {
         eprintln!("TUTORIAL is not set, so its column stays empty.");
     }

@@ -15,7 +15,9 @@ fn peaks<const N: usize>(controllers: [Controller; N]) -> [[Option<f64>; N]; 2] 
     }
     let (plane, certificates) = (ControlPlane::start(), Certificates::new());
     let peak = |controller: Controller| {
-        let process = controller.is_available().then(|| controller.start(&plane, &certificates))?;
+        let process = controller
+            .is_available()
+            .then(|| controller.start(&plane, &certificates))?;
         wait_until_quiet(&process);
         Some(peak_mebibytes(&process))
     };
@@ -25,27 +27,44 @@ fn peaks<const N: usize>(controllers: [Controller; N]) -> [[Option<f64>; N]; 2] 
     let now = jiff::Timestamp::now().as_second();
     objects::in_parallel(2000, 8, |n| {
         let cronjob = objects::variant(&base, &format!("c{n}"), &json!({"schedule": "@yearly"}));
-        let owner = plane.api.post(&objects::collection(&base), &cronjob).expect_success();
+        let owner = plane
+            .api
+            .post(&objects::collection(&base), &cronjob)
+            .expect_success();
         (1..=3).for_each(|back| {
-            assert!(plane.api.post(JOBS, &objects::job(&owner, now - back * 60)).is_success())
+            assert!(
+                plane
+                    .api
+                    .post(JOBS, &objects::job(&owner, now - back * 60))
+                    .is_success()
+            )
         });
     });
     [idle, controllers.map(peak)]
 }
 
 pub fn run(table: &mut Table) {
-    let (custom, built_in) =
-        (peaks([Controller::Ours, Controller::Tutorial]), peaks([Controller::BuiltIn]));
-    for ((measure, [ours, tutorial]), [built_in]) in
-        ["Peak memory, idle", "Peak memory, 2,000 CronJobs and 6,000 Jobs"]
-            .into_iter()
-            .zip(custom)
-            .zip(built_in)
+    let (custom, built_in) = (
+        peaks([Controller::Ours, Controller::Tutorial]),
+        peaks([Controller::BuiltIn]),
+    );
+    for ((measure, [ours, tutorial]), [built_in]) in [
+        "Peak memory, idle",
+        "Peak memory, 2,000 CronJobs and 6,000 Jobs",
+    ]
+    .into_iter()
+    .zip(custom)
+    .zip(built_in)
     {
         table.add(
             measure,
             "MiB",
-            Figures { ours: ours.unwrap_or_default(), floor: None, tutorial, built_in },
+            Figures {
+                ours: ours.unwrap_or_default(),
+                floor: None,
+                tutorial,
+                built_in,
+            },
         );
     }
 }

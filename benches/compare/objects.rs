@@ -40,13 +40,20 @@ pub fn every_feature() -> Value {
 
 pub fn variant(base: &Value, name: &str, spec: &Value) -> Value {
     let mut object = base.clone();
-    json_patch::merge(&mut object, &json!({"metadata": {"name": name}, "spec": spec}));
+    json_patch::merge(
+        &mut object,
+        &json!({"metadata": {"name": name}, "spec": spec}),
+    );
     object
 }
 
 pub fn collection(object: &Value) -> String {
     let text = |field: &str| object[field].as_str().expect("a type");
-    format!("/apis/{}/namespaces/default/{}s", text("apiVersion"), text("kind").to_lowercase())
+    format!(
+        "/apis/{}/namespaces/default/{}s",
+        text("apiVersion"),
+        text("kind").to_lowercase()
+    )
 }
 
 /// The Job that a controller would make for `owner`.
@@ -70,6 +77,9 @@ pub fn in_parallel(count: usize, threads: usize, work: impl Fn(usize) + Sync) {
 
 pub fn create_fleet(api: &Api, base: &Value, count: usize, spec: &Value) {
     in_parallel(count, 8, |n| {
-        drop(api.post(&collection(base), &variant(base, &format!("c{n}"), spec)).expect_success())
+        drop(
+            api.post(&collection(base), &variant(base, &format!("c{n}"), spec))
+                .expect_success(),
+        )
     });
 }

@@ -6,12 +6,17 @@ use testbed::{ControlPlane, Manager, Process, Scratch, free_port, pki, tools};
 pub const CRONWARDEN: &str = env!("CARGO_BIN_EXE_cronwarden");
 
 pub fn tutorial() -> Option<PathBuf> {
-    std::env::var_os("TUTORIAL").filter(|path| !path.is_empty()).map(Into::into)
+    std::env::var_os("TUTORIAL")
+        .filter(|path| !path.is_empty())
+        .map(Into::into)
 }
 
 pub fn cronwarden(plane: &ControlPlane, flags: &[&str]) -> Manager {
     let mut command = Command::new(CRONWARDEN);
-    command.arg("--kubeconfig").arg(&plane.kubeconfig).args(flags);
+    command
+        .arg("--kubeconfig")
+        .arg(&plane.kubeconfig)
+        .args(flags);
     let manager = Manager::start(command);
     manager.wait_for_log("controller started");
     manager
@@ -29,7 +34,10 @@ impl Certificates {
         let identity = ca.issue(&pki::new_key());
         folder.write("tls.crt", identity.certificate);
         folder.write("tls.key", identity.key);
-        Self { folder, ca: ca.pem() }
+        Self {
+            folder,
+            ca: ca.pem(),
+        }
     }
 
     /// Starts a server that takes a Kubebuilder manager's flags, and returns it with its port.
@@ -76,7 +84,11 @@ impl Controller {
     }
 
     pub fn api_version(self) -> &'static str {
-        if self == Self::BuiltIn { "batch/v1" } else { "batch.tutorial.kubebuilder.io/v1" }
+        if self == Self::BuiltIn {
+            "batch/v1"
+        } else {
+            "batch.tutorial.kubebuilder.io/v1"
+        }
     }
 
     /// Each runs with its default flags, but for the built-in one's tuning.
@@ -88,7 +100,10 @@ impl Controller {
         });
         match self {
             Self::Ours => drop(
-                command.arg("--webhook-host=127.0.0.1").arg("--kubeconfig").arg(&plane.kubeconfig),
+                command
+                    .arg("--webhook-host=127.0.0.1")
+                    .arg("--kubeconfig")
+                    .arg(&plane.kubeconfig),
             ),
             Self::Tutorial => tutorial_flags(&mut command, plane),
             Self::BuiltIn => {
@@ -154,8 +169,14 @@ pub fn cpu_seconds(process: &Process) -> f64 {
 pub fn peak_mebibytes(process: &Process) -> f64 {
     let status = std::fs::read_to_string(format!("/proc/{}/status", process.id()))
         .expect("a running process");
-    let line = status.lines().find(|line| line.starts_with("VmHWM")).expect("a peak");
-    line.split_whitespace().nth(1).and_then(|kib| kib.parse::<f64>().ok()).expect("a number")
+    let line = status
+        .lines()
+        .find(|line| line.starts_with("VmHWM"))
+        .expect("a peak");
+    line.split_whitespace()
+        .nth(1)
+        .and_then(|kib| kib.parse::<f64>().ok())
+        .expect("a number")
         / 1024.0
 }
 

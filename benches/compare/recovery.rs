@@ -34,7 +34,11 @@ pub fn run(table: &mut Table) {
                 leader.wait_for_log("controller started");
             })
         });
-        table.add(&format!("Takeover after SIG{signal}, worst of {tries}"), "s", takeover);
+        table.add(
+            &format!("Takeover after SIG{signal}, worst of {tries}"),
+            "s",
+            takeover,
+        );
     }
 
     let repair = worst_of(5, || {
@@ -56,7 +60,11 @@ pub fn run(table: &mut Table) {
             })
         })
     });
-    table.add("CA bundle in a recreated configuration, worst of 5", "s", repair);
+    table.add(
+        "CA bundle in a recreated configuration, worst of 5",
+        "s",
+        repair,
+    );
 
     let (certificates, mut command) = (Certificates::new(), Command::new(CRONWARDEN));
     command.arg("--standalone");

@@ -12,7 +12,10 @@ pub struct Figures {
 
 impl From<f64> for Figures {
     fn from(ours: f64) -> Self {
-        Self { ours, ..Self::default() }
+        Self {
+            ours,
+            ..Self::default()
+        }
     }
 }
 
@@ -20,17 +23,27 @@ impl From<f64> for Figures {
 pub struct Table(Vec<String>);
 
 fn number(value: f64) -> String {
-    let decimals = [100.0, 10.0, 0.1].iter().position(|least| value >= *least).unwrap_or(3);
+    let decimals = [100.0, 10.0, 0.1]
+        .iter()
+        .position(|least| value >= *least)
+        .unwrap_or(3);
     format!("{value:.0$}", if value == 0.0 { 0 } else { decimals })
 }
 
 impl Table {
     pub fn add(&mut self, measure: &str, unit: &str, figures: impl Into<Figures>) {
-        let Figures { ours, floor, tutorial, built_in } = figures.into();
+        let Figures {
+            ours,
+            floor,
+            tutorial,
+            built_in,
+        } = figures.into();
         let floor = floor.map(|floor| format!("{} (ours is {:.2}×)", number(floor), ours / floor));
         let [tutorial, built_in] = [tutorial, built_in]
             .map(|peer| peer.map(|peer| format!("{} ({:.1}× ours)", number(peer), peer / ours)));
-        let cells = [floor, tutorial, built_in].map(Option::unwrap_or_default).join(" | ");
+        let cells = [floor, tutorial, built_in]
+            .map(Option::unwrap_or_default)
+            .join(" | ");
         let row = format!("| {measure}, {unit} | {} | {cells} |", number(ours));
         eprintln!("{row}");
         self.0.push(row);

@@ -60,11 +60,16 @@ impl Answer {
             patch_type: patch.as_ref().map(|_| "JSONPatch"),
             patch,
             status: (!self.verdict.is_allowed()).then(|| self.denial(kind, group)),
-            warnings: warnings.map(|w| format!("{}: {}", w.field, w.message)).collect(),
+            warnings: warnings
+                .map(|w| format!("{}: {}", w.field, w.message))
+                .collect(),
         };
         let mut json = Vec::with_capacity(512);
-        let review =
-            Review { api_version: self.subject.version, kind: "AdmissionReview", response };
+        let review = Review {
+            api_version: self.subject.version,
+            kind: "AdmissionReview",
+            response,
+        };
         serde_json::to_writer(&mut json, &review)?;
         Ok(json)
     }
@@ -81,20 +86,25 @@ impl Answer {
         if let Some(last) = causes.last_mut().filter(|_| errors.len() > MOST_LISTED) {
             last.message += &format!(" (and {} more faults)", errors.len() - MOST_LISTED);
         }
-        let listed: Vec<_> = causes.iter().map(|c| format!("{}: {}", c.field, c.message)).collect();
+        let listed: Vec<_> = causes
+            .iter()
+            .map(|c| format!("{}: {}", c.field, c.message))
+            .collect();
         let faults = match listed.as_slice() {
             [only] => only.clone(),
             several => format!("[{}]", several.join(", ")),
         };
         let name = &self.subject.name;
         let message = format!("{kind}.{group} {} is invalid: {faults}", quote(name));
-        Status::failure(&message, "Invalid").with_code(422).with_details(StatusDetails {
-            name: shorten(name, 253).into_owned(),
-            group: group.to_owned(),
-            kind: kind.to_owned(),
-            uid: String::new(),
-            causes,
-            retry_after_seconds: 0,
-        })
+        Status::failure(&message, "Invalid")
+            .with_code(422)
+            .with_details(StatusDetails {
+                name: shorten(name, 253).into_owned(),
+                group: group.to_owned(),
+                kind: kind.to_owned(),
+                uid: String::new(),
+                causes,
+                retry_after_seconds: 0,
+            })
     }
 }

@@ -31,8 +31,11 @@ impl<T> Request<'_, T> {
         children: Vec<Requested>,
         cluster: Option<&Cluster>,
     ) -> Verification {
-        let (cluster, user, namespace) =
-            (cluster.cloned(), self.requester(), self.namespace.to_owned());
+        let (cluster, user, namespace) = (
+            cluster.cloned(),
+            self.requester(),
+            self.namespace.to_owned(),
+        );
         Box::pin(async move {
             let mut verdict = Verdict::default();
             let (Some(cluster), Some(user)) = (cluster, user) else {
@@ -46,7 +49,9 @@ impl<T> Request<'_, T> {
                 .iter()
                 .map(|r| may_create(&cluster, &user, &namespace, &r.field, &r.child.resource))
                 .collect();
-            verdict.errors.extend(join_all(reviews).await.into_iter().filter_map(Result::err));
+            verdict
+                .errors
+                .extend(join_all(reviews).await.into_iter().filter_map(Result::err));
             // A dry run has our rights, so it too is only for those who have them.
             if verdict.is_allowed() {
                 for Requested { field, child, .. } in
@@ -89,7 +94,10 @@ async fn may_create(
             "you may not create {} in this namespace, so none will be created for you",
             kind.plural
         ),
-        Err(error) => format!("cannot find out whether you may create {}: {error}", kind.plural),
+        Err(error) => format!(
+            "cannot find out whether you may create {}: {error}",
+            kind.plural
+        ),
     };
     Err(FieldError::forbidden(field, detail))
 }

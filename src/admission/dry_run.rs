@@ -15,7 +15,11 @@ use tokio::sync::Semaphore;
 const DEADLINE: Duration = Duration::from_secs(2);
 static IN_FLIGHT: Semaphore = Semaphore::const_new(32);
 static DRY_RUNS: LazyLock<IntCounterVec> = LazyLock::new(|| {
-    metrics::counter("cronwarden_dry_runs_total", "Dry runs made for admission.", &["outcome"])
+    metrics::counter(
+        "cronwarden_dry_runs_total",
+        "Dry runs made for admission.",
+        &["outcome"],
+    )
 });
 
 /// An object that the admitted one will lead to.
@@ -29,7 +33,11 @@ pub struct DryRun {
 impl DryRun {
     /// A refusal for the object's content denies. Any other failure admits, with a warning.
     pub async fn verdict(self, cluster: &Cluster) -> Verdict {
-        let Self { collection, object, field } = self;
+        let Self {
+            collection,
+            object,
+            field,
+        } = self;
         let attempt = async {
             let _turn = IN_FLIGHT.acquire().await;
             cluster
@@ -37,7 +45,9 @@ impl DryRun {
                 .await
         };
         let timed_out = (Vec::new(), Err(ApiError::Timeout(DEADLINE)));
-        let (warnings, result) = tokio::time::timeout(DEADLINE, attempt).await.unwrap_or(timed_out);
+        let (warnings, result) = tokio::time::timeout(DEADLINE, attempt)
+            .await
+            .unwrap_or(timed_out);
         let mut verdict = Verdict::default();
         for warning in warnings {
             verdict.warn(&field, warning);
@@ -62,7 +72,10 @@ fn interpret(
             if status.code == 422
                 || status.code == 400 && status.message.contains("cannot be handled as") =>
         {
-            let causes = status.details.as_ref().map_or(&[][..], |details| &details.causes);
+            let causes = status
+                .details
+                .as_ref()
+                .map_or(&[][..], |details| &details.causes);
             for cause in causes {
                 verdict.deny(FieldError::worded(
                     nest(field, &cause.field),
@@ -79,7 +92,10 @@ fn interpret(
             let cause = error.to_string();
             verdict.warn(
                 field,
-                format!("admitted unchecked, as its dry run failed: {}", shorten(&cause, 300)),
+                format!(
+                    "admitted unchecked, as its dry run failed: {}",
+                    shorten(&cause, 300)
+                ),
             );
             "failed"
         }

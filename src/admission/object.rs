@@ -30,7 +30,10 @@ pub struct Metadata<'a> {
 impl Metadata<'_> {
     /// When the object was created; `now` if it is yet to be.
     pub fn created(&self, now: jiff::Timestamp) -> jiff::Timestamp {
-        self.creation_timestamp.as_ref().and_then(|time| time.parse().ok()).unwrap_or(now)
+        self.creation_timestamp
+            .as_ref()
+            .and_then(|time| time.parse().ok())
+            .unwrap_or(now)
     }
 
     /// The object's name, or one of the shape that the API server will generate.

@@ -11,7 +11,10 @@ impl Patch {
     /// Sets the field at `path`, such as `["spec", "replicas"]`. Its parent must exist.
     pub fn add<const N: usize>(&mut self, path: [&str; N], value: impl Into<Value>) {
         let path = PointerBuf::from_tokens(path);
-        self.0.push(PatchOperation::Add(AddOperation { path, value: value.into() }));
+        self.0.push(PatchOperation::Add(AddOperation {
+            path,
+            value: value.into(),
+        }));
     }
 
     /// Sets `spec.<field>` unless it is `present`.

@@ -86,7 +86,13 @@ pub struct Request<'a, T> {
 impl<'a, T> Request<'a, T> {
     /// A request to create `object`, made by no one in particular.
     pub fn create(object: &'a T, namespace: &'a str, now: jiff::Timestamp) -> Self {
-        Self { object, old: None, namespace, now, user_info: None }
+        Self {
+            object,
+            old: None,
+            namespace,
+            now,
+            user_info: None,
+        }
     }
 
     /// Who made the request, if the review says.
@@ -99,7 +105,9 @@ impl<'a, T> Request<'a, T> {
 pub fn body_text(body: &[u8]) -> Result<Cow<'_, str>, String> {
     let text = crate::text::decode(body).ok_or("the body is not UTF-8 text")?;
     if nests_too_deeply(text.as_bytes()) {
-        return Err(format!("the body nests more than {MAX_NESTING} levels deep"));
+        return Err(format!(
+            "the body nests more than {MAX_NESTING} levels deep"
+        ));
     }
     Ok(text)
 }
@@ -150,9 +158,18 @@ pub fn identify(text: &str) -> Result<Subject, String> {
         name: Option<&'a RawValue>,
     }
     match serde_json::from_str::<Review<Identity>>(text) {
-        Ok(Review { api_version, request }) => {
-            let name = request.name.and_then(|name| serde_json::from_str(name.get()).ok());
-            Ok(Subject { version: api_version, uid: request.uid, name: name.unwrap_or_default() })
+        Ok(Review {
+            api_version,
+            request,
+        }) => {
+            let name = request
+                .name
+                .and_then(|name| serde_json::from_str(name.get()).ok());
+            Ok(Subject {
+                version: api_version,
+                uid: request.uid,
+                name: name.unwrap_or_default(),
+            })
         }
         Err(error) => Err(format!(
             "the body is not an AdmissionReview with a request.uid: {}",
@@ -167,7 +184,9 @@ pub fn same_type_error<'a, T: Deserialize<'a>>(text: &'a str) -> bool {
         return false;
     };
     let fault = |raw: Option<&'a RawValue>| explain_type_error::<T>(raw?.get(), "");
-    let Envelope { object, old_object, .. } = review.request;
+    let Envelope {
+        object, old_object, ..
+    } = review.request;
     fault(object).is_some_and(|new| Some(new) == fault(old_object))
 }
 

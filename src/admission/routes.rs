@@ -22,15 +22,27 @@ use std::{
 
 static REQUESTS: LazyLock<IntCounterVec> = LazyLock::new(|| {
     let help = "Admission requests, by HTTP status.";
-    metrics::counter("controller_runtime_webhook_requests_total", help, &["webhook", "code"])
+    metrics::counter(
+        "controller_runtime_webhook_requests_total",
+        help,
+        &["webhook", "code"],
+    )
 });
 static LATENCY: LazyLock<HistogramVec> = LazyLock::new(|| {
     let help = "Time taken to answer an admission request.";
-    metrics::seconds("controller_runtime_webhook_latency_seconds", help, &["webhook"])
+    metrics::seconds(
+        "controller_runtime_webhook_latency_seconds",
+        help,
+        &["webhook"],
+    )
 });
 static VERDICTS: LazyLock<HistogramVec> = LazyLock::new(|| {
     let help = "Time taken to answer an admission request, by verdict.";
-    metrics::seconds("cronwarden_admission_duration_seconds", help, &["webhook", "verdict"])
+    metrics::seconds(
+        "cronwarden_admission_duration_seconds",
+        help,
+        &["webhook", "verdict"],
+    )
 });
 
 type Decide = dyn Fn(&[u8], Option<&Cluster>) -> Result<Outcome, String> + Send + Sync;
@@ -58,8 +70,17 @@ impl Route {
     /// The path is Kubebuilder's.
     fn new<K: Resource<DynamicType = ()>>(verb: &str, decide: Box<Decide>) -> Self {
         let (kind, group) = (K::kind(&()).into_owned(), K::group(&()).into_owned());
-        let path = format!("/{verb}-{}-{}-{kind}", group.replace('.', "-"), K::version(&()));
-        Self { path: path.to_lowercase(), kind, group, decide }
+        let path = format!(
+            "/{verb}-{}-{}-{kind}",
+            group.replace('.', "-"),
+            K::version(&())
+        );
+        Self {
+            path: path.to_lowercase(),
+            kind,
+            group,
+            decide,
+        }
     }
 
     pub fn path(&self) -> &str {
@@ -70,11 +91,17 @@ impl Route {
 /// Serves `routes`, and a 404 that lists them.
 pub fn router(routes: Vec<Route>, cluster: Option<&Cluster>) -> Router {
     let paths: Vec<_> = routes.iter().map(Route::path).collect();
-    let not_found = format!("no webhook at this path; the paths are {}", paths.join(", "));
+    let not_found = format!(
+        "no webhook at this path; the paths are {}",
+        paths.join(", ")
+    );
     let router = routes.into_iter().fold(Router::new(), |router, route| {
         let path = route.path.clone();
         let handler = Arc::new(Handler::new(route, cluster.cloned()));
-        router.route(&path, any(move |request| async move { handler.handle(request).await }))
+        router.route(
+            &path,
+            any(move |request| async move { handler.handle(request).await }),
+        )
     });
     router.fallback(|| async { HttpError(StatusCode::NOT_FOUND, not_found) })
 }
@@ -113,12 +140,20 @@ impl Handler {
                 if allowed { &self.allowed } else { &self.denied }.observe(seconds);
                 let mut response = Response::new(json.into());
                 let json_type = HeaderValue::from_static("application/json");
-                response.headers_mut().insert(header::CONTENT_TYPE, json_type);
+                response
+                    .headers_mut()
+                    .insert(header::CONTENT_TYPE, json_type);
                 response
             }
             Err(refusal) => {
-                REQUESTS.with_label_values(&[self.route.path(), refusal.0.as_str()]).inc();
-                tracing::debug!(webhook = self.route.path, cause = refusal.1, "refused a request");
+                REQUESTS
+                    .with_label_values(&[self.route.path(), refusal.0.as_str()])
+                    .inc();
+                tracing::debug!(
+                    webhook = self.route.path,
+                    cause = refusal.1,
+                    "refused a request"
+                );
                 refusal.into_response()
             }
         }
@@ -130,14 +165,21 @@ impl Handler {
             return Err(HttpError(StatusCode::METHOD_NOT_ALLOWED, advice.into()));
         }
         let body = server::read_body(request).await?;
-        let Outcome { mut answer, pending } =
-            (self.route.decide)(&body.bytes, self.cluster.as_ref())
-                .map_err(|cause| HttpError(StatusCode::BAD_REQUEST, cause))?;
+        let Outcome {
+            mut answer,
+            pending,
+        } = (self.route.decide)(&body.bytes, self.cluster.as_ref())
+            .map_err(|cause| HttpError(StatusCode::BAD_REQUEST, cause))?;
         if let Some(check) = pending {
             answer.verdict.extend(check.await);
         }
         let allowed = answer.verdict.is_allowed();
-        tracing::debug!(webhook = self.route.path, name = answer.subject.name, allowed, "answered");
+        tracing::debug!(
+            webhook = self.route.path,
+            name = answer.subject.name,
+            allowed,
+            "answered"
+        );
         let json = answer.to_json(&self.route.kind, &self.route.group);
         let json = json.map_err(|e| HttpError(StatusCode::INTERNAL_SERVER_ERROR, e.to_string()))?;
         Ok((allowed, json))

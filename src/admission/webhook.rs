@@ -61,8 +61,10 @@ pub fn mutate<W: Mutate>(webhook: &W, body: &[u8]) -> Result<Outcome, String> {
     let read =
         |text| serde_json::from_str::<Review<Envelope<W::Object<'_>, IgnoredAny>>>(text).ok();
     let shortened = review::without_old_object(&text);
-    let review =
-        shortened.as_deref().and_then(read).filter(|review| review.request.object.is_some());
+    let review = shortened
+        .as_deref()
+        .and_then(read)
+        .filter(|review| review.request.object.is_some());
     let Some(review) = review.or_else(|| read(&text)) else {
         // The API server checks the schema next, and words a wrong type better than we could.
         return unreadable(&text, review::type_error::<IgnoredAny>(&text));
@@ -83,14 +85,23 @@ pub fn validate<W: Validate>(
 ) -> Result<Outcome, String> {
     let text = review::body_text(body)?;
     if let Ok(review) = serde_json::from_str::<Review<Envelope<_, W::Object<'_>>>>(&text) {
-        return Ok(decide(webhook, &review, review.request.old_object.as_ref(), cluster, now));
+        return Ok(decide(
+            webhook,
+            &review,
+            review.request.old_object.as_ref(),
+            cluster,
+            now,
+        ));
     }
     // An unreadable stored object must not block its own repair or deletion.
     if let Ok(review) = serde_json::from_str::<Review<Envelope<_, IgnoredAny>>>(&text) {
         return Ok(decide(webhook, &review, None, cluster, now));
     }
     let inherited = review::same_type_error::<W::Object<'_>>(&text);
-    unreadable(&text, review::type_error::<W::Object<'_>>(&text).filter(|_| !inherited))
+    unreadable(
+        &text,
+        review::type_error::<W::Object<'_>>(&text).filter(|_| !inherited),
+    )
 }
 
 fn decide<'a, W: Validate, Old>(
@@ -123,7 +134,13 @@ fn judge<W: Validate>(webhook: &W, request: &Request<'_, W::Object<'_>>) -> Verd
     webhook.validate(request, &mut verdict);
     if let Some(old) = request.old.filter(|_| !verdict.is_silent()) {
         let mut inherited = Verdict::default();
-        webhook.validate(&Request { object: old, ..*request }, &mut inherited);
+        webhook.validate(
+            &Request {
+                object: old,
+                ..*request
+            },
+            &mut inherited,
+        );
         verdict.subtract(&inherited);
     }
     verdict
@@ -157,15 +174,27 @@ fn unreadable(text: &str, error: Option<FieldError>) -> Result<Outcome, String> 
 
 impl Outcome {
     fn allowing(subject: Subject) -> Self {
-        let answer = Answer { subject, patch: Patch::default(), verdict: Verdict::default() };
-        Self { answer, pending: None }
+        let answer = Answer {
+            subject,
+            patch: Patch::default(),
+            verdict: Verdict::default(),
+        };
+        Self {
+            answer,
+            pending: None,
+        }
     }
 
     fn to<New, Old>(review: &Review<Envelope<'_, New, Old>>) -> Self {
         Self::allowing(Subject {
             version: review.api_version,
             uid: review.request.uid.to_string(),
-            name: review.request.name.as_deref().unwrap_or_default().to_owned(),
+            name: review
+                .request
+                .name
+                .as_deref()
+                .unwrap_or_default()
+                .to_owned(),
         })
     }
 }

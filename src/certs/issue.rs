@@ -47,7 +47,10 @@ pub fn authority(validity: SignedDuration, now: Timestamp) -> anyhow::Result<Pai
     let name = format!("cronwarden-ca-{:016x}", fastrand::u64(..));
     let mut params = params(&name, Vec::new(), now, now.checked_add(validity)?)?;
     params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
-    params.key_usages = vec![KeyUsagePurpose::KeyCertSign, KeyUsagePurpose::DigitalSignature];
+    params.key_usages = vec![
+        KeyUsagePurpose::KeyCertSign,
+        KeyUsagePurpose::DigitalSignature,
+    ];
     let key = new_key()?;
     pair(&params.self_signed(&key)?, &key)
 }
@@ -88,10 +91,15 @@ fn params(
     params.not_before = time(now.checked_sub(backdating)?)?;
     params.not_after = time(not_after)?;
     params.distinguished_name = DistinguishedName::new();
-    params.distinguished_name.push(DnType::CommonName, common_name);
+    params
+        .distinguished_name
+        .push(DnType::CommonName, common_name);
     Ok(params)
 }
 
 fn pair(certificate: &rcgen::Certificate, key: &KeyPair) -> anyhow::Result<Pair> {
-    Pair::new(&[Certificate::parse(certificate.der().clone())?], key.serialize_pem().as_bytes())
+    Pair::new(
+        &[Certificate::parse(certificate.der().clone())?],
+        key.serialize_pem().as_bytes(),
+    )
 }

@@ -34,7 +34,11 @@ impl Local {
             let mut failures = Failures::default();
             loop {
                 let left = Duration::try_from(due.duration_since(Timestamp::now()));
-                let left = if failures.0 > 0 { LONGEST_SLEEP } else { left.unwrap_or_default() };
+                let left = if failures.0 > 0 {
+                    LONGEST_SLEEP
+                } else {
+                    left.unwrap_or_default()
+                };
                 tokio::time::sleep(left.min(LONGEST_SLEEP)).await;
                 due = failures.note(self.refresh()).unwrap_or(due);
             }
@@ -64,10 +68,20 @@ impl Local {
             return Ok(leaf.certificate.not_after);
         }
         loop {
-            let situation =
-                Situation { now, published: true, starting: !self.resolver.is_serving() };
+            let situation = Situation {
+                now,
+                published: true,
+                starting: !self.resolver.is_serving(),
+            };
             let step = self.policy.next_step(state.as_ref(), situation);
-            if let (Step::Wait(due), Some(State { leaf: Some(leaf), signer, .. })) = (&step, &state)
+            if let (
+                Step::Wait(due),
+                Some(State {
+                    leaf: Some(leaf),
+                    signer,
+                    ..
+                }),
+            ) = (&step, &state)
             {
                 Role::Ca.expires(signer.certificate.not_after);
                 self.resolver.serve(leaf);
@@ -97,7 +111,8 @@ impl Local {
                     let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
                     file.write_all(content)?;
                     if !name.ends_with(".key") {
-                        file.as_file().set_permissions(fs::Permissions::from_mode(0o644))?;
+                        file.as_file()
+                            .set_permissions(fs::Permissions::from_mode(0o644))?;
                     }
                     file.persist(path)?;
                 }

@@ -43,9 +43,15 @@ impl Mounted {
     }
 
     fn serve(&self, contents: &Contents) -> anyhow::Result<()> {
-        let [chain, key] = contents.as_ref().map_err(|cause| anyhow::anyhow!("{cause}"))?;
+        let [chain, key] = contents
+            .as_ref()
+            .map_err(|cause| anyhow::anyhow!("{cause}"))?;
         let pair = Pair::parse(chain, key).with_context(|| {
-            format!("cannot use {} with {}", self.certificate.display(), self.key.display())
+            format!(
+                "cannot use {} with {}",
+                self.certificate.display(),
+                self.key.display()
+            )
         })?;
         self.resolver.serve(&pair);
         Ok(())

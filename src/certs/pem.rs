@@ -28,22 +28,28 @@ impl Certificate {
             Timestamp::from_second(time.timestamp()).unwrap_or(Timestamp::MAX)
         };
         let extension = parsed.subject_alternative_name().ok().flatten();
-        let names =
-            extension.iter().flat_map(|names| &names.value.general_names).filter_map(|name| {
-                match *name {
-                    GeneralName::DNSName(name) => name.parse().ok(),
-                    GeneralName::IPAddress(bytes) => {
-                        let v4 = <[u8; 4]>::try_from(bytes).map(IpAddr::from);
-                        v4.or_else(|_| <[u8; 16]>::try_from(bytes).map(IpAddr::from))
-                            .ok()
-                            .map(Name::from)
-                    }
-                    _ => None,
+        let names = extension
+            .iter()
+            .flat_map(|names| &names.value.general_names)
+            .filter_map(|name| match *name {
+                GeneralName::DNSName(name) => name.parse().ok(),
+                GeneralName::IPAddress(bytes) => {
+                    let v4 = <[u8; 4]>::try_from(bytes).map(IpAddr::from);
+                    v4.or_else(|_| <[u8; 16]>::try_from(bytes).map(IpAddr::from))
+                        .ok()
+                        .map(Name::from)
                 }
+                _ => None,
             });
         let (validity, names, is_ca) = (parsed.validity(), names.collect(), parsed.is_ca());
         let (not_before, not_after) = (time(validity.not_before), time(validity.not_after));
-        Ok(Self { der, not_before, not_after, names, is_ca })
+        Ok(Self {
+            der,
+            not_before,
+            not_after,
+            names,
+            is_ca,
+        })
     }
 
     /// Every certificate in a PEM file.
@@ -62,9 +68,10 @@ impl Certificate {
     }
 
     pub fn is_signed_by(&self, issuer: &Self) -> bool {
-        let (Ok((_, this)), Ok((_, issuer))) =
-            (parse_x509_certificate(&self.der), parse_x509_certificate(&issuer.der))
-        else {
+        let (Ok((_, this)), Ok((_, issuer))) = (
+            parse_x509_certificate(&self.der),
+            parse_x509_certificate(&issuer.der),
+        ) else {
             return false;
         };
         this.verify_signature(Some(issuer.public_key())).is_ok()
@@ -73,7 +80,9 @@ impl Certificate {
     /// Two thirds of the way through its life.
     pub fn renewal_time(&self) -> Timestamp {
         let last_third = self.not_after.duration_since(self.not_before) / 3;
-        self.not_after.checked_sub(last_third).unwrap_or(self.not_after)
+        self.not_after
+            .checked_sub(last_third)
+            .unwrap_or(self.not_after)
     }
 
     pub fn to_pem(&self) -> String {
@@ -94,10 +103,15 @@ impl Pair {
     /// `chain` starts with the certificate that the key belongs to.
     pub fn new(chain: &[Certificate], key_pem: &[u8]) -> anyhow::Result<Self> {
         let certificate = chain.first().context("no certificate")?.clone();
-        let key_pem = crate::text::decode(key_pem).context("the key is not PEM text")?.into_owned();
+        let key_pem = crate::text::decode(key_pem)
+            .context("the key is not PEM text")?
+            .into_owned();
         let key = PrivateKeyDer::from_pem_slice(key_pem.as_bytes())
             .map_err(|_| anyhow!("no whole, unencrypted PKCS#1, SEC1 or PKCS#8 key found"))?;
-        let chain = chain.iter().map(|certificate| certificate.der.clone()).collect();
+        let chain = chain
+            .iter()
+            .map(|certificate| certificate.der.clone())
+            .collect();
         let tls = CertifiedKey::from_der(
             chain,
             key,
@@ -114,7 +128,11 @@ impl Pair {
                 "the key is not RSA of at least 2048 bits, ECDSA on a NIST curve, or Ed25519"
             ),
         })?;
-        Ok(Self { certificate, key_pem, tls: tls.into() })
+        Ok(Self {
+            certificate,
+            key_pem,
+            tls: tls.into(),
+        })
     }
 
     pub fn parse(chain_pem: &[u8], key_pem: &[u8]) -> anyhow::Result<Self> {
@@ -124,8 +142,12 @@ impl Pair {
 
 /// The certificates in the PEM file at `path`.
 pub fn read_certificates(path: &Path) -> anyhow::Result<Vec<CertificateDer<'static>>> {
-    let certificates =
-        std::fs::read(path).map_err(Into::into).and_then(|pem| Certificate::parse_all(&pem));
+    let certificates = std::fs::read(path)
+        .map_err(Into::into)
+        .and_then(|pem| Certificate::parse_all(&pem));
     let certificates = certificates.with_context(|| format!("cannot use {}", path.display()))?;
-    Ok(certificates.into_iter().map(|certificate| certificate.der).collect())
+    Ok(certificates
+        .into_iter()
+        .map(|certificate| certificate.der)
+        .collect())
 }

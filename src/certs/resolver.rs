@@ -13,7 +13,11 @@ use std::sync::{Arc, LazyLock};
 
 static EXPIRY: LazyLock<IntGaugeVec> = LazyLock::new(|| {
     let help = "When a certificate in use expires, in Unix time.";
-    metrics::gauge("cronwarden_certificate_expiry_timestamp_seconds", help, &["certificate"])
+    metrics::gauge(
+        "cronwarden_certificate_expiry_timestamp_seconds",
+        help,
+        &["certificate"],
+    )
 });
 static LOADS: LazyLock<IntCounter> = LazyLock::new(|| {
     metrics::counter(
@@ -43,7 +47,9 @@ pub enum Role {
 
 impl Role {
     pub(super) fn expires(self, time: Timestamp) {
-        EXPIRY.with_label_values(&[<&str>::from(self)]).set(time.as_second());
+        EXPIRY
+            .with_label_values(&[<&str>::from(self)])
+            .set(time.as_second());
     }
 }
 
@@ -57,7 +63,10 @@ pub struct Resolver {
 impl Resolver {
     pub fn new(role: Role) -> Arc<Self> {
         LazyLock::force(&FAILURES);
-        Arc::new(Self { role, current: ArcSwapOption::empty() })
+        Arc::new(Self {
+            role,
+            current: ArcSwapOption::empty(),
+        })
     }
 
     pub fn is_serving(&self) -> bool {

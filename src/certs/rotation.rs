@@ -58,8 +58,14 @@ impl Policy {
     }
 
     pub fn next_step(&self, state: Option<&State>, situation: Situation) -> Step {
-        let Situation { now, published, starting } = situation;
-        let Some(state) = state else { return Step::Bootstrap };
+        let Situation {
+            now,
+            published,
+            starting,
+        } = situation;
+        let Some(state) = state else {
+            return Step::Bootstrap;
+        };
         let signer = &state.signer.certificate;
         if signer.not_after <= now {
             return match &state.stage {
@@ -89,7 +95,11 @@ impl Policy {
             Stage::Publishing(_) => once_trusted_for(self.trust_delay(), Step::SwitchCa),
             Stage::Retiring(_) => once_trusted_for(self.retire_delay(), Step::RetireOldCas),
         };
-        match renewal.into_iter().chain(rotation).min_by_key(|(due, _)| *due) {
+        match renewal
+            .into_iter()
+            .chain(rotation)
+            .min_by_key(|(due, _)| *due)
+        {
             Some((due, step)) if due <= now => step,
             later => Step::Wait(later.map_or(signer.not_after, |(due, _)| due)),
         }
@@ -111,23 +121,44 @@ impl Policy {
             old.retain(|ca| now < ca.not_after);
             old.sort_by(|a, b| a.der.cmp(&b.der));
             old.dedup();
-            let stage = if old.is_empty() { Stage::Steady } else { Stage::Retiring(old) };
-            Ok(State { leaf: leaf(&signer, &self.names)?, signer, stage, confirmed: None })
+            let stage = if old.is_empty() {
+                Stage::Steady
+            } else {
+                Stage::Retiring(old)
+            };
+            Ok(State {
+                leaf: leaf(&signer, &self.names)?,
+                signer,
+                stage,
+                confirmed: None,
+            })
         };
         if *step == Step::Bootstrap {
             return start_with(new_ca()?, trusted);
         }
         let state = state.context("there is no CA")?;
         Ok(match (step, &state.stage) {
-            (Step::IssueLeaf(names), _) => State { leaf: leaf(&state.signer, names)?, ..state },
-            (Step::PrepareNextCa, _) => {
-                State { stage: Stage::Publishing(new_ca()?), confirmed: None, ..state }
-            }
-            (Step::Confirm, _) => State { confirmed: Some(now), ..state },
+            (Step::IssueLeaf(names), _) => State {
+                leaf: leaf(&state.signer, names)?,
+                ..state
+            },
+            (Step::PrepareNextCa, _) => State {
+                stage: Stage::Publishing(new_ca()?),
+                confirmed: None,
+                ..state
+            },
+            (Step::Confirm, _) => State {
+                confirmed: Some(now),
+                ..state
+            },
             (Step::SwitchCa, Stage::Publishing(next)) => {
                 start_with(next.clone(), vec![state.signer.certificate])?
             }
-            (Step::RetireOldCas, _) => State { stage: Stage::Steady, confirmed: None, ..state },
+            (Step::RetireOldCas, _) => State {
+                stage: Stage::Steady,
+                confirmed: None,
+                ..state
+            },
             _ => state,
         })
     }
@@ -165,11 +196,17 @@ mod tests {
     }
 
     fn situation(now: Timestamp) -> Situation {
-        Situation { now, published: true, starting: false }
+        Situation {
+            now,
+            published: true,
+            starting: false,
+        }
     }
 
     fn fresh(policy: &Policy) -> State {
-        policy.take(&Step::Bootstrap, None, Vec::new(), start()).unwrap()
+        policy
+            .take(&Step::Bootstrap, None, Vec::new(), start())
+            .unwrap()
     }
 
     /// Each step starts from the stored files alone, as it would after a crash.
@@ -186,7 +223,10 @@ mod tests {
                     Step::Wait(until) => now = until,
                     _ => {
                         state = State::read(
-                            &policy.take(&step, Some(state), Vec::new(), now).unwrap().files(),
+                            &policy
+                                .take(&step, Some(state), Vec::new(), now)
+                                .unwrap()
+                                .files(),
                         )
                         .unwrap()
                     }
@@ -198,7 +238,10 @@ mod tests {
                         now < served.not_after
                             && served.not_after <= serving.signer.certificate.not_after
                     );
-                    assert!(trusting.bundle().any(|ca| served.is_signed_by(ca)), "{step:?}");
+                    assert!(
+                        trusting.bundle().any(|ca| served.is_signed_by(ca)),
+                        "{step:?}"
+                    );
                 }
             }
         }
@@ -217,11 +260,19 @@ mod tests {
     fn the_ca_is_not_switched_while_its_bundle_is_unpublished() {
         let policy = policy(&["a.example"], 3000, 3000);
         let now = start() + SignedDuration::from_secs(2500);
-        let mut state =
-            policy.take(&Step::PrepareNextCa, Some(fresh(&policy)), Vec::new(), now).unwrap();
+        let mut state = policy
+            .take(&Step::PrepareNextCa, Some(fresh(&policy)), Vec::new(), now)
+            .unwrap();
         state.confirmed = Some(start());
-        let step =
-            |published| policy.next_step(Some(&state), Situation { published, ..situation(now) });
+        let step = |published| {
+            policy.next_step(
+                Some(&state),
+                Situation {
+                    published,
+                    ..situation(now)
+                },
+            )
+        };
         assert!(matches!(step(false), Step::Wait(_)));
         assert_eq!(step(true), Step::SwitchCa);
     }
@@ -231,10 +282,24 @@ mod tests {
         let (old, new) = (policy(&["old"], 100, 1000), policy(&["new"], 100, 1000));
         let mut state = fresh(&old);
         for (policy, starting, names) in [(&new, true, 1), (&old, false, 2)] {
-            let step = policy.next_step(Some(&state), Situation { starting, ..situation(start()) });
-            assert!(matches!(&step, Step::IssueLeaf(issued) if issued.len() == names), "{step:?}");
-            state = policy.take(&step, Some(state), Vec::new(), start()).unwrap();
+            let step = policy.next_step(
+                Some(&state),
+                Situation {
+                    starting,
+                    ..situation(start())
+                },
+            );
+            assert!(
+                matches!(&step, Step::IssueLeaf(issued) if issued.len() == names),
+                "{step:?}"
+            );
+            state = policy
+                .take(&step, Some(state), Vec::new(), start())
+                .unwrap();
         }
-        assert!(matches!(new.next_step(Some(&state), situation(start())), Step::Wait(_)));
+        assert!(matches!(
+            new.next_step(Some(&state), situation(start())),
+            Step::Wait(_)
+        ));
     }
 }

@@ -45,9 +45,10 @@ impl FromStr for SecretName {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match text.split('/').collect::<Vec<_>>()[..] {
-            [namespace, name] if !namespace.is_empty() && !name.is_empty() => {
-                Ok(Self { namespace: namespace.into(), name: name.into() })
-            }
+            [namespace, name] if !namespace.is_empty() && !name.is_empty() => Ok(Self {
+                namespace: namespace.into(),
+                name: name.into(),
+            }),
             _ => Err("write NAMESPACE/NAME"),
         }
     }
@@ -93,10 +94,15 @@ impl SelfManaged {
                 result => failures.note(result),
             };
             let sleep = match due {
-                Some(due) => due.duration_since(Timestamp::now()).try_into().unwrap_or_default(),
+                Some(due) => due
+                    .duration_since(Timestamp::now())
+                    .try_into()
+                    .unwrap_or_default(),
                 None => backoff(failures.0, LONGEST_RETRY),
             };
-            tokio::time::timeout(sleep.min(LONGEST_SLEEP), changes.next()).await.ok();
+            tokio::time::timeout(sleep.min(LONGEST_SLEEP), changes.next())
+                .await
+                .ok();
             while changes.next().now_or_never().flatten().is_some() {}
         }
     }
@@ -110,23 +116,35 @@ impl SelfManaged {
             .find(Call::get(secrets.named(&self.secret.name)))
             .await
             .context("cannot read the certificate Secret")?;
-        let data = secret.iter().flat_map(|secret| secret.data.clone().unwrap_or_default());
+        let data = secret
+            .iter()
+            .flat_map(|secret| secret.data.clone().unwrap_or_default());
         let state = State::read(&data.map(|(name, bytes)| (name, bytes.0)).collect());
 
-        let mut trusted: Vec<_> =
-            configurations.iter().flatten().flat_map(Configuration::trusted).collect();
+        let mut trusted: Vec<_> = configurations
+            .iter()
+            .flatten()
+            .flat_map(Configuration::trusted)
+            .collect();
         trusted.extend(replica.serving.as_ref().map(|(_, ca)| ca.clone()));
         let publication = self.publish(configurations, state.as_ref()).await;
         let now = Timestamp::now();
-        let situation =
-            Situation { now, published: publication.is_ok(), starting: replica.serving.is_none() };
+        let situation = Situation {
+            now,
+            published: publication.is_ok(),
+            starting: replica.serving.is_none(),
+        };
         // Better unready than serving a leaf that callers would reject.
         let may_serve = situation.published
             || !situation.starting
-            || state.as_ref().is_some_and(|state| trusted.contains(&state.signer.certificate));
+            || state
+                .as_ref()
+                .is_some_and(|state| trusted.contains(&state.signer.certificate));
         match (self.policy.next_step(state.as_ref(), situation), state) {
             (Step::Wait(due), Some(state)) => {
-                let switch_at = may_serve.then(|| self.adopt(replica, &state, situation)).flatten();
+                let switch_at = may_serve
+                    .then(|| self.adopt(replica, &state, situation))
+                    .flatten();
                 publication.context("cannot publish the CA bundle")?;
                 Ok(switch_at.map_or(due, |switch_at| switch_at.min(due)))
             }
@@ -150,7 +168,9 @@ impl SelfManaged {
         configurations: Vec<Result<Configuration, ApiError>>,
         state: Option<&State>,
     ) -> Result<(), ApiError> {
-        let Some(bundle) = state.map(State::bundle_pem) else { return Ok(()) };
+        let Some(bundle) = state.map(State::bundle_pem) else {
+            return Ok(());
+        };
         let mut outcome = Ok(());
         for configuration in configurations {
             let published = async { configuration?.publish(&self.cluster, &bundle).await };
@@ -168,13 +188,23 @@ impl SelfManaged {
     ) -> Option<Timestamp> {
         let (leaf, signer) = (state.leaf.as_ref()?, &state.signer.certificate);
         let since = |ca: &Certificate| {
-            replica.published.iter().find(|(seen, _)| seen == ca).map(|(_, since)| *since)
+            replica
+                .published
+                .iter()
+                .find(|(seen, _)| seen == ca)
+                .map(|(_, since)| *since)
         };
         let published = state.bundle().filter_map(|ca| {
-            Some((ca.clone(), since(ca).or(situation.published.then_some(situation.now))?))
+            Some((
+                ca.clone(),
+                since(ca).or(situation.published.then_some(situation.now))?,
+            ))
         });
         let published: Vec<_> = published.collect();
-        let signer_since = published.iter().find(|(ca, _)| ca == signer).map(|(_, since)| *since);
+        let signer_since = published
+            .iter()
+            .find(|(ca, _)| ca == signer)
+            .map(|(_, since)| *since);
         replica.published = published;
 
         let delay = self.policy.trust_delay();
@@ -184,7 +214,10 @@ impl SelfManaged {
             .filter(|(_, ca)| ca != signer && state.bundle().any(|trusted| trusted == ca));
         if let Some((old_leaf, _)) = still_trusted {
             let trusted_at = signer_since.and_then(|since| since.checked_add(delay).ok());
-            let last_moment = old_leaf.not_after.checked_sub(delay / 2).unwrap_or(situation.now);
+            let last_moment = old_leaf
+                .not_after
+                .checked_sub(delay / 2)
+                .unwrap_or(situation.now);
             let switch_at = trusted_at.map_or(last_moment, |at| at.min(last_moment));
             if situation.now < switch_at {
                 return Some(switch_at);
@@ -211,7 +244,11 @@ impl SelfManaged {
         secret.metadata.name = Some(self.secret.name.clone());
         let data = secret.data.get_or_insert_default();
         data.retain(|name, _| !FILE_NAMES.contains(&name.as_str()));
-        data.extend(files.into_iter().map(|(name, bytes)| (name, ByteString(bytes))));
+        data.extend(
+            files
+                .into_iter()
+                .map(|(name, bytes)| (name, ByteString(bytes))),
+        );
         let secret = serde_json::json!(secret);
         let call = if exists {
             Call::replace(secrets.named(&self.secret.name), &secret)

@@ -42,8 +42,9 @@ impl State {
         let mut take_ca = |key_file: &str| {
             let key = files.get(key_file)?;
             let cas = bundle.iter().filter(|certificate| certificate.is_ca);
-            let pair =
-                cas.into_iter().find_map(|ca| Pair::new(std::slice::from_ref(ca), key).ok())?;
+            let pair = cas
+                .into_iter()
+                .find_map(|ca| Pair::new(std::slice::from_ref(ca), key).ok())?;
             bundle.retain(|certificate| *certificate != pair.certificate);
             rcgen::KeyPair::from_pem(&pair.key_pem).ok().map(|_| pair)
         };
@@ -55,20 +56,36 @@ impl State {
         };
         let leaf =
             read_leaf(files).filter(|leaf| leaf.certificate.is_signed_by(&signer.certificate));
-        let confirmed =
-            files.get(CONFIRMED_AT).and_then(|time| str::from_utf8(time).ok()?.parse().ok());
-        Some(Self { signer, leaf, stage, confirmed })
+        let confirmed = files
+            .get(CONFIRMED_AT)
+            .and_then(|time| str::from_utf8(time).ok()?.parse().ok());
+        Some(Self {
+            signer,
+            leaf,
+            stage,
+            confirmed,
+        })
     }
 
     pub fn files(&self) -> Files {
-        let next = if let Stage::Publishing(next) = &self.stage { Some(next) } else { None };
+        let next = if let Stage::Publishing(next) = &self.stage {
+            Some(next)
+        } else {
+            None
+        };
         let files = [
             (BUNDLE, Some(self.bundle_pem())),
             (CA_KEY, Some(self.signer.key_pem.clone())),
             (NEXT_CA_KEY, next.map(|next| next.key_pem.clone())),
             (CONFIRMED_AT, self.confirmed.map(|time| time.to_string())),
-            (LEAF, self.leaf.as_ref().map(|leaf| leaf.certificate.to_pem())),
-            (LEAF_KEY, self.leaf.as_ref().map(|leaf| leaf.key_pem.clone())),
+            (
+                LEAF,
+                self.leaf.as_ref().map(|leaf| leaf.certificate.to_pem()),
+            ),
+            (
+                LEAF_KEY,
+                self.leaf.as_ref().map(|leaf| leaf.key_pem.clone()),
+            ),
         ];
         files
             .into_iter()

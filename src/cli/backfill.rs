@@ -81,12 +81,17 @@ impl Backfill {
         let runs = self.runs(&cronjob)?;
         let total = counted(runs.len(), "slot");
         if self.dry_run {
-            let lines: String =
-                runs.iter().map(|run| format!("{}  {}\n", run.scheduled_at, run.name)).collect();
-            return print(&format!("{lines}Would run {total}, less any that still have a Job.\n"));
+            let lines: String = runs
+                .iter()
+                .map(|run| format!("{}  {}\n", run.scheduled_at, run.name))
+                .collect();
+            return print(&format!(
+                "{lines}Would run {total}, less any that still have a Job.\n"
+            ));
         }
-        let bar = ProgressBar::new(runs.len() as u64)
-            .with_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} slots, {elapsed}")?);
+        let bar = ProgressBar::new(runs.len() as u64).with_style(ProgressStyle::with_template(
+            "{wide_bar} {pos}/{len} slots, {elapsed}",
+        )?);
         let mut progress = Progress {
             waiting: runs,
             running: Vec::new(),
@@ -126,7 +131,9 @@ impl Backfill {
             .filter(|slot| *slot >= self.from)
             .take(MOST_SLOTS + 1)
             .collect();
-        let last = slots.last().context("the CronJob has no slot from --from to --to")?;
+        let last = slots
+            .last()
+            .context("the CronJob has no slot from --from to --to")?;
         ensure!(
             *last <= Timestamp::now(),
             "slot {last} is still to come; give a --to that has passed"
@@ -137,7 +144,10 @@ impl Backfill {
         );
         Ok(slots
             .into_iter()
-            .map(|slot| Run { trigger: Trigger::Backfill, ..Run::scheduled(&cronjob.name, slot) })
+            .map(|slot| Run {
+                trigger: Trigger::Backfill,
+                ..Run::scheduled(&cronjob.name, slot)
+            })
             .collect())
     }
 
@@ -148,8 +158,12 @@ impl Backfill {
         progress: &mut Progress,
     ) -> anyhow::Result<()> {
         let jobs = ApiResource::erase::<Job>(&());
-        let mut events =
-            pin!(watch(&session.cluster, &jobs, Some(&session.namespace), Default::default()));
+        let mut events = pin!(watch(
+            &session.cluster,
+            &jobs,
+            Some(&session.namespace),
+            Default::default()
+        ));
         let (started, mut listed) = (Instant::now(), false);
         while !(progress.waiting.is_empty() && progress.running.is_empty()) {
             if let Ok(Some(event)) = timeout(RECHECK, events.next()).await {
@@ -180,7 +194,11 @@ impl Backfill {
             .spec()
             .is_some_and(|spec| spec.concurrency_policy != Some(ConcurrencyPolicy::Allow));
         let room = if alone { 1 } else { usize::from(self.parallel) };
-        let Some(run) = progress.waiting.front().filter(|_| progress.running.len() < room) else {
+        let Some(run) = progress
+            .waiting
+            .front()
+            .filter(|_| progress.running.len() < room)
+        else {
             return Ok(false);
         };
         // Tombstones count: our own Jobs may have pushed a slot's earlier Job out of the history.
@@ -188,7 +206,10 @@ impl Backfill {
         jobs.retain(|(job, presence)| *presence == Presence::Live || job.end.is_some());
         if jobs.iter().any(|(job, _)| job.name == run.name) {
             progress.bar.suspend(|| {
-                print(&format!("{}  {}  already has a Job\n", run.scheduled_at, run.name))
+                print(&format!(
+                    "{}  {}  already has a Job\n",
+                    run.scheduled_at, run.name
+                ))
             })?;
         } else {
             if let Some((active, _)) = jobs.iter().find(|(job, _)| alone && job.end.is_none()) {
@@ -210,15 +231,26 @@ impl Backfill {
                 self.name
             );
             let is_known = |name: &String| jobs.iter().any(|(job, _)| job.name == *name);
-            let unseen = !current.status.active.iter().flat_map(|job| &job.name).all(is_known);
+            let unseen = !current
+                .status
+                .active
+                .iter()
+                .flat_map(|job| &job.name)
+                .all(is_known);
             if alone
                 && (unseen || is_about_to_start(&current))
-                && progress.yielding_since.get_or_insert_with(Instant::now).elapsed() < COURTESY
+                && progress
+                    .yielding_since
+                    .get_or_insert_with(Instant::now)
+                    .elapsed()
+                    < COURTESY
             {
                 return Ok(false);
             }
             let job = session.cluster.call(creation(&current, run)).await;
-            progress.jobs.put(job.with_context(|| format!("cannot create Job {}", run.name))?);
+            progress
+                .jobs
+                .put(job.with_context(|| format!("cannot create Job {}", run.name))?);
         }
         progress.yielding_since = None;
         progress.running.extend(progress.waiting.pop_front());

@@ -16,8 +16,12 @@ const COUNT_WIDTH: usize = 6;
 const SCALES: [usize; 9] = [10, 12, 15, 20, 30, 40, 60, 90, 120];
 
 pub fn terminal_width() -> usize {
-    let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
-    asked.or_else(|| Some(console::Term::stdout().size_checked()?.1.into())).unwrap_or(80)
+    let asked = std::env::var("COLUMNS")
+        .ok()
+        .and_then(|columns| columns.parse().ok());
+    asked
+        .or_else(|| Some(console::Term::stdout().size_checked()?.1.into()))
+        .unwrap_or(80)
 }
 
 struct Layout {
@@ -33,15 +37,26 @@ pub fn draw(day: &Day, zone: &TimeZone, width: usize) -> String {
     }
     let room = (width * 3 / 10).max(8);
     let labels: Vec<_> = day.cron_jobs.iter().map(|row| label(row, room)).collect();
-    let longest =
-        labels.iter().map(|label| console::measure_text_width(label)).max().unwrap_or_default();
+    let longest = labels
+        .iter()
+        .map(|label| console::measure_text_width(label))
+        .max()
+        .unwrap_or_default();
     let label_width = longest.clamp(8, room);
     let fits = |scale: &usize| label_width + 1 + MINUTES / scale + COUNT_WIDTH <= width;
-    let layout = Layout { label_width, scale: SCALES.into_iter().find(fits).unwrap_or(120) };
+    let layout = Layout {
+        label_width,
+        scale: SCALES.into_iter().find(fits).unwrap_or(120),
+    };
 
     let axis = layout.axis(day, zone);
     let mut lines = vec![axis.clone()];
-    lines.extend(day.cron_jobs.iter().zip(&labels).map(|(row, label)| layout.row(row, label)));
+    lines.extend(
+        day.cron_jobs
+            .iter()
+            .zip(&labels)
+            .map(|(row, label)| layout.row(row, label)),
+    );
     lines.push(String::new());
     lines.extend(layout.histogram(&day.starts_per_minute));
     lines.extend([axis, String::new()]);
@@ -54,7 +69,10 @@ pub fn draw(day: &Day, zone: &TimeZone, width: usize) -> String {
         counted(labels.len(), "CronJob"),
         clock(day.from, "%F %H:%M %Z")
     ));
-    let built_in = day.cron_jobs.iter().any(|row| row.flavour == Flavour::BuiltIn);
+    let built_in = day
+        .cron_jobs
+        .iter()
+        .any(|row| row.flavour == Flavour::BuiltIn);
     lines.push(format!(
         "One column is {} minutes{}",
         layout.scale,
@@ -62,7 +80,11 @@ pub fn draw(day: &Day, zone: &TimeZone, width: usize) -> String {
     ));
     lines.extend(day.busiest.first().map(|_| "Busiest minutes:".to_owned()));
     lines.extend(day.busiest.iter().map(|minute| {
-        format!("  {}  {}", clock(minute.time, "%a %H:%M"), counted(minute.starts, "start"))
+        format!(
+            "  {}  {}",
+            clock(minute.time, "%a %H:%M"),
+            counted(minute.starts, "start")
+        )
     }));
     lines
         .iter()
@@ -72,10 +94,15 @@ pub fn draw(day: &Day, zone: &TimeZone, width: usize) -> String {
 
 /// Cut in the middle, as names in a fleet tend to differ at the end.
 fn label(row: &Row, room: usize) -> String {
-    let mark = if row.flavour == Flavour::BuiltIn { "*" } else { "" };
+    let mark = if row.flavour == Flavour::BuiltIn {
+        "*"
+    } else {
+        ""
+    };
     let slash = if row.namespace.is_empty() { "" } else { "/" };
-    let label: Vec<char> =
-        format!("{mark}{}{slash}{}", plain(&row.namespace), plain(&row.name)).chars().collect();
+    let label: Vec<char> = format!("{mark}{}{slash}{}", plain(&row.namespace), plain(&row.name))
+        .chars()
+        .collect();
     match label.len().checked_sub(room) {
         None | Some(0) => label.iter().collect(),
         Some(excess) => label
@@ -89,17 +116,24 @@ fn label(row: &Row, room: usize) -> String {
 
 impl Layout {
     fn line(&self, label: &str, body: impl std::fmt::Display) -> String {
-        format!("{} {body}", pad_str(label, self.label_width, Alignment::Left, Some("…")))
+        format!(
+            "{} {body}",
+            pad_str(label, self.label_width, Alignment::Left, Some("…"))
+        )
     }
 
     /// Marks whole hours, as many as have room.
     fn axis(&self, day: &Day, zone: &TimeZone) -> String {
-        let every =
-            [2, 3, 4, 6, 12].into_iter().find(|hours| hours * 60 / self.scale >= 7).unwrap_or(24);
+        let every = [2, 3, 4, 6, 12]
+            .into_iter()
+            .find(|hours| hours * 60 / self.scale >= 7)
+            .unwrap_or(24);
         let mut axis = String::new();
         for minute in 0..MINUTES {
-            let (time, column) =
-                (zone.to_datetime(shift(day.from, minute as i64 * 60)), minute / self.scale);
+            let (time, column) = (
+                zone.to_datetime(shift(day.from, minute as i64 * 60)),
+                minute / self.scale,
+            );
             let has_room =
                 column >= axis.chars().count() && column + 3 <= MINUTES / self.scale + COUNT_WIDTH;
             if time.minute() == 0 && (time.hour() as usize).is_multiple_of(every) && has_room {
@@ -118,7 +152,10 @@ impl Layout {
             .chunks(self.scale)
             .map(|minutes| if minutes.contains(&true) { '■' } else { '·' })
             .collect();
-        self.line(label, format_args!("{}{:COUNT_WIDTH$}", style(strip).cyan(), row.starts))
+        self.line(
+            label,
+            format_args!("{}{:COUNT_WIDTH$}", style(strip).cyan(), row.starts),
+        )
     }
 
     /// Each column shows its busiest minute, since a sum would hide what jitter does.
@@ -136,9 +173,15 @@ impl Layout {
                     .min(8)
             };
             let bars: String = peaks.iter().map(|peak| BARS[eighths(peak)]).collect();
-            let label =
-                if level + 1 == HISTOGRAM_LINES { format!("{highest}/min") } else { String::new() };
-            self.line(&format!("{label:>0$}", self.label_width), style(bars).yellow())
+            let label = if level + 1 == HISTOGRAM_LINES {
+                format!("{highest}/min")
+            } else {
+                String::new()
+            };
+            self.line(
+                &format!("{label:>0$}", self.label_width),
+                style(bars).yellow(),
+            )
         };
         (0..HISTOGRAM_LINES).rev().map(line).collect()
     }

@@ -54,16 +54,20 @@ struct Finding {
 impl Check {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let (now, mut report) = (Timestamp::now(), Report::default());
-        for result in
-            manifest::read(&self.paths, |manifest| findings(manifest, &self.defaults, now))
-        {
+        for result in manifest::read(&self.paths, |manifest| {
+            findings(manifest, &self.defaults, now)
+        }) {
             match result {
                 Ok(Some(findings)) => {
                     report.checked += 1;
                     report.findings.extend(findings);
                 }
                 Ok(None) => report.skipped += 1,
-                Err(Unreadable { file, line, message }) => {
+                Err(Unreadable {
+                    file,
+                    line,
+                    message,
+                }) => {
                     report.findings.push(Finding {
                         file,
                         line,
@@ -75,14 +79,21 @@ impl Check {
                 }
             }
         }
-        report.errors =
-            report.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
+        report.errors = report
+            .findings
+            .iter()
+            .filter(|finding| finding.severity == Severity::Error)
+            .count();
         report.warnings = report.findings.len() - report.errors;
         match self.output {
             Output::Json => print_json(&report)?,
             Output::Text => print(&report.to_string())?,
         };
-        Ok(if report.errors == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        Ok(if report.errors == 0 {
+            ExitCode::SUCCESS
+        } else {
+            ExitCode::FAILURE
+        })
     }
 }
 
@@ -95,8 +106,10 @@ fn findings(
     let flavour = Flavour::of(&manifest.object)?;
     let name = manifest.object["metadata"]["name"].as_str().map(plain);
     let verdict = flavour.judge(manifest.object.take(), defaults, now);
-    let errors =
-        verdict.errors.into_iter().map(|error| (Severity::Error, error.message(), error.field));
+    let errors = verdict
+        .errors
+        .into_iter()
+        .map(|error| (Severity::Error, error.message(), error.field));
     let warnings = verdict
         .warnings
         .into_iter()
@@ -116,10 +129,21 @@ fn findings(
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Finding { file, line, severity, name, field, message } in &self.findings {
+        for Finding {
+            file,
+            line,
+            severity,
+            name,
+            field,
+            message,
+        } in &self.findings
+        {
             let line = line.map(|line| format!(":{line}")).unwrap_or_default();
-            let subject: String =
-                name.iter().chain(field).map(|part| format!("{part}: ")).collect();
+            let subject: String = name
+                .iter()
+                .chain(field)
+                .map(|part| format!("{part}: "))
+                .collect();
             writeln!(f, "{file}{line}: {severity}: {subject}{message}")?;
         }
         let [checked, errors, warnings, skipped] = [
@@ -129,6 +153,9 @@ impl fmt::Display for Report {
             (self.skipped, "other object"),
         ]
         .map(|(count, noun)| counted(count, noun));
-        writeln!(f, "Checked {checked}: {errors}, {warnings}. Passed over {skipped}.")
+        writeln!(
+            f,
+            "Checked {checked}: {errors}, {warnings}. Passed over {skipped}."
+        )
     }
 }

@@ -34,19 +34,27 @@ pub struct Explain {
 
 impl Explain {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let schedule: Schedule =
-            self.schedule.parse().with_context(|| format!("schedule {}", quote(&self.schedule)))?;
+        let schedule: Schedule = self
+            .schedule
+            .parse()
+            .with_context(|| format!("schedule {}", quote(&self.schedule)))?;
         let zone = schedule::zone(Some(&self.time_zone))
             .with_context(|| format!("--time-zone {}", quote(&self.time_zone)))?;
         let from = self.from.unwrap_or_else(Timestamp::now);
-        let frame = Frame { zone, anchor: from, rule: ClockRule::OncePerDay };
+        let frame = Frame {
+            zone,
+            anchor: from,
+            rule: ClockRule::OncePerDay,
+        };
         let runs = std::iter::successors(Some(from), |time| schedule.next_after(*time, &frame));
         let next: Vec<_> = runs.skip(1).take(self.count as usize).collect();
         let local = |time: &Timestamp| time.to_zoned(frame.zone.clone());
         let (description, warnings) = (schedule.describe(), schedule.traps(&frame, from));
         if self.output == Output::Json {
-            let next_local: Vec<_> =
-                next.iter().map(|time| local(time).strftime("%FT%T%:z").to_string()).collect();
+            let next_local: Vec<_> = next
+                .iter()
+                .map(|time| local(time).strftime("%FT%T%:z").to_string())
+                .collect();
             return print_json(&json!({
                 "schedule": self.schedule,
                 "timeZone": self.time_zone,
@@ -56,8 +64,10 @@ impl Explain {
                 "nextLocal": next_local,
             }));
         }
-        let warnings: String =
-            warnings.iter().map(|warning| format!("Warning: {warning}\n")).collect();
+        let warnings: String = warnings
+            .iter()
+            .map(|warning| format!("Warning: {warning}\n"))
+            .collect();
         let runs: String = next
             .iter()
             .map(|time| format!("  {}  {time}\n", local(time).strftime("%a %F %T %Z")))
@@ -67,6 +77,9 @@ impl Explain {
         } else {
             ""
         };
-        print(&format!("{description}\n{warnings}\nNext runs in {}:\n{runs}{end}", self.time_zone))
+        print(&format!(
+            "{description}\n{warnings}\nNext runs in {}:\n{runs}{end}",
+            self.time_zone
+        ))
     }
 }

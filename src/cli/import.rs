@@ -24,12 +24,20 @@ pub struct Import {
 
 impl Import {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let name =
-            |object: &Value| object["metadata"]["name"].as_str().unwrap_or_default().to_owned();
-        let mut converted = self.source.read(&[Flavour::BuiltIn], |_, object| convert(object))?;
+        let name = |object: &Value| {
+            object["metadata"]["name"]
+                .as_str()
+                .unwrap_or_default()
+                .to_owned()
+        };
+        let mut converted = self
+            .source
+            .read(&[Flavour::BuiltIn], |_, object| convert(object))?;
         converted.retain(|object| self.name.is_empty() || self.name.contains(&name(object)));
-        if let Some(missing) =
-            self.name.iter().find(|wanted| !converted.iter().any(|object| name(object) == **wanted))
+        if let Some(missing) = self
+            .name
+            .iter()
+            .find(|wanted| !converted.iter().any(|object| name(object) == **wanted))
         {
             anyhow::bail!("no batch/v1 CronJob called {} was found", plain(missing));
         }
@@ -51,10 +59,17 @@ impl Import {
                 refused = true;
             }
         }
-        let documents = converted.par_iter().map(to_yaml).collect::<Result<Vec<_>, _>>()?;
+        let documents = converted
+            .par_iter()
+            .map(to_yaml)
+            .collect::<Result<Vec<_>, _>>()?;
         print(&documents.join("---\n"))?;
         eprintln!("Converted {}.", counted(documents.len(), "CronJob"));
-        Ok(if refused { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+        Ok(if refused {
+            ExitCode::FAILURE
+        } else {
+            ExitCode::SUCCESS
+        })
     }
 }
 
@@ -79,10 +94,16 @@ fn convert(mut source: Value) -> Value {
     let mut spec = source["spec"].take();
     if let Some(spec) = spec.as_object_mut() {
         // Left out, it means Allow there and Forbid here.
-        if spec.get("concurrencyPolicy").is_none_or(|policy| policy.is_null() || policy == "") {
+        if spec
+            .get("concurrencyPolicy")
+            .is_none_or(|policy| policy.is_null() || policy == "")
+        {
             spec.insert("concurrencyPolicy".into(), "Allow".into());
         }
-        let prefixed = spec.get("schedule").and_then(Value::as_str).and_then(split_zone_prefix);
+        let prefixed = spec
+            .get("schedule")
+            .and_then(Value::as_str)
+            .and_then(split_zone_prefix);
         if let Some((zone, schedule)) =
             prefixed.map(|(zone, schedule)| (zone.to_owned(), schedule.to_owned()))
         {
@@ -90,7 +111,11 @@ fn convert(mut source: Value) -> Value {
             // The built-in controller lets the prefix win, and reads an empty one as UTC.
             spec.insert(
                 "timeZone".into(),
-                if zone.is_empty() { "UTC".into() } else { zone.into() },
+                if zone.is_empty() {
+                    "UTC".into()
+                } else {
+                    zone.into()
+                },
             );
         }
     }

@@ -33,7 +33,11 @@ impl Operator {
     }
 
     fn print_crds(&self) -> anyhow::Result<ExitCode> {
-        let documents = self.crds.iter().map(|yaml| yaml()).collect::<anyhow::Result<Vec<_>>>()?;
+        let documents = self
+            .crds
+            .iter()
+            .map(|yaml| yaml())
+            .collect::<anyhow::Result<Vec<_>>>()?;
         print(&documents.join("---\n"))
     }
 }

@@ -73,18 +73,25 @@ enum Command {
 }
 
 fn time(text: &str) -> Result<jiff::Timestamp, &'static str> {
-    text.parse().map_err(|_| "write an RFC 3339 time, such as 2027-03-14T07:00:00Z")
+    text.parse()
+        .map_err(|_| "write an RFC 3339 time, such as 2027-03-14T07:00:00Z")
 }
 
 fn is_plugin() -> bool {
-    std::env::args_os()
-        .next()
-        .is_some_and(|program| Path::new(&program).file_stem().is_some_and(|name| name == PLUGIN))
+    std::env::args_os().next().is_some_and(|program| {
+        Path::new(&program)
+            .file_stem()
+            .is_some_and(|name| name == PLUGIN)
+    })
 }
 
 /// The command as the user typed it.
 fn program() -> &'static str {
-    if is_plugin() { "kubectl cronwarden" } else { "cronwarden" }
+    if is_plugin() {
+        "kubectl cronwarden"
+    } else {
+        "cronwarden"
+    }
 }
 
 /// Runs the `cronwarden` command.

@@ -32,10 +32,18 @@ fn section(command: &Command) -> String {
 }
 
 fn row(argument: &Arg) -> String {
-    let short = argument.get_short().map(|short| format!("-{short}, ")).unwrap_or_default();
+    let short = argument
+        .get_short()
+        .map(|short| format!("-{short}, "))
+        .unwrap_or_default();
     let takes_value = argument.get_action().takes_values();
-    let default = argument.get_default_values().first().filter(|_| takes_value);
-    let default = default.map(|value| format!("`{}`", value.display())).unwrap_or_default();
+    let default = argument
+        .get_default_values()
+        .first()
+        .filter(|_| takes_value);
+    let default = default
+        .map(|value| format!("`{}`", value.display()))
+        .unwrap_or_default();
     let choices: Vec<_> = argument
         .get_possible_values()
         .iter()

@@ -17,14 +17,19 @@ use serde_json::{Value, value::RawValue};
 use std::path::PathBuf;
 
 pub fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work)
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?
+        .block_on(work)
 }
 
 /// `NAME`, or `KIND/NAME` as kubectl prints it.
 pub fn cronjob_name(text: &str) -> Result<String, &'static str> {
     let is_our_kind = |kind: &str| kind == "cwj" || kind.starts_with("cronjob");
-    let name =
-        text.split_once('/').filter(|(kind, _)| is_our_kind(kind)).map_or(text, |(_, name)| name);
+    let name = text
+        .split_once('/')
+        .filter(|(kind, _)| is_our_kind(kind))
+        .map_or(text, |(_, name)| name);
     crate::validation::names::dns_subdomain(name).map_or_else(|| Ok(name.to_owned()), Err)
 }
 
@@ -51,8 +56,10 @@ pub struct Session {
 
 impl Target {
     pub async fn connect(&self) -> anyhow::Result<Session> {
-        let kubeconfig =
-            Kubeconfig { path: self.kubeconfig.clone(), context: self.context.clone() };
+        let kubeconfig = Kubeconfig {
+            path: self.kubeconfig.clone(),
+            context: self.context.clone(),
+        };
         let cluster = Cluster::connect("cronwarden-cli", kubeconfig)
             .await
             .context("no cluster found (see --kubeconfig and --context)")?;
@@ -65,9 +72,15 @@ impl Target {
 
     /// These flags again, for a command line that we suggest.
     pub fn to_words(&self) -> Vec<String> {
-        let kubeconfig = self.kubeconfig.as_ref().map(|path| path.display().to_string());
-        let flags =
-            [("-n", &self.namespace), ("--context", &self.context), ("--kubeconfig", &kubeconfig)];
+        let kubeconfig = self
+            .kubeconfig
+            .as_ref()
+            .map(|path| path.display().to_string());
+        let flags = [
+            ("-n", &self.namespace),
+            ("--context", &self.context),
+            ("--kubeconfig", &kubeconfig),
+        ];
         flags
             .into_iter()
             .filter_map(|(flag, value)| Some([flag.to_owned(), value.clone()?]))
@@ -79,8 +92,10 @@ impl Target {
 impl Session {
     /// The CronJob called `name`, which must be able to start Jobs.
     pub async fn cronjob(&self, name: &str) -> anyhow::Result<CronJobFacts> {
-        let cronjob: Option<CronJobFacts> =
-            self.cluster.find(Call::get(cronjob_path(&self.namespace, name))).await?;
+        let cronjob: Option<CronJobFacts> = self
+            .cluster
+            .find(Call::get(cronjob_path(&self.namespace, name)))
+            .await?;
         let cronjob = cronjob.with_context(|| {
             format!(
                 "no Cronwarden CronJob {} in namespace {}; list them with `kubectl get cwj`",
@@ -130,14 +145,18 @@ impl Source {
         let results = manifest::read(&paths, |mut manifest| {
             let flavour =
                 Flavour::of(&manifest.object).filter(|flavour| flavours.contains(flavour))?;
-            if let Some((metadata, namespace)) =
-                manifest.object["metadata"].as_object_mut().zip(self.target.namespace.as_deref())
+            if let Some((metadata, namespace)) = manifest.object["metadata"]
+                .as_object_mut()
+                .zip(self.target.namespace.as_deref())
             {
                 metadata.entry("namespace").or_insert(namespace.into());
             }
             Some(visit(flavour, manifest.object))
         });
-        Ok(results.into_iter().filter_map(Result::transpose).collect::<Result<_, _>>()?)
+        Ok(results
+            .into_iter()
+            .filter_map(Result::transpose)
+            .collect::<Result<_, _>>()?)
     }
 
     async fn read_cluster<T: Send>(

@@ -48,20 +48,34 @@ impl Timeline {
         let from = shift(from, -from.as_second().rem_euclid(60));
         let totals = Mutex::new(vec![0; MINUTES]);
         let mut cron_jobs =
-            self.source.read(&[Flavour::Ours, Flavour::BuiltIn], |flavour, object| {
-                let (row, counts) = row(flavour, object, from);
-                totals.lock().iter_mut().zip(counts).for_each(|(total, count)| *total += count);
-                row
-            })?;
+            self.source
+                .read(&[Flavour::Ours, Flavour::BuiltIn], |flavour, object| {
+                    let (row, counts) = row(flavour, object, from);
+                    totals
+                        .lock()
+                        .iter_mut()
+                        .zip(counts)
+                        .for_each(|(total, count)| *total += count);
+                    row
+                })?;
         cron_jobs.sort_by(|a, b| (&a.namespace, &a.name).cmp(&(&b.namespace, &b.name)));
         let starts_per_minute = totals.into_inner();
         let minutes = (0..)
             .zip(&starts_per_minute)
-            .map(|(minute, &starts)| Minute { time: shift(from, minute * 60), starts });
+            .map(|(minute, &starts)| Minute {
+                time: shift(from, minute * 60),
+                starts,
+            });
         let mut busiest: Vec<_> = minutes.filter(|minute| minute.starts > 0).collect();
         busiest.sort_by_key(|minute| std::cmp::Reverse(minute.starts));
         busiest.truncate(BUSIEST_LISTED);
-        let day = Day { from, to: shift(from, 24 * 3600), cron_jobs, starts_per_minute, busiest };
+        let day = Day {
+            from,
+            to: shift(from, 24 * 3600),
+            cron_jobs,
+            starts_per_minute,
+            busiest,
+        };
         match self.output {
             Output::Json => print_json(&day),
             Output::Text => print(&chart::draw(&day, &zone, chart::terminal_width())),
@@ -75,7 +89,9 @@ fn row(flavour: Flavour, mut object: Value, from: Timestamp) -> (Row, Vec<usize>
     if let Ok(slots) = &slots {
         let before = shift(from, -1 - slots.jitter);
         let end_of = |minutes: usize| shift(before, minutes as i64 * 60);
-        first_start = slots.first_in(before, end_of(MINUTES)).map(|slot| shift(slot, slots.jitter));
+        first_start = slots
+            .first_in(before, end_of(MINUTES))
+            .map(|slot| shift(slot, slots.jitter));
         if slots.period().is_some_and(|period| period < 60) {
             counts.iter_mut().enumerate().for_each(|(minute, count)| {
                 *count = slots.count(end_of(minute), end_of(minute + 1), usize::MAX)
@@ -83,12 +99,20 @@ fn row(flavour: Flavour, mut object: Value, from: Timestamp) -> (Row, Vec<usize>
         } else {
             for slot in slots.between(before, end_of(MINUTES)) {
                 let minute = (slot.as_second() - before.as_second() - 1) / 60;
-                counts.get_mut(minute as usize).into_iter().for_each(|count| *count += 1);
+                counts
+                    .get_mut(minute as usize)
+                    .into_iter()
+                    .for_each(|count| *count += 1);
             }
         }
     }
-    let text =
-        |pointer| object.pointer(pointer).and_then(Value::as_str).unwrap_or_default().to_owned();
+    let text = |pointer| {
+        object
+            .pointer(pointer)
+            .and_then(Value::as_str)
+            .unwrap_or_default()
+            .to_owned()
+    };
     let row = Row {
         api_version: flavour.api_version(),
         namespace: text("/metadata/namespace"),
@@ -105,10 +129,16 @@ fn row(flavour: Flavour, mut object: Value, from: Timestamp) -> (Row, Vec<usize>
 
 /// An error says why it will start nothing.
 fn slots(flavour: Flavour, object: &mut Value, from: Timestamp) -> Result<Slots, String> {
-    object["spec"].as_object_mut().map(|spec| spec.remove("jobTemplate"));
+    object["spec"]
+        .as_object_mut()
+        .map(|spec| spec.remove("jobTemplate"));
     let json = object["spec"].to_string();
     let invalid = |errors: &[FieldError]| {
-        errors.iter().take(1).map(|error| format!("invalid: {error}")).collect::<String>()
+        errors
+            .iter()
+            .take(1)
+            .map(|error| format!("invalid: {error}"))
+            .collect::<String>()
     };
     let mut spec: CronJobSpec = serde_json::from_str(&json)
         .map_err(|_| invalid(explain_type_error::<CronJobSpec>(&json, "spec").as_slice()))?;

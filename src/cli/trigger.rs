@@ -48,13 +48,20 @@ impl Trigger {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
         let session = self.target.connect().await?;
         let request = format!("{:.0}-{:08x}", jiff::Timestamp::now(), fastrand::u32(..));
-        let job = session.cronjob(&self.name).await?.as_owner().manual_job(&request);
+        let job = session
+            .cronjob(&self.name)
+            .await?
+            .as_owner()
+            .manual_job(&request);
         if !self.wait {
             return self.request(&session, &request, &job).await;
         }
         // The watch comes first: a quick Job may be pruned before a later look could find it.
-        let mut events =
-            pin!(watch_named::<JobFacts, Job>(&session.cluster, Some(&session.namespace), &job));
+        let mut events = pin!(watch_named::<JobFacts, Job>(
+            &session.cluster,
+            Some(&session.namespace),
+            &job
+        ));
         let listed =
             async { while !matches!(events.next().await, Some(Event::InitDone) | None) {} };
         timeout(PATIENCE, listed)
@@ -76,7 +83,9 @@ impl Trigger {
                 }
             }
         };
-        let limit = self.timeout.map_or(Duration::MAX, |limit| limit.unsigned_abs());
+        let limit = self
+            .timeout
+            .map_or(Duration::MAX, |limit| limit.unsigned_abs());
         match timeout(limit, finished)
             .await
             .ok()
@@ -84,7 +93,10 @@ impl Trigger {
         {
             true => print(&format!("Job {job} succeeded.\n")),
             false => {
-                bail!("Job {job} failed; see `kubectl logs -n {} job/{job}`", session.namespace)
+                bail!(
+                    "Job {job} failed; see `kubectl logs -n {} job/{job}`",
+                    session.namespace
+                )
             }
         }
     }
@@ -134,8 +146,15 @@ impl Trigger {
 
     async fn check_not_refused(&self, session: &Session, job: &str) -> anyhow::Result<()> {
         // A blip of the API server is no reason to stop waiting.
-        let Ok(cronjob) = session.cronjob(&self.name).await else { return Ok(()) };
-        match cronjob.status.conditions.iter().find(|condition| condition.message.contains(job)) {
+        let Ok(cronjob) = session.cronjob(&self.name).await else {
+            return Ok(());
+        };
+        match cronjob
+            .status
+            .conditions
+            .iter()
+            .find(|condition| condition.message.contains(job))
+        {
             Some(refusal) if cronjob.pending_request().is_some() => {
                 bail!("{}; the request stands", refusal.message)
             }

@@ -11,8 +11,9 @@ impl Cluster {
     /// The user that a bearer token stands for.
     pub(crate) async fn authenticate(&self, token: &str) -> Result<Option<UserInfo>, ApiError> {
         let review = json!({"spec": {"token": token}});
-        let review: TokenReview =
-            self.call(Call::create(Collection::of::<TokenReview>(None), &review)).await?;
+        let review: TokenReview = self
+            .call(Call::create(Collection::of::<TokenReview>(None), &review))
+            .await?;
         Ok(review
             .status
             .filter(|status| status.authenticated == Some(true))
@@ -25,7 +26,12 @@ impl Cluster {
         user: &UserInfo,
         action: SubjectAccessReviewSpec,
     ) -> Result<bool, ApiError> {
-        let UserInfo { username, uid, groups, extra } = user.clone();
+        let UserInfo {
+            username,
+            uid,
+            groups,
+            extra,
+        } = user.clone();
         let review = json!({"spec": SubjectAccessReviewSpec { user: username, uid, groups, extra, ..action }});
         let reviews = Collection::of::<SubjectAccessReview>(None);
         let review: SubjectAccessReview = self.call(Call::create(reviews, &review)).await?;

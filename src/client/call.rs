@@ -35,7 +35,11 @@ enum Verb {
 
 impl Call {
     fn new(verb: Verb) -> Self {
-        Self { verb, dry_run: false, metadata_only: false }
+        Self {
+            verb,
+            dry_run: false,
+            metadata_only: false,
+        }
     }
 
     /// Asks for the server's version, which every user may do.
@@ -89,17 +93,26 @@ impl Call {
     }
 
     pub fn dry_run(self) -> Self {
-        Self { dry_run: true, ..self }
+        Self {
+            dry_run: true,
+            ..self
+        }
     }
 
     /// Spares both sides the work of sending the whole object back.
     pub fn metadata_only(self) -> Self {
-        Self { metadata_only: true, ..self }
+        Self {
+            metadata_only: true,
+            ..self
+        }
     }
 
     /// The HTTP request. `manager` is the name that a write is recorded under.
     pub(super) fn build(self, manager: &str) -> Result<http::Request<Vec<u8>>, ApiError> {
-        let post = PostParams { dry_run: self.dry_run, field_manager: Some(manager.to_owned()) };
+        let post = PostParams {
+            dry_run: self.dry_run,
+            field_manager: Some(manager.to_owned()),
+        };
         let patch_params = |patch: &Patch<Value>| PatchParams {
             dry_run: self.dry_run,
             force: matches!(patch, Patch::Apply(_)),
@@ -115,7 +128,8 @@ impl Call {
             Verb::Create(collection, body) => collection.0.create(&post, body),
             Verb::Replace(path, body) => path.collection.replace(&path.name, &post, body),
             Verb::Patch(path, patch) => {
-                path.collection.patch(&path.name, &patch_params(&patch), &patch)
+                path.collection
+                    .patch(&path.name, &patch_params(&patch), &patch)
             }
             Verb::PatchStatus(path, patch) => path.collection.patch_subresource(
                 "status",
@@ -124,10 +138,18 @@ impl Call {
                 &patch,
             ),
             Verb::Delete(path, uid) => {
-                let only = Preconditions { uid: Some(uid.0.to_string()), resource_version: None };
+                let only = Preconditions {
+                    uid: Some(uid.0.to_string()),
+                    resource_version: None,
+                };
                 let params = DeleteParams::background().preconditions(only);
-                path.collection
-                    .delete(&path.name, &DeleteParams { dry_run: self.dry_run, ..params })
+                path.collection.delete(
+                    &path.name,
+                    &DeleteParams {
+                        dry_run: self.dry_run,
+                        ..params
+                    },
+                )
             }
         };
         let mut request = built.map_err(ApiError::transport)?;

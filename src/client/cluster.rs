@@ -24,7 +24,9 @@ pub struct Cluster {
 
 impl fmt::Debug for Cluster {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Cluster").field("manager", &self.manager).finish_non_exhaustive()
+        f.debug_struct("Cluster")
+            .field("manager", &self.manager)
+            .finish_non_exhaustive()
     }
 }
 
@@ -36,7 +38,11 @@ impl Cluster {
         config.default_retry = false;
         config.read_timeout = Some(READ_TIMEOUT);
         config.headers.push((header::USER_AGENT, manager.parse()?));
-        Ok(Self { client: Client::try_from(config)?, manager, fence: None })
+        Ok(Self {
+            client: Client::try_from(config)?,
+            manager,
+            fence: None,
+        })
     }
 
     /// kube's client, for calls of your own.
@@ -50,7 +56,10 @@ impl Cluster {
 
     /// The same connection, refusing to write once `fence` has closed.
     pub(crate) fn fenced(&self, fence: Fence) -> Self {
-        Self { fence: Some(fence), ..self.clone() }
+        Self {
+            fence: Some(fence),
+            ..self.clone()
+        }
     }
 
     pub(crate) async fn call<T: DeserializeOwned>(&self, call: Call) -> Result<T, ApiError> {
@@ -120,14 +129,21 @@ impl Cluster {
                 return Ok(Response::from_parts(head, body));
             }
             // Calls that were throttled together would otherwise come back together.
-            let wait = retry_after(&head.headers).unwrap_or(Duration::from_secs(1)).min(DEADLINE);
+            let wait = retry_after(&head.headers)
+                .unwrap_or(Duration::from_secs(1))
+                .min(DEADLINE);
             tokio::time::sleep(wait.mul_f64(1.0 + fastrand::f64() / 4.0)).await;
         }
     }
 }
 
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let seconds = headers.get(header::RETRY_AFTER)?.to_str().ok()?.parse().ok()?;
+    let seconds = headers
+        .get(header::RETRY_AFTER)?
+        .to_str()
+        .ok()?
+        .parse()
+        .ok()?;
     Some(Duration::from_secs(seconds))
 }
 

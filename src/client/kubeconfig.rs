@@ -13,18 +13,25 @@ pub struct Kubeconfig {
 
 impl Kubeconfig {
     pub(super) async fn load(self) -> anyhow::Result<Config> {
-        let options = KubeConfigOptions { context: self.context, ..Default::default() };
+        let options = KubeConfigOptions {
+            context: self.context,
+            ..Default::default()
+        };
         if let Some(path) = self.path {
             let file = kube::config::Kubeconfig::read_from(&path).map_err(|error| {
-                anyhow!("cannot use {}: {}", path.display(), anyhow::Error::new(error).root_cause())
+                anyhow!(
+                    "cannot use {}: {}",
+                    path.display(),
+                    anyhow::Error::new(error).root_cause()
+                )
             })?;
             return Ok(Config::from_custom_kubeconfig(file, &options).await?);
         }
         match Config::from_kubeconfig(&options).await {
             Ok(config) => Ok(config),
-            Err(error) => {
-                Config::incluster().ok().with_context(|| format!("not in a pod, and {error}"))
-            }
+            Err(error) => Config::incluster()
+                .ok()
+                .with_context(|| format!("not in a pod, and {error}")),
         }
     }
 }

@@ -21,7 +21,9 @@ pub async fn list<T: DeserializeOwned>(
     let mut items = Vec::new();
     let mut params = ListParams::default().limit(PAGE_SIZE);
     loop {
-        let page: Page<T> = cluster.call(Call::list(collection.clone(), params.clone())).await?;
+        let page: Page<T> = cluster
+            .call(Call::list(collection.clone(), params.clone()))
+            .await?;
         items.extend(page.items);
         match page.metadata.continue_ {
             Some(token) if !token.is_empty() => params.continue_token = Some(token),

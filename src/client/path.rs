@@ -27,10 +27,16 @@ impl Collection {
     pub fn new(resource: &ApiResource, namespace: Option<&str>) -> Self {
         // A review can name any text as its namespace, so that text must not escape the path.
         let namespace = namespace.map(|name| utf8_percent_encode(name, ESCAPED).to_string());
-        Self(Request::new(DynamicObject::url_path(resource, namespace.as_deref())))
+        Self(Request::new(DynamicObject::url_path(
+            resource,
+            namespace.as_deref(),
+        )))
     }
 
     pub fn named(&self, name: &str) -> ObjectPath {
-        ObjectPath { collection: self.0.clone(), name: name.to_owned() }
+        ObjectPath {
+            collection: self.0.clone(),
+            name: name.to_owned(),
+        }
     }
 }

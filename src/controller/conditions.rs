@@ -19,7 +19,10 @@ impl Conditions<'_> {
     /// The condition `kind`, which is true when `holds`.
     pub fn state(&self, kind: &str, holds: bool, reason: &str, message: &str) -> Condition {
         let status = if holds { "True" } else { "False" };
-        let unchanged = self.previous.iter().find(|c| c.type_ == kind && c.status == status);
+        let unchanged = self
+            .previous
+            .iter()
+            .find(|c| c.type_ == kind && c.status == status);
         // Stored times have whole seconds, and must compare equal when read back.
         let now = Timestamp::from_second(self.now.as_second()).unwrap_or(self.now);
         Condition {

@@ -40,7 +40,11 @@ static DURATION: LazyLock<HistogramVec> = LazyLock::new(|| {
     )
 });
 static DEPTH: LazyLock<IntGaugeVec> = LazyLock::new(|| {
-    metrics::gauge("workqueue_depth", "Objects waiting to be reconciled.", &["name", "controller"])
+    metrics::gauge(
+        "workqueue_depth",
+        "Objects waiting to be reconciled.",
+        &["name", "controller"],
+    )
 });
 
 /// The objects that one controller has yet to look at.
@@ -74,7 +78,11 @@ impl Dispatcher {
         reconcile: impl Fn(Uid, Lane) -> F,
     ) {
         self.unsynced.close();
-        if stop.run_until_cancelled(self.unsynced.wait()).await.is_none() {
+        if stop
+            .run_until_cancelled(self.unsynced.wait())
+            .await
+            .is_none()
+        {
             return;
         }
         tracing::info!(controller, "controller started");
@@ -140,7 +148,9 @@ impl Dispatcher {
 fn result_label(next: &Next) -> &'static str {
     match next {
         Next { error: Some(_), .. } => "error",
-        Next { follow_up: true, .. } => "requeue",
+        Next {
+            follow_up: true, ..
+        } => "requeue",
         Next { wake: Some(_), .. } => "requeue_after",
         _ => "success",
     }

@@ -28,7 +28,8 @@ impl Observation {
                 Some(_) => None,
             };
         }
-        self.held_until.map_or(Duration::ZERO, |until| until.saturating_duration_since(now))
+        self.held_until
+            .map_or(Duration::ZERO, |until| until.saturating_duration_since(now))
     }
 }
 
@@ -59,7 +60,11 @@ mod tests {
             (30, held("me", 4), 0),
         ] {
             let now = start + Duration::from_secs(second);
-            assert_eq!(observation.wait(lease.as_ref(), "me", now).as_secs(), wait, "at {second}");
+            assert_eq!(
+                observation.wait(lease.as_ref(), "me", now).as_secs(),
+                wait,
+                "at {second}"
+            );
         }
     }
 }

@@ -32,9 +32,17 @@ impl Event {
         cluster: &Cluster,
         subject: &ObjectReference,
     ) -> Result<bool, ApiError> {
-        let digest =
-            stable_digest([subject.uid.as_deref().unwrap_or_default(), self.reason, &self.key]);
-        let name: String = subject.name.iter().flat_map(|name| name.chars()).take(200).collect();
+        let digest = stable_digest([
+            subject.uid.as_deref().unwrap_or_default(),
+            self.reason,
+            &self.key,
+        ]);
+        let name: String = subject
+            .name
+            .iter()
+            .flat_map(|name| name.chars())
+            .take(200)
+            .collect();
         let now = jiff::Timestamp::now();
         let event = json!({
             "metadata": {"name": format!("{}.{digest}", name.trim_end_matches(['.', '-']))},
@@ -49,7 +57,10 @@ impl Event {
             "count": 1,
         });
         let events = Collection::of::<v1::Event>(subject.namespace.as_deref());
-        match cluster.call::<IgnoredAny>(Call::create(events, &event)).await {
+        match cluster
+            .call::<IgnoredAny>(Call::create(events, &event))
+            .await
+        {
             Ok(_) => Ok(true),
             Err(error) if error.is_conflict() => Ok(false),
             // A quota on Events must not stop the work that they describe.

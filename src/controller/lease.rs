@@ -25,7 +25,11 @@ const POLL_INTERVAL: Duration = Duration::from_millis(500);
 const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(4);
 
 static LEADING: LazyLock<IntGaugeVec> = LazyLock::new(|| {
-    metrics::gauge("leader_election_master_status", "1 on the leader, 0 on a standby.", &["name"])
+    metrics::gauge(
+        "leader_election_master_status",
+        "1 on the leader, 0 on a standby.",
+        &["name"],
+    )
 });
 
 /// One replica's part in an election.
@@ -47,18 +51,31 @@ impl Candidate {
         let host = std::env::var("HOSTNAME").unwrap_or_else(|_| cluster.manager().to_owned());
         let identity = format!("{host}_{:016x}", fastrand::u64(..));
         let leases = Collection::of::<Lease>(Some(namespace));
-        Self { cluster, leases, name, identity, observation: Observation::default() }
+        Self {
+            cluster,
+            leases,
+            name,
+            identity,
+            observation: Observation::default(),
+        }
     }
 
     /// Runs `lead` whenever this replica holds the Lease, until the term's `stop`.
     pub async fn run<F: Future<Output = ()>>(mut self, term: Term, lead: impl Fn(Term) -> F) {
         let leading = LEADING.with_label_values(&[&self.name]);
-        tracing::info!(lease = self.name, identity = self.identity, "standing for election");
+        tracing::info!(
+            lease = self.name,
+            identity = self.identity,
+            "standing for election"
+        );
         while let Some(deadline) = term.stop.run_until_cancelled(self.acquire()).await {
             tracing::info!(lease = self.name, "became the leader");
             leading.set(1);
             let fence = Fence::closing_at(deadline);
-            let fenced = Term { cluster: self.cluster.fenced(fence.clone()), ..term.clone() };
+            let fenced = Term {
+                cluster: self.cluster.fenced(fence.clone()),
+                ..term.clone()
+            };
             tokio::select! {
                 biased;
                 () = self.renew(&fence) => tracing::warn!(lease = self.name, "lost the lease"),
@@ -76,7 +93,11 @@ impl Candidate {
         loop {
             let sent = Instant::now();
             let attempt = self.attempt().await;
-            if let Some(error) = attempt.as_ref().err().filter(|e| !failing && !e.is_conflict()) {
+            if let Some(error) = attempt
+                .as_ref()
+                .err()
+                .filter(|e| !failing && !e.is_conflict())
+            {
                 tracing::warn!(lease = self.name, %error, "cannot read or take the lease; retrying");
             }
             failing = attempt.is_err();
@@ -123,7 +144,10 @@ impl Candidate {
         }
         let mut lease = stored.unwrap_or_default();
         lease.metadata.name = Some(self.name.clone());
-        let (spec, now) = (lease.spec.get_or_insert_default(), MicroTime(Timestamp::now()));
+        let (spec, now) = (
+            lease.spec.get_or_insert_default(),
+            MicroTime(Timestamp::now()),
+        );
         if spec.holder_identity.replace(self.identity.clone()).as_ref() != Some(&self.identity) {
             spec.acquire_time = Some(now.clone());
             spec.lease_transitions =
@@ -149,7 +173,9 @@ impl Candidate {
     }
 
     async fn read(&self) -> Result<Option<Lease>, ApiError> {
-        self.cluster.find(Call::get(self.leases.named(&self.name))).await
+        self.cluster
+            .find(Call::get(self.leases.named(&self.name)))
+            .await
     }
 
     /// Fails if the Lease has changed since it was read.

@@ -70,7 +70,11 @@ impl WorkQueue {
 
     /// Queues what has fallen due. After the clock steps back, that is everything with a timer.
     pub fn tick(&mut self, now: Timestamp) {
-        let due = if now < self.last_tick { Timestamp::MAX } else { now };
+        let due = if now < self.last_tick {
+            Timestamp::MAX
+        } else {
+            now
+        };
         self.last_tick = now;
         while self.next_timer().is_some_and(|time| time <= due) {
             if let Some((_, key)) = self.timers.pop_first() {
@@ -99,7 +103,9 @@ impl WorkQueue {
     }
 
     fn pop_urgent(&mut self, now: Timestamp) -> Option<(Uid, Lane)> {
-        let key = self.urgent.pop_front_if(|_| self.urgent_running < URGENT_WORKERS)?;
+        let key = self
+            .urgent
+            .pop_front_if(|_| self.urgent_running < URGENT_WORKERS)?;
         self.urgent_running += 1;
         self.last_urgent_start = now;
         Some((key, Lane::Urgent))
@@ -109,9 +115,14 @@ impl WorkQueue {
         let waited = |since: Timestamp| now.duration_since(since).abs();
         let quiet = self.urgent_running == 0 || waited(self.last_urgent_start) > STUCK_AFTER;
         while self.deferred_running < DEFERRED_WORKERS {
-            let (key, _) =
-                self.deferred.pop_front_if(|(_, since)| quiet || waited(*since) > PATIENCE)?;
-            if self.items.get(&key).is_some_and(|item| item.queued == Some(Lane::Deferred)) {
+            let (key, _) = self
+                .deferred
+                .pop_front_if(|(_, since)| quiet || waited(*since) > PATIENCE)?;
+            if self
+                .items
+                .get(&key)
+                .is_some_and(|item| item.queued == Some(Lane::Deferred))
+            {
                 self.deferred_running += 1;
                 return Some((key, Lane::Deferred));
             }
@@ -142,7 +153,15 @@ impl WorkQueue {
         }
         if timer.is_some() || next.follow_up {
             let queued = next.follow_up.then_some(Lane::Deferred);
-            self.items.insert(key.clone(), Item { queued, timer, failures, ..Item::default() });
+            self.items.insert(
+                key.clone(),
+                Item {
+                    queued,
+                    timer,
+                    failures,
+                    ..Item::default()
+                },
+            );
         }
         if let Some(significant) = old.changed {
             self.add(key, significant);
@@ -175,12 +194,17 @@ mod tests {
         loop {
             running.extend(start_all(&mut queue, at(0)));
             assert!(running.len() <= URGENT_WORKERS);
-            let Some((key, lane)) = running.pop_front() else { break };
+            let Some((key, lane)) = running.pop_front() else {
+                break;
+            };
             lanes.push(lane);
             queue.finish(
                 key,
                 lane,
-                &Next { follow_up: lane == Lane::Urgent, ..Next::default() },
+                &Next {
+                    follow_up: lane == Lane::Urgent,
+                    ..Next::default()
+                },
                 at(0),
             );
         }
@@ -207,7 +231,10 @@ mod tests {
         queue.finish(
             key(1),
             Lane::Urgent,
-            &Next { error: Some("no".into()), ..Next::default() },
+            &Next {
+                error: Some("no".into()),
+                ..Next::default()
+            },
             at(0),
         );
         queue.add(key(1), false);
@@ -227,7 +254,10 @@ mod tests {
             queue.finish(
                 key(1),
                 Lane::Urgent,
-                &Next { wake: Some(at(200)), ..Next::default() },
+                &Next {
+                    wake: Some(at(200)),
+                    ..Next::default()
+                },
                 at(100),
             );
             queue.tick(at(now));

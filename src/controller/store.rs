@@ -45,7 +45,10 @@ pub struct Store<T> {
 
 impl<T> Default for Store<T> {
     fn default() -> Self {
-        Self { by_owner: HashMap::new(), owners: HashMap::new() }
+        Self {
+            by_owner: HashMap::new(),
+            owners: HashMap::new(),
+        }
     }
 }
 
@@ -60,11 +63,14 @@ impl<T: Cached> Store<T> {
                 self.mark(&uid, Presence::Gone).into_iter().collect()
             }
             Event::Init => {
-                self.entries_in(namespace).for_each(|(_, entry)| entry.unlisted = true);
+                self.entries_in(namespace)
+                    .for_each(|(_, entry)| entry.unlisted = true);
                 Vec::new()
             }
             Event::InitDone => {
-                let unlisted = self.entries_in(namespace).filter(|(_, entry)| entry.unlisted);
+                let unlisted = self
+                    .entries_in(namespace)
+                    .filter(|(_, entry)| entry.unlisted);
                 let bury = |(owner, entry): (&Uid, &mut Entry<T>)| {
                     entry.presence = Presence::Gone;
                     owner.clone()
@@ -93,8 +99,15 @@ impl<T: Cached> Store<T> {
             }
         }
         if let Some(owner) = object.owner().cloned() {
-            let entry = Entry { object: Arc::new(object), presence, unlisted: false };
-            self.by_owner.entry(owner.clone()).or_default().insert(uid.clone(), entry);
+            let entry = Entry {
+                object: Arc::new(object),
+                presence,
+                unlisted: false,
+            };
+            self.by_owner
+                .entry(owner.clone())
+                .or_default()
+                .insert(uid.clone(), entry);
             self.owners.insert(uid, owner.clone());
             affected.push(owner);
         }
@@ -103,15 +116,24 @@ impl<T: Cached> Store<T> {
 
     /// Notes that an object is deleted, ahead of the watch.
     pub fn mark_deleted(&mut self, uid: &Uid) {
-        if self.entry(uid).is_some_and(|entry| entry.presence == Presence::Live) {
+        if self
+            .entry(uid)
+            .is_some_and(|entry| entry.presence == Presence::Live)
+        {
             self.mark(uid, Presence::Deleted);
         }
     }
 
     /// Everything filed under `owner`, tombstones included.
     pub fn owned_by(&self, owner: &Uid) -> Vec<(Arc<T>, Presence)> {
-        let entries = self.by_owner.get(owner).into_iter().flat_map(BTreeMap::values);
-        entries.map(|entry| (entry.object.clone(), entry.presence)).collect()
+        let entries = self
+            .by_owner
+            .get(owner)
+            .into_iter()
+            .flat_map(BTreeMap::values);
+        entries
+            .map(|entry| (entry.object.clone(), entry.presence))
+            .collect()
     }
 
     /// The live object that is filed under its own `uid`.
@@ -122,7 +144,9 @@ impl<T: Cached> Store<T> {
 
     /// Drops those of `owner`'s tombstones that its reconcile has `seen`.
     pub fn sweep(&mut self, owner: &Uid, seen: impl Fn(&Uid) -> bool) {
-        let Some(entries) = self.by_owner.get_mut(owner) else { return };
+        let Some(entries) = self.by_owner.get_mut(owner) else {
+            return;
+        };
         for (uid, _) in entries.extract_if(.., |uid, e| e.presence == Presence::Gone && seen(uid)) {
             if self.owners.get(&uid) == Some(owner) {
                 self.owners.remove(&uid);
@@ -185,7 +209,11 @@ mod tests {
     }
 
     fn contents(store: &Store<Thing>) -> Vec<(u64, Presence)> {
-        store.owned_by(&uid("owner")).iter().map(|(thing, presence)| (thing.1, *presence)).collect()
+        store
+            .owned_by(&uid("owner"))
+            .iter()
+            .map(|(thing, presence)| (thing.1, *presence))
+            .collect()
     }
 
     #[test]
@@ -215,7 +243,11 @@ mod tests {
         assert_eq!(store.observe(Event::InitDone, None), [uid("owner")]);
         assert_eq!(
             contents(&store),
-            [(1, Presence::Gone), (2, Presence::Live), (10, Presence::Live)]
+            [
+                (1, Presence::Gone),
+                (2, Presence::Live),
+                (10, Presence::Live)
+            ]
         );
     }
 

@@ -30,7 +30,10 @@ pub struct Scope {
 impl Scope {
     /// The same namespaces, with another label selector.
     pub fn selecting(&self, selector: Option<String>) -> Self {
-        Self { namespaces: self.namespaces.clone(), selector }
+        Self {
+            namespaces: self.namespaces.clone(),
+            selector,
+        }
     }
 
     /// Passes each event in this scope to `observe`, with the namespace of its watch, for ever.
@@ -43,8 +46,15 @@ impl Scope {
         observe: impl Fn(Event<T>, Option<&str>),
     ) {
         let all = self.namespaces.is_empty().then_some(None);
-        let namespaces = self.namespaces.iter().map(|name| Some(name.as_str())).chain(all);
-        let config = Config { label_selector: self.selector.clone(), ..Config::default() };
+        let namespaces = self
+            .namespaces
+            .iter()
+            .map(|name| Some(name.as_str()))
+            .chain(all);
+        let config = Config {
+            label_selector: self.selector.clone(),
+            ..Config::default()
+        };
         let watches = namespaces.map(|namespace| {
             let (mut unlisted, observe) = (Some(unlisted.clone()), &observe);
             watch(cluster, resource, namespace, config.clone()).for_each(move |event| {
@@ -69,7 +79,10 @@ pub fn watch_named<T: Watchable, K: Resource<DynamicType = ()>>(
     namespace: Option<&str>,
     name: &str,
 ) -> impl Stream<Item = Event<T>> + Send + use<T, K> {
-    let escaped = name.replace('\\', r"\\").replace(',', r"\,").replace('=', r"\=");
+    let escaped = name
+        .replace('\\', r"\\")
+        .replace(',', r"\,")
+        .replace('=', r"\=");
     let config = Config::default().fields(&format!("metadata.name={escaped}"));
     watch(cluster, &ApiResource::erase::<K>(&()), namespace, config)
 }
@@ -88,32 +101,35 @@ pub fn watch<T: Watchable>(
     };
     let events = watcher::watcher(api, config.timeout(WATCH_SECONDS).page_size(PAGE_SIZE)).boxed();
     let name = format!("{}.{}", resource.plural, resource.api_version);
-    stream::unfold((events, name, 0), |(mut events, name, mut failures)| async move {
-        loop {
-            let event = match events.next().await? {
-                Ok(Event::Init) => return Some((Event::Init, (events, name, failures))),
-                Ok(Event::InitApply(watched)) => Event::InitApply(watched.object),
-                Ok(Event::InitDone) => Event::InitDone,
-                Ok(Event::Apply(watched)) => Event::Apply(watched.object),
-                Ok(Event::Delete(watched)) => Event::Delete(watched.object),
-                // The history has moved on: the watcher lists again.
-                Err(watcher::Error::WatchError(status)) if status.code == 410 => continue,
-                Err(error) => {
-                    failures += 1;
-                    if failures % 60 == 1 {
-                        tracing::warn!(
-                            resource = name,
-                            cause = explain(error),
-                            "cannot watch; retrying"
-                        );
+    stream::unfold(
+        (events, name, 0),
+        |(mut events, name, mut failures)| async move {
+            loop {
+                let event = match events.next().await? {
+                    Ok(Event::Init) => return Some((Event::Init, (events, name, failures))),
+                    Ok(Event::InitApply(watched)) => Event::InitApply(watched.object),
+                    Ok(Event::InitDone) => Event::InitDone,
+                    Ok(Event::Apply(watched)) => Event::Apply(watched.object),
+                    Ok(Event::Delete(watched)) => Event::Delete(watched.object),
+                    // The history has moved on: the watcher lists again.
+                    Err(watcher::Error::WatchError(status)) if status.code == 410 => continue,
+                    Err(error) => {
+                        failures += 1;
+                        if failures % 60 == 1 {
+                            tracing::warn!(
+                                resource = name,
+                                cause = explain(error),
+                                "cannot watch; retrying"
+                            );
+                        }
+                        tokio::time::sleep(backoff(failures, LONGEST_RETRY)).await;
+                        continue;
                     }
-                    tokio::time::sleep(backoff(failures, LONGEST_RETRY)).await;
-                    continue;
-                }
-            };
-            return Some((event, (events, name, 0)));
-        }
-    })
+                };
+                return Some((event, (events, name, 0)));
+            }
+        },
+    )
 }
 
 fn explain(error: watcher::Error) -> String {
@@ -136,7 +152,13 @@ impl<'de, T: Cached + Deserialize<'de>> Deserialize<'de> for Watched<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let object = T::deserialize(deserializer)?;
         let resource_version = Some(object.version().to_string());
-        Ok(Self { metadata: ObjectMeta { resource_version, ..Default::default() }, object })
+        Ok(Self {
+            metadata: ObjectMeta {
+                resource_version,
+                ..Default::default()
+            },
+            object,
+        })
     }
 }
 

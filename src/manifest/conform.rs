@@ -9,7 +9,11 @@ use std::{collections::HashSet, fmt::Write};
 
 /// Reports unknown fields, wrong types, and missing or repeated keys.
 pub fn conform(value: &Value, schema: &Value, verdict: &mut Verdict) {
-    Walk { path: String::new(), verdict }.value(value, schema);
+    Walk {
+        path: String::new(),
+        verdict,
+    }
+    .value(value, schema);
 }
 
 struct Walk<'a> {
@@ -19,7 +23,11 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn deny(&mut self, message: &str) {
-        self.verdict.deny(FieldError::worded(self.path.trim_start_matches('.'), "", message));
+        self.verdict.deny(FieldError::worded(
+            self.path.trim_start_matches('.'),
+            "",
+            message,
+        ));
     }
 
     fn within(&mut self, step: std::fmt::Arguments<'_>, check: impl FnOnce(&mut Self)) {
@@ -30,7 +38,9 @@ impl Walk<'_> {
     }
 
     fn value(&mut self, value: &Value, schema: &Value) {
-        let fits_i32 = value.as_i64().is_some_and(|number| i32::try_from(number).is_ok());
+        let fits_i32 = value
+            .as_i64()
+            .is_some_and(|number| i32::try_from(number).is_ok());
         let expected = match (schema["type"].as_str(), value) {
             (_, Value::Null) if schema["nullable"] == true => return,
             (Some("object"), Value::Object(fields)) => return self.object(fields, schema),
@@ -64,8 +74,11 @@ impl Walk<'_> {
         else {
             return;
         };
-        let choices: Vec<_> =
-            choices.iter().filter(|choice| choice.is_string()).map(Value::to_string).collect();
+        let choices: Vec<_> = choices
+            .iter()
+            .filter(|choice| choice.is_string())
+            .map(Value::to_string)
+            .collect();
         self.deny(&format!(
             "Unsupported value: {}: supported values: {}",
             crate::text::quote(text),
@@ -76,35 +89,47 @@ impl Walk<'_> {
     fn object(&mut self, fields: &Map<String, Value>, schema: &Value) {
         let known = schema["properties"].as_object();
         for (name, value) in fields {
-            match (known.and_then(|known| known.get(name)), schema.get("additionalProperties")) {
+            match (
+                known.and_then(|known| known.get(name)),
+                schema.get("additionalProperties"),
+            ) {
                 // The API server drops a null as if the field were absent.
                 (Some(_), _) | (_, Some(_)) if value.is_null() => {}
                 (Some(field), _) => {
                     self.within(format_args!(".{name}"), |walk| walk.value(value, field))
                 }
-                (None, Some(entry)) => {
-                    self.within(format_args!("[{}]", plain(name)), |walk| walk.value(value, entry))
-                }
+                (None, Some(entry)) => self.within(format_args!("[{}]", plain(name)), |walk| {
+                    walk.value(value, entry)
+                }),
                 (None, None) => {
-                    let meant =
-                        nearest(name, known.into_iter().flat_map(Map::keys).map(String::as_str));
-                    let hint =
-                        meant.map(|meant| format!("; did you mean {meant:?}?")).unwrap_or_default();
+                    let meant = nearest(
+                        name,
+                        known.into_iter().flat_map(Map::keys).map(String::as_str),
+                    );
+                    let hint = meant
+                        .map(|meant| format!("; did you mean {meant:?}?"))
+                        .unwrap_or_default();
                     self.within(format_args!(".{}", plain(name)), |walk| {
                         walk.deny(&format!("unknown field{hint}"))
                     });
                 }
             }
         }
-        let required =
-            schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let required = schema["required"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str);
         for name in required.filter(|name| fields.get(*name).is_none_or(Value::is_null)) {
             self.within(format_args!(".{name}"), |walk| walk.deny("Required value"));
         }
     }
 
     fn list(&mut self, items: &[Value], schema: &Value) {
-        let (key, mut seen) = (schema["x-kubernetes-list-map-keys"][0].as_str(), HashSet::new());
+        let (key, mut seen) = (
+            schema["x-kubernetes-list-map-keys"][0].as_str(),
+            HashSet::new(),
+        );
         for (index, item) in items.iter().enumerate() {
             self.within(format_args!("[{index}]"), |walk| {
                 walk.value(item, &schema["items"]);

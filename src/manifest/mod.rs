@@ -61,17 +61,28 @@ pub fn read<T: Send>(
                     document: &document,
                     prefix,
                 };
-                objects.into_par_iter().map(|object| Ok(visit(manifest(object)))).collect()
+                objects
+                    .into_par_iter()
+                    .map(|object| Ok(visit(manifest(object))))
+                    .collect()
             }
         };
-        yaml::split(&source.text).into_par_iter().flat_map_iter(read_document).collect()
+        yaml::split(&source.text)
+            .into_par_iter()
+            .flat_map_iter(read_document)
+            .collect()
     };
-    sources::find(paths).into_par_iter().flat_map_iter(read_file).collect()
+    sources::find(paths)
+        .into_par_iter()
+        .flat_map_iter(read_file)
+        .collect()
 }
 
 fn flatten(mut value: Value, prefix: String, objects: &mut Vec<(String, Value)>) {
-    let item_kind =
-        value["kind"].as_str().and_then(|kind| kind.strip_suffix("List")).map(str::to_owned);
+    let item_kind = value["kind"]
+        .as_str()
+        .and_then(|kind| kind.strip_suffix("List"))
+        .map(str::to_owned);
     let (prefix, items) = match (&mut value, &item_kind) {
         (Value::Null, _) => return,
         (Value::Array(items), _) => (prefix, std::mem::take(items)),
@@ -86,11 +97,13 @@ fn flatten(mut value: Value, prefix: String, objects: &mut Vec<(String, Value)>)
     };
     for (index, mut item) in items.into_iter().enumerate() {
         // The API server's own lists name the kind once.
-        if let Some((item, kind)) =
-            item.as_object_mut().zip(item_kind.as_deref().filter(|kind| !kind.is_empty()))
+        if let Some((item, kind)) = item
+            .as_object_mut()
+            .zip(item_kind.as_deref().filter(|kind| !kind.is_empty()))
         {
             item.entry("kind").or_insert(kind.into());
-            item.entry("apiVersion").or_insert(value["apiVersion"].clone());
+            item.entry("apiVersion")
+                .or_insert(value["apiVersion"].clone());
         }
         flatten(item, format!("{prefix}[{index}]."), objects);
     }

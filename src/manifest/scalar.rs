@@ -27,15 +27,33 @@ fn number(text: &str) -> Option<Value> {
         [b'0', ..] => (magnitude, 8),
         _ => (magnitude, 10),
     };
-    match i64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with(['+', '-'])) {
-        Some(integer) => Some(if text.starts_with('-') { -integer } else { integer }.into()),
-        None => text.parse().ok().filter(|float: &f64| float.is_finite()).map(from_float),
+    match i64::from_str_radix(digits, radix)
+        .ok()
+        .filter(|_| !digits.starts_with(['+', '-']))
+    {
+        Some(integer) => Some(
+            if text.starts_with('-') {
+                -integer
+            } else {
+                integer
+            }
+            .into(),
+        ),
+        None => text
+            .parse()
+            .ok()
+            .filter(|float: &f64| float.is_finite())
+            .map(from_float),
     }
 }
 
 /// kubectl sends `60.0` as `60`.
 pub fn from_float(float: f64) -> Value {
-    if float.fract() == 0.0 && float.abs() < 1e18 { (float as i64).into() } else { float.into() }
+    if float.fract() == 0.0 && float.abs() < 1e18 {
+        (float as i64).into()
+    } else {
+        float.into()
+    }
 }
 
 #[cfg(test)]
@@ -56,7 +74,17 @@ mod tests {
         ] {
             assert_eq!(resolve(text), value, "{text}");
         }
-        for text in ["tRuE", "1e400", "2027-01-01", "12:30", "1.2.3", "--1", "-inf", "0x", "500m"] {
+        for text in [
+            "tRuE",
+            "1e400",
+            "2027-01-01",
+            "12:30",
+            "1.2.3",
+            "--1",
+            "-inf",
+            "0x",
+            "500m",
+        ] {
             assert_eq!(resolve(text), text);
         }
     }

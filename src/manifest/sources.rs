@@ -17,11 +17,19 @@ pub struct Source {
 }
 
 fn unreadable(path: &Path, message: impl ToString) -> Unreadable {
-    Unreadable { file: name(path), line: None, message: message.to_string() }
+    Unreadable {
+        file: name(path),
+        line: None,
+        message: message.to_string(),
+    }
 }
 
 fn name(path: &Path) -> String {
-    if path == STANDARD_INPUT { "<stdin>".into() } else { path.display().to_string() }
+    if path == STANDARD_INPUT {
+        "<stdin>".into()
+    } else {
+        path.display().to_string()
+    }
 }
 
 /// A folder stands for the `.yaml`, `.yml` and `.json` files under it that are not hidden.
@@ -31,7 +39,9 @@ pub fn find(paths: &[PathBuf]) -> Vec<Result<PathBuf, Unreadable>> {
     };
     let is_manifest = |path: &Path| {
         path.extension().is_some_and(|ending| {
-            ["yaml", "yml", "json"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+            ["yaml", "yml", "json"]
+                .iter()
+                .any(|known| ending.eq_ignore_ascii_case(known))
         })
     };
     let mut files = Vec::new();
@@ -71,12 +81,18 @@ pub fn read(path: &Path) -> Result<Source, Unreadable> {
     if size.map_err(|error| unreadable(path, error))? as u64 > MAX_FILE_BYTES {
         return Err(unreadable(
             path,
-            format!("larger than the limit of {} MiB; split it", MAX_FILE_BYTES >> 20),
+            format!(
+                "larger than the limit of {} MiB; split it",
+                MAX_FILE_BYTES >> 20
+            ),
         ));
     }
     let text = crate::text::decode(&bytes).filter(|text| !text.contains('\0'));
     let text = text.ok_or_else(|| {
-        unreadable(path, "not UTF-8, nor UTF-16 with a byte order mark; save it as UTF-8")
+        unreadable(
+            path,
+            "not UTF-8, nor UTF-16 with a byte order mark; save it as UTF-8",
+        )
     })?;
     // To YAML, all three line endings are one.
     let text = if text.contains('\r') {
@@ -84,5 +100,8 @@ pub fn read(path: &Path) -> Result<Source, Unreadable> {
     } else {
         text.into_owned()
     };
-    Ok(Source { name: name(path), text })
+    Ok(Source {
+        name: name(path),
+        text,
+    })
 }

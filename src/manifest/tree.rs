@@ -41,7 +41,9 @@ impl Lines {
                 None => path.split_at(path.find(['.', '[']).unwrap_or(path.len())),
             };
             let Some((start, child)) = node.0.get(key) else {
-                return line.or_else(|| self.0.values().map(|(line, _)| *line).min()).unwrap_or(1);
+                return line
+                    .or_else(|| self.0.values().map(|(line, _)| *line).min())
+                    .unwrap_or(1);
             };
             (node, line, path) = (child, Some(*start), rest);
         }
@@ -83,7 +85,10 @@ pub fn build(text: &str, with_lines: bool) -> Result<Node, Fault> {
         with_lines,
         line: 1,
     };
-    builder.document().map_err(|cause| Fault { line: builder.line, cause })
+    builder.document().map_err(|cause| Fault {
+        line: builder.line,
+        cause,
+    })
 }
 
 impl<'a> Builder<'a> {
@@ -91,7 +96,9 @@ impl<'a> Builder<'a> {
         let root = self.next(0)?.unwrap_or_default();
         match self.next(0)? {
             None => Ok(root),
-            Some(_) => Err(Cause::Syntax("a further document must start with ---".into())),
+            Some(_) => Err(Cause::Syntax(
+                "a further document must start with ---".into(),
+            )),
         }
     }
 
@@ -99,7 +106,11 @@ impl<'a> Builder<'a> {
         let event = self.parser.next_event().transpose();
         self.line = event.as_ref().map_or_else(
             |error| error.marker().line(),
-            |event| event.as_ref().map_or(self.line, |(_, span)| span.start.line()),
+            |event| {
+                event
+                    .as_ref()
+                    .map_or(self.line, |(_, span)| span.start.line())
+            },
         );
         event.map_err(|error| match error.kind() {
             ErrorKind::RecursionLimitExceeded => Cause::TooDeep,
@@ -113,7 +124,9 @@ impl<'a> Builder<'a> {
             return Err(Cause::TooDeep);
         }
         loop {
-            let Some((event, span)) = self.event()? else { return Ok(None) };
+            let Some((event, span)) = self.event()? else {
+                return Ok(None);
+            };
             let (node, anchor) = match event {
                 Event::SequenceEnd | Event::MappingEnd => return Ok(None),
                 Event::Alias(anchor) => (self.copy(anchor, depth)?, 0),
@@ -126,7 +139,11 @@ impl<'a> Builder<'a> {
                     let weight = text.len() + 4;
                     (
                         Node {
-                            value: if resolved { scalar::resolve(&text) } else { text.into() },
+                            value: if resolved {
+                                scalar::resolve(&text)
+                            } else {
+                                text.into()
+                            },
                             weight,
                             ..Node::default()
                         },
@@ -156,23 +173,44 @@ impl<'a> Builder<'a> {
             .cloned()
             .ok_or_else(|| Cause::Syntax("an alias is inside its own anchor".into()))?;
         self.spend(node.weight)?;
-        if depth + node.height > MAX_DEPTH { Err(Cause::TooDeep) } else { Ok(node) }
+        if depth + node.height > MAX_DEPTH {
+            Err(Cause::TooDeep)
+        } else {
+            Ok(node)
+        }
     }
 
     fn sequence(&mut self, depth: usize) -> Result<Node, Cause> {
-        let (mut node, mut items) = (Node { weight: 4, ..Node::default() }, Vec::new());
+        let (mut node, mut items) = (
+            Node {
+                weight: 4,
+                ..Node::default()
+            },
+            Vec::new(),
+        );
         while let Some(item) = self.next(depth + 1)? {
             node.count(&item);
             if self.with_lines {
-                node.lines.0.insert(items.len().to_string(), (self.line, item.lines));
+                node.lines
+                    .0
+                    .insert(items.len().to_string(), (self.line, item.lines));
             }
             items.push(item.value);
         }
-        Ok(Node { value: items.into(), ..node })
+        Ok(Node {
+            value: items.into(),
+            ..node
+        })
     }
 
     fn mapping(&mut self, depth: usize) -> Result<Node, Cause> {
-        let (mut node, mut fields) = (Node { weight: 4, ..Node::default() }, Map::new());
+        let (mut node, mut fields) = (
+            Node {
+                weight: 4,
+                ..Node::default()
+            },
+            Map::new(),
+        );
         while let Some(key) = self.next(depth + 1)? {
             let line = self.line;
             node.count(&key);
@@ -194,7 +232,10 @@ impl<'a> Builder<'a> {
             }
             fields.insert(key, value.value);
         }
-        Ok(Node { value: fields.into(), ..node })
+        Ok(Node {
+            value: fields.into(),
+            ..node
+        })
     }
 }
 
@@ -212,14 +253,18 @@ fn merge(
             Ok(())
         }
         Value::Array(sources) => {
-            sources.into_iter().enumerate().rev().try_for_each(|(index, source)| {
-                merge(
-                    source,
-                    lines.0.remove(&index.to_string()).unwrap_or_default().1,
-                    fields,
-                    into,
-                )
-            })
+            sources
+                .into_iter()
+                .enumerate()
+                .rev()
+                .try_for_each(|(index, source)| {
+                    merge(
+                        source,
+                        lines.0.remove(&index.to_string()).unwrap_or_default().1,
+                        fields,
+                        into,
+                    )
+                })
         }
         _ => Err(Cause::Syntax("<< takes a map, or a list of maps".into())),
     }

@@ -20,26 +20,40 @@ pub fn split(text: &str) -> Vec<Document<'_>> {
     let (mut start, mut lines_before) = (0, 0);
     let ends = json_ends(text).unwrap_or_else(|| separators(text));
     let document = |end: usize| {
-        let document =
-            Document { text: text.get(start..end)?, lines_before, lines: OnceLock::new() };
+        let document = Document {
+            text: text.get(start..end)?,
+            lines_before,
+            lines: OnceLock::new(),
+        };
         (start, lines_before) = (end, lines_before + document.text.matches('\n').count());
         let is_preamble = |line: &str| {
             line.starts_with('%') || line.trim().is_empty() || line.trim_start().starts_with('#')
         };
         (!document.text.lines().all(is_preamble)).then_some(document)
     };
-    ends.into_iter().chain([text.len()]).filter_map(document).collect()
+    ends.into_iter()
+        .chain([text.len()])
+        .filter_map(document)
+        .collect()
 }
 
 fn json_ends(text: &str) -> Option<Vec<usize>> {
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
     let ends = std::iter::from_fn(|| Some(values.next()?.ok().map(|_| values.byte_offset())));
-    text.trim_start().starts_with(['{', '[']).then(|| ends.collect())?
+    text.trim_start()
+        .starts_with(['{', '['])
+        .then(|| ends.collect())?
 }
 
 fn separators(text: &str) -> Vec<usize> {
     let starts = text.match_indices("\n---").map(|(at, _)| at + 1);
-    starts.filter(|at| text.as_bytes().get(at + 3).is_none_or(u8::is_ascii_whitespace)).collect()
+    starts
+        .filter(|at| {
+            text.as_bytes()
+                .get(at + 3)
+                .is_none_or(u8::is_ascii_whitespace)
+        })
+        .collect()
 }
 
 impl Document<'_> {
@@ -62,13 +76,18 @@ impl Document<'_> {
     }
 
     pub fn line_of(&self, field: &str) -> usize {
-        let lines =
-            self.lines.get_or_init(|| tree::build(self.text, true).unwrap_or_default().lines);
+        let lines = self
+            .lines
+            .get_or_init(|| tree::build(self.text, true).unwrap_or_default().lines);
         self.lines_before + lines.find(field)
     }
 
     fn explain(&self, Fault { line, cause }: &Fault) -> String {
-        let source = self.text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
+        let source = self
+            .text
+            .lines()
+            .nth(line.saturating_sub(1))
+            .unwrap_or_default();
         let value = source
             .split_once(": ")
             .map_or(source.trim_start_matches([' ', '-']), |(_, value)| value);
@@ -98,10 +117,12 @@ fn whole_numbers(mut json: Value) -> Value {
         Value::Number(number) if number.is_f64() => {
             return number.as_f64().map_or(json, scalar::from_float);
         }
-        Value::Array(items) => items.iter_mut().for_each(|item| *item = whole_numbers(item.take())),
-        Value::Object(fields) => {
-            fields.values_mut().for_each(|field| *field = whole_numbers(field.take()))
-        }
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| *item = whole_numbers(item.take())),
+        Value::Object(fields) => fields
+            .values_mut()
+            .for_each(|field| *field = whole_numbers(field.take())),
         _ => {}
     }
     json

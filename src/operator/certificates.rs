@@ -24,19 +24,38 @@ impl CertificateFlags {
             ca_validity: self.ca_validity,
         };
         if let Some(folder) = &self.webhook_cert_path {
-            let (certificate, key) =
-                (folder.join(&self.webhook_cert_name), folder.join(&self.webhook_cert_key));
-            let renewal = Mounted { certificate, key, resolver }.start();
+            let (certificate, key) = (
+                folder.join(&self.webhook_cert_name),
+                folder.join(&self.webhook_cert_key),
+            );
+            let renewal = Mounted {
+                certificate,
+                key,
+                resolver,
+            }
+            .start();
             return Ok(renewal.context("--webhook-cert-path needs a certificate and its key (leave it out for a self-signed one)")?.boxed());
         }
         if let Some((secret, cluster)) = self.cert_secret.clone().zip(cluster.cloned()) {
             let configurations = self.webhook_config.clone();
-            return Ok(SelfManaged { cluster, secret, configurations, policy, resolver }
-                .run()
-                .boxed());
+            return Ok(SelfManaged {
+                cluster,
+                secret,
+                configurations,
+                policy,
+                resolver,
+            }
+            .run()
+            .boxed());
         }
         policy.names.extend(Name::loopback());
-        Ok(Local { folder: self.cert_dir.clone(), policy, resolver }.start()?.boxed())
+        Ok(Local {
+            folder: self.cert_dir.clone(),
+            policy,
+            resolver,
+        }
+        .start()?
+        .boxed())
     }
 
     /// The file that a local client should trust.
@@ -51,11 +70,22 @@ impl CertificateFlags {
 impl MonitoringFlags {
     pub(super) fn start_certificate(&self, resolver: Arc<Resolver>) -> anyhow::Result<Renewal> {
         let Some(folder) = &self.metrics_cert_path else {
-            return resolver.serve_self_signed().map(|()| std::future::pending().boxed());
+            return resolver
+                .serve_self_signed()
+                .map(|()| std::future::pending().boxed());
         };
-        let (certificate, key) =
-            (folder.join(&self.metrics_cert_name), folder.join(&self.metrics_cert_key));
-        let renewal = Mounted { certificate, key, resolver }.start();
-        Ok(renewal.context("--metrics-cert-path needs a certificate and its key")?.boxed())
+        let (certificate, key) = (
+            folder.join(&self.metrics_cert_name),
+            folder.join(&self.metrics_cert_key),
+        );
+        let renewal = Mounted {
+            certificate,
+            key,
+            resolver,
+        }
+        .start();
+        Ok(renewal
+            .context("--metrics-cert-path needs a certificate and its key")?
+            .boxed())
     }
 }

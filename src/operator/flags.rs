@@ -152,7 +152,11 @@ pub struct MonitoringFlags {
 
 /// A length of time such as `15s`, `1h30m` or `90d`.
 pub fn duration(text: &str) -> Result<SignedDuration, &'static str> {
-    let span = if text == "0" { Ok(Span::new()) } else { text.parse::<Span>() };
+    let span = if text == "0" {
+        Ok(Span::new())
+    } else {
+        text.parse::<Span>()
+    };
     let duration = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
     duration
         .ok()

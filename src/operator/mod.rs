@@ -38,7 +38,13 @@ pub struct Operator {
 impl Operator {
     /// `name` goes on its Lease, its Events and the fields that it writes.
     pub fn new(name: &'static str) -> Self {
-        Self { name, crds: Vec::new(), routes: Vec::new(), controllers: Vec::new(), sample: None }
+        Self {
+            name,
+            crds: Vec::new(),
+            routes: Vec::new(),
+            controllers: Vec::new(),
+            sample: None,
+        }
     }
 
     /// Has the `crd` subcommand print the CRD of `K`.
@@ -72,13 +78,17 @@ impl Operator {
     where
         F: Future<Output = ()> + Send + 'static,
     {
-        self.controllers.push(Box::new(move |term| Box::pin(run(term))));
+        self.controllers
+            .push(Box::new(move |term| Box::pin(run(term))));
         self
     }
 
     /// Under `--standalone`, prints a curl line that sends `data` to the webhook added last.
     pub(crate) fn sample(mut self, data: String) -> Self {
-        self.sample = self.routes.last().map(|route| (route.path().to_owned(), data));
+        self.sample = self
+            .routes
+            .last()
+            .map(|route| (route.path().to_owned(), data));
         self
     }
 }

@@ -39,7 +39,9 @@ struct Process {
 impl Operator {
     pub(crate) fn run(self, flags: Flags) -> anyhow::Result<ExitCode> {
         logs::init(flags.log_level, flags.log_format);
-        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+        let threads = std::thread::available_parallelism()
+            .map_or(1, usize::from)
+            .min(MOST_THREADS);
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(threads)
             .enable_all()
@@ -72,14 +74,22 @@ impl Operator {
         process.start_probes(is_ready).await?;
         process.start_metrics().await?;
         if serves_webhooks {
-            let address = process.start_webhooks(self.routes, resolver, unready.clone()).await?;
+            let address = process
+                .start_webhooks(self.routes, resolver, unready.clone())
+                .await?;
             if let Some((path, data)) = self.sample.filter(|_| process.flags.standalone) {
                 print!("{}", curl_line(&process.flags, address, &path, &data));
             }
         }
         process.start_controllers(self.name, self.controllers);
 
-        let Process { flags, mut background, mut webhooks, mut controllers, .. } = process;
+        let Process {
+            flags,
+            mut background,
+            mut webhooks,
+            mut controllers,
+            ..
+        } = process;
         tokio::select! {
             () = stop_signal.received() => unready.cancel(),
             error = background.failure() => return Err(error),
@@ -91,9 +101,14 @@ impl Operator {
             .shutdown_delay
             .map(|delay| delay.unsigned_abs())
             .or(in_pod.then_some(POD_SHUTDOWN_DELAY));
-        tracing::info!(delay_seconds = delay.unwrap_or_default().as_secs_f64(), "stopping");
+        tracing::info!(
+            delay_seconds = delay.unwrap_or_default().as_secs_f64(),
+            "stopping"
+        );
         // A second signal skips the delay.
-        tokio::time::timeout(delay.unwrap_or_default(), stop_signal.received()).await.ok();
+        tokio::time::timeout(delay.unwrap_or_default(), stop_signal.received())
+            .await
+            .ok();
         webhooks.finish().await;
         controllers.finish().await;
         tracing::info!("stopped");
@@ -109,8 +124,9 @@ impl Process {
         port: u16,
         flag: &str,
     ) -> anyhow::Result<Listener> {
-        let host =
-            host.filter(|host| !host.is_empty()).or(self.flags.standalone.then_some("127.0.0.1"));
+        let host = host
+            .filter(|host| !host.is_empty())
+            .or(self.flags.standalone.then_some("127.0.0.1"));
         let listener = Listener::bind(host, port, flag).await?;
         tracing::info!(server = name, address = %listener.address, "listening");
         Ok(listener)
@@ -124,8 +140,14 @@ impl Process {
         else {
             return Ok(());
         };
-        let listener =
-            self.bind("probes", host.as_deref(), *port, "--health-probe-bind-address").await?;
+        let listener = self
+            .bind(
+                "probes",
+                host.as_deref(),
+                *port,
+                "--health-probe-bind-address",
+            )
+            .await?;
         self.background.spawn(
             "probe server",
             listener.serve(probes::router(is_ready), None, Shutdown::default()),
@@ -135,7 +157,9 @@ impl Process {
 
     async fn start_metrics(&mut self) -> anyhow::Result<()> {
         let flags = &self.flags.monitoring;
-        let BindAddress::On { host, port } = &flags.metrics_bind_address else { return Ok(()) };
+        let BindAddress::On { host, port } = &flags.metrics_bind_address else {
+            return Ok(());
+        };
         let (mut reviewer, mut acceptor) = (None, None);
         if flags.metrics_secure {
             let Some(cluster) = &self.cluster else {
@@ -144,15 +168,22 @@ impl Process {
                 );
             };
             let resolver = Resolver::new(Role::Metrics);
-            self.background
-                .spawn("metrics certificate's renewal", flags.start_certificate(resolver.clone())?);
+            self.background.spawn(
+                "metrics certificate's renewal",
+                flags.start_certificate(resolver.clone())?,
+            );
             (reviewer, acceptor) = (
                 Some(cluster.clone()),
-                Some(tls::acceptor(resolver, None, self.flags.webhook.enable_http2)?),
+                Some(tls::acceptor(
+                    resolver,
+                    None,
+                    self.flags.webhook.enable_http2,
+                )?),
             );
         }
-        let listener =
-            self.bind("metrics", host.as_deref(), *port, "--metrics-bind-address").await?;
+        let listener = self
+            .bind("metrics", host.as_deref(), *port, "--metrics-bind-address")
+            .await?;
         self.background.spawn(
             "metrics server",
             listener.serve(scrape::router(reviewer), acceptor, Shutdown::default()),
@@ -175,16 +206,29 @@ impl Process {
             .context("--webhook-client-ca")?;
         let acceptor = tls::acceptor(resolver.clone(), client_cas, flags.enable_http2)?;
         let listener = self
-            .bind("webhooks", flags.webhook_host.as_deref(), flags.webhook_port, "--webhook-port")
+            .bind(
+                "webhooks",
+                flags.webhook_host.as_deref(),
+                flags.webhook_port,
+                "--webhook-port",
+            )
             .await?;
         let address = listener.address;
         self.background.spawn(
             "certificate's renewal",
-            self.flags.certificates.start(resolver, self.cluster.as_ref())?,
+            self.flags
+                .certificates
+                .start(resolver, self.cluster.as_ref())?,
         );
-        let shutdown = Shutdown { soon: unready, now: self.webhooks.stop.clone() };
+        let shutdown = Shutdown {
+            soon: unready,
+            now: self.webhooks.stop.clone(),
+        };
         let router = routes::router(routes, self.cluster.as_ref());
-        self.webhooks.spawn("webhook server", listener.serve(router, Some(acceptor), shutdown));
+        self.webhooks.spawn(
+            "webhook server",
+            listener.serve(router, Some(acceptor), shutdown),
+        );
         Ok(address)
     }
 
@@ -199,7 +243,11 @@ impl Process {
             stop: self.controllers.stop.clone(),
         };
         let lead = move |term: Term| {
-            let running = join_all(controllers.iter().map(|controller| controller(term.clone())));
+            let running = join_all(
+                controllers
+                    .iter()
+                    .map(|controller| controller(term.clone())),
+            );
             async { drop(running.await) }
         };
         if flags.leader_elect {
@@ -209,7 +257,8 @@ impl Process {
                 .unwrap_or(cluster.client().default_namespace());
             let candidate =
                 Candidate::new(cluster.clone(), namespace, lease_name(name, &term.scope));
-            self.controllers.spawn("leader election", candidate.run(term, lead));
+            self.controllers
+                .spawn("leader election", candidate.run(term, lead));
         } else {
             self.controllers.spawn("controller", lead(term));
         }
@@ -232,15 +281,24 @@ fn lease_name(name: &str, scope: &Scope) -> String {
     match (scope.namespaces.join(","), scope.selector.as_deref()) {
         (namespaces, None) if namespaces.is_empty() => name.to_owned(),
         (namespaces, selector) => {
-            format!("{name}-{:08x}", stable_hash([&namespaces, selector.unwrap_or_default()]) >> 32)
+            format!(
+                "{name}-{:08x}",
+                stable_hash([&namespaces, selector.unwrap_or_default()]) >> 32
+            )
         }
     }
 }
 
 /// A cluster that does not answer is only warned of: it may be back before long.
 async fn connect(name: &'static str, flags: &Flags) -> anyhow::Result<Cluster> {
-    let cluster =
-        Cluster::connect(name, Kubeconfig { path: flags.kubeconfig.clone(), context: None }).await;
+    let cluster = Cluster::connect(
+        name,
+        Kubeconfig {
+            path: flags.kubeconfig.clone(),
+            context: None,
+        },
+    )
+    .await;
     let cluster = cluster.context(
         "no cluster found (give --kubeconfig, or --standalone to serve only the webhooks)",
     )?;
@@ -257,5 +315,8 @@ fn curl_line(flags: &Flags, address: SocketAddr, path: &str, data: &str) -> Stri
     let quoted = |text: &str| shlex::try_quote(text).unwrap_or_default().into_owned();
     let ca = quoted(&flags.certificates.ca_file().to_string_lossy());
     let url = format!("https://localhost:{}{path}", address.port());
-    format!("Try it:\n\n  curl -sS --cacert {ca} --data-binary {} {url}\n\n", quoted(data))
+    format!(
+        "Try it:\n\n  curl -sS --cacert {ca} --data-binary {} {url}\n\n",
+        quoted(data)
+    )
 }

@@ -41,7 +41,10 @@ pub struct StopSignal([tokio::signal::unix::Signal; 2]);
 
 impl StopSignal {
     pub fn new() -> std::io::Result<Self> {
-        Ok(Self([signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?]))
+        Ok(Self([
+            signal(SignalKind::terminate())?,
+            signal(SignalKind::interrupt())?,
+        ]))
     }
 
     pub async fn received(&mut self) {

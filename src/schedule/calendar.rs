@@ -28,7 +28,14 @@ impl Calendar {
         months: Values,
         weekdays: Values,
     ) -> Result<Self, ScheduleError> {
-        let calendar = Self { minutes, hours, days, months, weekdays, searches: OnceLock::new() };
+        let calendar = Self {
+            minutes,
+            hours,
+            days,
+            months,
+            weekdays,
+            searches: OnceLock::new(),
+        };
         calendar.never_fires().map_or(Ok(calendar), Err)
     }
 
@@ -64,20 +71,34 @@ impl Calendar {
             _ => 31,
         };
         let (day, month) = (self.days.iter().next()?, self.months.iter().next()?);
-        (!by_weekday && self.months.iter().all(|month| longest(month) < day))
-            .then(|| ScheduleError::NoSuchDay { month: Field::Month.label(month), day })
+        (!by_weekday && self.months.iter().all(|month| longest(month) < day)).then(|| {
+            ScheduleError::NoSuchDay {
+                month: Field::Month.label(month),
+                day,
+            }
+        })
     }
 
     fn fires_on(&self, date: Date) -> bool {
         let day = self.days.contains(date.day());
-        let weekday = self.weekdays.contains(date.weekday().to_sunday_zero_offset());
+        let weekday = self
+            .weekdays
+            .contains(date.weekday().to_sunday_zero_offset());
         self.months.contains(date.month())
-            && if self.either_day() { day || weekday } else { day && weekday }
+            && if self.either_day() {
+                day || weekday
+            } else {
+                day && weekday
+            }
     }
 
     /// The minutes selected in one hour of one day: bit `n` stands for minute `n`.
     pub fn minutes_in(&self, date: Date, hour: i8) -> u64 {
-        if self.hours.contains(hour) && self.fires_on(date) { self.minutes.bits } else { 0 }
+        if self.hours.contains(hour) && self.fires_on(date) {
+            self.minutes.bits
+        } else {
+            0
+        }
     }
 
     /// Whether the minute that holds `time` is selected.
@@ -91,15 +112,30 @@ impl Calendar {
         // Most slots of a frequent schedule are later in the same hour, which needs no search.
         let later = self.minutes_in(time.date(), time.hour()) & u64::MAX << time.minute() << 1;
         if later != 0 {
-            return Some(time.date().at(time.hour(), later.trailing_zeros() as i8, 0, 0));
+            return Some(
+                time.date()
+                    .at(time.hour(), later.trailing_zeros() as i8, 0, 0),
+            );
         }
         let seconds = jiff::tz::Offset::UTC.to_timestamp(time).ok()?.as_second();
         let after = Utc.timestamp_opt(seconds, 0).single()?;
         let searches = self.searches.get_or_init(|| self.build_searches());
-        let next = searches.iter().filter_map(|search| search.after(&after).next()).min()?;
+        let next = searches
+            .iter()
+            .filter_map(|search| search.after(&after).next())
+            .min()?;
         let [month, day, hour, minute] = [next.month(), next.day(), next.hour(), next.minute()]
             .map(|part| i8::try_from(part).unwrap_or_default());
-        DateTime::new(i16::try_from(next.year()).ok()?, month, day, hour, minute, 0, 0).ok()
+        DateTime::new(
+            i16::try_from(next.year()).ok()?,
+            month,
+            day,
+            hour,
+            minute,
+            0,
+            0,
+        )
+        .ok()
     }
 
     /// The crate ANDs the day fields and counts Sunday as 1, so it gets explicit lists, and one
@@ -110,7 +146,11 @@ impl Calendar {
                 return "*".to_owned();
             }
             let base = u8::from(field == Field::Weekday);
-            values.iter().map(|value| (value + base).to_string()).collect::<Vec<_>>().join(",")
+            values
+                .iter()
+                .map(|value| (value + base).to_string())
+                .collect::<Vec<_>>()
+                .join(",")
         });
         let day_fields = match self.either_day() {
             true => vec![(&*days, "*"), ("*", &*weekdays)],

@@ -33,7 +33,9 @@ fn next_by_elapsed_time(
     loop {
         let start = shift(time, 1);
         let offset = zone.to_offset(start);
-        let slot = offset.to_timestamp(calendar.next_civil(offset.to_datetime(time))?).ok()?;
+        let slot = offset
+            .to_timestamp(calendar.next_civil(offset.to_datetime(time))?)
+            .ok()?;
         match zone.following(start).next() {
             Some(change) if change.timestamp() <= slot => time = shift(change.timestamp(), -1),
             _ => return Some(slot),
@@ -58,8 +60,10 @@ fn first_instant(civil: DateTime, zone: &TimeZone) -> Option<Timestamp> {
         AmbiguousOffset::Unambiguous { offset } | AmbiguousOffset::Fold { before: offset, .. } => {
             offset.to_timestamp(civil).ok()
         }
-        AmbiguousOffset::Gap { after, .. } => {
-            Some(zone.following(after.to_timestamp(civil).ok()?).next()?.timestamp())
-        }
+        AmbiguousOffset::Gap { after, .. } => Some(
+            zone.following(after.to_timestamp(civil).ok()?)
+                .next()?
+                .timestamp(),
+        ),
     }
 }

@@ -14,7 +14,10 @@ impl Schedule {
     pub fn describe(&self) -> String {
         match self {
             Self::Every(seconds) => {
-                format!("Every {:#}, counted from creation.", SignedDuration::from_secs(*seconds))
+                format!(
+                    "Every {:#}, counted from creation.",
+                    SignedDuration::from_secs(*seconds)
+                )
             }
             Self::Calendar(calendar) => format!("{}{}.", times(calendar), days(calendar)),
         }
@@ -24,8 +27,9 @@ impl Schedule {
 fn times(calendar: &Calendar) -> String {
     let Calendar { minutes, hours, .. } = *calendar;
     if minutes.count() * hours.count() <= MOST_TIMES_LISTED {
-        let times =
-            hours.iter().flat_map(|h| minutes.iter().map(move |m| format!("{h:02}:{m:02}")));
+        let times = hours
+            .iter()
+            .flat_map(|h| minutes.iter().map(move |m| format!("{h:02}:{m:02}")));
         return format!("At {}", and(times.collect()));
     }
     let step = even_step(Field::Minute, minutes);
@@ -34,25 +38,42 @@ fn times(calendar: &Calendar) -> String {
         Some(step) => format!("Every {step} minutes"),
         None => format!("At {}", numbered(Field::Minute, "minute", minutes)),
     };
-    match (Field::Hour.is_full(hours), step, even_step(Field::Hour, hours)) {
+    match (
+        Field::Hour.is_full(hours),
+        step,
+        even_step(Field::Hour, hours),
+    ) {
         (true, Some(_), _) => within_hour,
         (true, None, _) => format!("{within_hour} of every hour"),
         (false, None, Some(step)) => format!("{within_hour}, every {step} hours from midnight"),
         (false, ..) => {
-            let spans =
-                runs(hours).into_iter().map(|(a, b)| format!("from {a:02}:00 to {b:02}:59"));
+            let spans = runs(hours)
+                .into_iter()
+                .map(|(a, b)| format!("from {a:02}:00 to {b:02}:59"));
             format!("{within_hour} {}", and(spans.collect()))
         }
     }
 }
 
 fn days(calendar: &Calendar) -> String {
-    let Calendar { days, months, weekdays, .. } = *calendar;
+    let Calendar {
+        days,
+        months,
+        weekdays,
+        ..
+    } = *calendar;
     let full = [Field::Day.is_full(days), Field::Weekday.is_full(weekdays)];
-    let every_day = if calendar.either_day() { full.contains(&true) } else { full == [true; 2] };
+    let every_day = if calendar.either_day() {
+        full.contains(&true)
+    } else {
+        full == [true; 2]
+    };
     let mut parts = Vec::new();
     if !every_day && !full[0] && days.bits != 0 {
-        parts.push(format!("on {} of the month", numbered(Field::Day, "day", days)));
+        parts.push(format!(
+            "on {} of the month",
+            numbered(Field::Day, "day", days)
+        ));
     }
     if !every_day && !full[1] && weekdays.bits != 0 {
         parts.push(format!("on {}", listed(Field::Weekday, weekdays)));
@@ -76,14 +97,20 @@ fn even_step(field: Field, values: Values) -> Option<u8> {
 }
 
 fn numbered(field: Field, noun: &str, values: Values) -> String {
-    format!("{noun}{} {}", if values.count() == 1 { "" } else { "s" }, listed(field, values))
+    format!(
+        "{noun}{} {}",
+        if values.count() == 1 { "" } else { "s" },
+        listed(field, values)
+    )
 }
 
 fn listed(field: Field, values: Values) -> String {
-    let items = runs(values).into_iter().flat_map(|(first, last)| match last - first {
-        0 | 1 => (first..=last).map(|value| field.label(value)).collect(),
-        _ => vec![format!("{} to {}", field.label(first), field.label(last))],
-    });
+    let items = runs(values)
+        .into_iter()
+        .flat_map(|(first, last)| match last - first {
+            0 | 1 => (first..=last).map(|value| field.label(value)).collect(),
+            _ => vec![format!("{} to {}", field.label(first), field.label(last))],
+        });
     and(items.collect())
 }
 

@@ -9,7 +9,9 @@ const MAX_LENGTH: usize = 512;
 
 /// Splits `TZ=Asia/Tokyo 0 9 * * *` into its zone and its schedule.
 pub fn split_zone_prefix(text: &str) -> Option<(&str, &str)> {
-    let rest = text.strip_prefix("TZ=").or_else(|| text.strip_prefix("CRON_TZ="))?;
+    let rest = text
+        .strip_prefix("TZ=")
+        .or_else(|| text.strip_prefix("CRON_TZ="))?;
     let (zone, schedule) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
     Some((zone, schedule.trim()))
 }
@@ -22,7 +24,11 @@ impl FromStr for Schedule {
             return Err(ScheduleError::TooLong(MAX_LENGTH));
         }
         if let Some((zone, _)) = split_zone_prefix(text.trim_start()) {
-            let hint = if zone.is_empty() { String::new() } else { format!(" to {}", quote(zone)) };
+            let hint = if zone.is_empty() {
+                String::new()
+            } else {
+                format!(" to {}", quote(zone))
+            };
             return Err(ScheduleError::ZonePrefix(hint));
         }
         if let Some(duration) = text.strip_prefix("@every ") {

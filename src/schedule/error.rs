@@ -45,7 +45,12 @@ pub enum ScheduleError {
     #[error("{field} {value} is not valid: write {}", field.accepts())]
     Value { field: Field, value: String },
     #[error("{field} range {item} runs backwards, from {low} to {high}: split it, as {},{}", span(*low, field.max()), span(field.min(), *high))]
-    Backwards { field: Field, item: String, low: u8, high: u8 },
+    Backwards {
+        field: Field,
+        item: String,
+        low: u8,
+        high: u8,
+    },
     #[error("{0} {1}: a step must be one positive number, such as */5")]
     Step(Field, String),
     #[error("never fires: the {0} field lists no value; write * for every {0}")]
@@ -55,5 +60,9 @@ pub enum ScheduleError {
 }
 
 fn span(first: u8, last: u8) -> String {
-    if first == last { first.to_string() } else { format!("{first}-{last}") }
+    if first == last {
+        first.to_string()
+    } else {
+        format!("{first}-{last}")
+    }
 }

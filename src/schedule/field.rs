@@ -18,8 +18,15 @@ const MONTHS: [&str; 12] = [
     "November",
     "December",
 ];
-const WEEKDAYS: [&str; 7] =
-    ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
+const WEEKDAYS: [&str; 7] = [
+    "Sunday",
+    "Monday",
+    "Tuesday",
+    "Wednesday",
+    "Thursday",
+    "Friday",
+    "Saturday",
+];
 
 /// A position in a five-field schedule.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -98,7 +105,9 @@ impl Field {
 
     /// `Monday` for a weekday, `March` for a month, the number for the rest.
     pub fn label(self, value: u8) -> String {
-        let name = self.names().get(usize::from(value.saturating_sub(self.min())));
+        let name = self
+            .names()
+            .get(usize::from(value.saturating_sub(self.min())));
         name.map_or_else(|| value.to_string(), ToString::to_string)
     }
 
@@ -130,7 +139,9 @@ impl Field {
                 (range, Some(step.unsigned_abs()))
             }
         };
-        let (first, last) = range.split_once('-').map_or((range, None), |(a, b)| (a, Some(b)));
+        let (first, last) = range
+            .split_once('-')
+            .map_or((range, None), |(a, b)| (a, Some(b)));
         // Kubernetes ignores whatever follows `*-`.
         let wildcard = matches!(first, "*" | "?");
         let (low, high) = match last {
@@ -140,7 +151,12 @@ impl Field {
             None => self.value(first, item).map(|value| (value, value))?,
         };
         if low > high {
-            return Err(ScheduleError::Backwards { field: self, item: quote(item), low, high });
+            return Err(ScheduleError::Backwards {
+                field: self,
+                item: quote(item),
+                low,
+                high,
+            });
         }
         let step = step.unwrap_or(1);
         for value in (low..=high).step_by(usize::try_from(step).unwrap_or(usize::MAX)) {
@@ -148,13 +164,19 @@ impl Field {
         }
         values.wildcard |= wildcard && step == 1;
         let open_ended = last.is_none() || high - low + 1 == self.size();
-        values.odd_step = values.odd_step.or(self.odd_step(step, high - low, open_ended));
+        values.odd_step = values
+            .odd_step
+            .or(self.odd_step(step, high - low, open_ended));
         Ok(())
     }
 
     fn odd_step(self, step: u64, span: u8, open_ended: bool) -> Option<OddStep> {
         let size = u64::from(self.size());
-        let reach = if open_ended { size } else { u64::from(span).max(1) };
+        let reach = if open_ended {
+            size
+        } else {
+            u64::from(span).max(1)
+        };
         if step > reach {
             Some(OddStep::TooLarge(step))
         } else {
@@ -173,21 +195,35 @@ impl Field {
     fn named(self, text: &str) -> Option<u8> {
         // Kubernetes lowers one character to one character, which makes `FRİ` a Friday.
         let lowered = || text.chars().filter_map(|c| c.to_lowercase().next());
-        let abbreviates =
-            |name: &str| name.chars().take(3).map(|c| c.to_ascii_lowercase()).eq(lowered());
-        (self.min()..).zip(self.names()).find(|(_, name)| abbreviates(name)).map(|(value, _)| value)
+        let abbreviates = |name: &str| {
+            name.chars()
+                .take(3)
+                .map(|c| c.to_ascii_lowercase())
+                .eq(lowered())
+        };
+        (self.min()..)
+            .zip(self.names())
+            .find(|(_, name)| abbreviates(name))
+            .map(|(value, _)| value)
     }
 
     fn diagnose(self, text: &str, item: &str) -> ScheduleError {
-        let letters = text.trim_matches(|c: char| c.is_ascii_digit()).to_ascii_uppercase();
-        let last_weekday = letters.strip_suffix('L').is_some_and(|day| self.named(day).is_some());
+        let letters = text
+            .trim_matches(|c: char| c.is_ascii_digit())
+            .to_ascii_uppercase();
+        let last_weekday = letters
+            .strip_suffix('L')
+            .is_some_and(|day| self.named(day).is_some());
         let is_day = matches!(self, Self::Day | Self::Weekday);
         if is_day && (matches!(&*letters, "L" | "W" | "LW") || last_weekday || text.contains('#')) {
             ScheduleError::Quartz(self, quote(item))
         } else if letters == "H" || text.starts_with("H(") || text.contains('~') {
             ScheduleError::Hashed(self, quote(item))
         } else {
-            ScheduleError::Value { field: self, value: quote(item) }
+            ScheduleError::Value {
+                field: self,
+                value: quote(item),
+            }
         }
     }
 }

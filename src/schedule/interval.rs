@@ -7,8 +7,14 @@ const NANOS_PER_SECOND: u128 = 1_000_000_000;
 /// Reads a duration and drops its fraction of a second, as Kubernetes does.
 pub fn whole_seconds(text: &str) -> Result<i64, ScheduleError> {
     let magnitude = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let nanos = if magnitude == "0" { Some(0) } else { nanoseconds(magnitude) };
-    let nanos = nanos.and_then(|nanos| i64::try_from(nanos).ok()).ok_or(ScheduleError::Interval)?;
+    let nanos = if magnitude == "0" {
+        Some(0)
+    } else {
+        nanoseconds(magnitude)
+    };
+    let nanos = nanos
+        .and_then(|nanos| i64::try_from(nanos).ok())
+        .ok_or(ScheduleError::Interval)?;
     match nanos / 1_000_000_000 {
         seconds if seconds > 0 && !text.starts_with('-') => Ok(seconds),
         _ => Err(ScheduleError::IntervalTooShort),

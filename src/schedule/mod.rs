@@ -58,7 +58,9 @@ impl Schedule {
 
     /// Whether some time of day could be a slot of both.
     pub fn shares_a_time_of_day(&self, other: &Self) -> bool {
-        let (Self::Calendar(a), Self::Calendar(b)) = (self, other) else { return true };
+        let (Self::Calendar(a), Self::Calendar(b)) = (self, other) else {
+            return true;
+        };
         a.minutes.bits & b.minutes.bits != 0 && a.hours.bits & b.hours.bits != 0
     }
 
@@ -78,7 +80,11 @@ pub fn whole_second(time: Timestamp) -> Timestamp {
 
 /// `time` moved by whole `seconds`, stopping at the ends of the time line.
 pub fn shift(time: Timestamp, seconds: i64) -> Timestamp {
-    let limit = if seconds < 0 { Timestamp::MIN } else { Timestamp::MAX };
+    let limit = if seconds < 0 {
+        Timestamp::MIN
+    } else {
+        Timestamp::MAX
+    };
     Timestamp::from_second(time.as_second().saturating_add(seconds)).unwrap_or(limit)
 }
 

@@ -5,11 +5,17 @@ fn at(text: &str) -> Timestamp {
 }
 
 fn frame(name: &str, anchor: Timestamp) -> Frame {
-    Frame { zone: zone(Some(name)).unwrap(), anchor, rule: ClockRule::OncePerDay }
+    Frame {
+        zone: zone(Some(name)).unwrap(),
+        anchor,
+        rule: ClockRule::OncePerDay,
+    }
 }
 
 fn runs(schedule: &Schedule, frame: &Frame, from: Timestamp) -> impl Iterator<Item = Timestamp> {
-    std::iter::successors(schedule.next_after(from, frame), |t| schedule.next_after(*t, frame))
+    std::iter::successors(schedule.next_after(from, frame), |t| {
+        schedule.next_after(*t, frame)
+    })
 }
 
 #[test]
@@ -50,11 +56,19 @@ fn clock_changes_neither_lose_nor_double_a_daily_run() {
         ("30 2 * * *", Literal, "2027-03-14", ""),
         ("30 1 * * *", Literal, "2027-11-07", "05:30 06:30"),
     ] {
-        let (from, until) = (at(&format!("{day}T04:30:00Z")), at(&format!("{day}T07:45:00Z")));
-        let frame = Frame { rule, ..frame("America/New_York", from) };
+        let (from, until) = (
+            at(&format!("{day}T04:30:00Z")),
+            at(&format!("{day}T07:45:00Z")),
+        );
+        let frame = Frame {
+            rule,
+            ..frame("America/New_York", from)
+        };
         let schedule = text.parse().unwrap();
         let slots = runs(&schedule, &frame, from).take_while(|slot| *slot < until);
-        let slots: Vec<_> = slots.map(|slot| slot.strftime("%H:%M").to_string()).collect();
+        let slots: Vec<_> = slots
+            .map(|slot| slot.strftime("%H:%M").to_string())
+            .collect();
         assert_eq!(slots.join(" "), expected, "{text} on {day}");
     }
 }
@@ -68,7 +82,10 @@ fn refusals_say_what_to_write_instead() {
         ("0 0 15W * *", "L, W and # are not supported"),
         ("0 0 * * FRI#3", "L, W and # are not supported"),
         ("H * * * *", "jitterSeconds"),
-        ("TZ=Asia/Tokyo 0 9 * * *", "set spec.timeZone to \"Asia/Tokyo\""),
+        (
+            "TZ=Asia/Tokyo 0 9 * * *",
+            "set spec.timeZone to \"Asia/Tokyo\"",
+        ),
         ("TZ=UTC", "set spec.timeZone"),
         ("0 0 30 2 *", "February has no day 30"),
         (", * * * *", "the minute field lists no value"),
@@ -104,7 +121,10 @@ fn a_misspelt_zone_gets_the_nearest_real_one() {
 fn only_real_traps_are_warned_of() {
     let now = at("2027-01-02T00:00:00Z");
     let traps = |text: &str| {
-        text.parse::<Schedule>().unwrap().traps(&frame("America/New_York", now), now).join("\n")
+        text.parse::<Schedule>()
+            .unwrap()
+            .traps(&frame("America/New_York", now), now)
+            .join("\n")
     };
     for (text, warning) in [
         ("* 3 * * *", "60 times"),
@@ -143,9 +163,18 @@ fn schedules_read_as_english() {
         ("30 2 * * 1-5", "At 02:30, on Monday to Friday."),
         ("@daily", "At 00:00, every day."),
         ("@hourly", "At minute 0 of every hour."),
-        ("5 */2 * * *", "At minute 5, every 2 hours from midnight, every day."),
-        ("*/15 9-17 * * 0,6", "Every 15 minutes from 09:00 to 17:59, on Sunday and Saturday."),
-        ("0 0 1,15 3 5", "At 00:00, on days 1 and 15 of the month and also on Friday, in March."),
+        (
+            "5 */2 * * *",
+            "At minute 5, every 2 hours from midnight, every day.",
+        ),
+        (
+            "*/15 9-17 * * 0,6",
+            "Every 15 minutes from 09:00 to 17:59, on Sunday and Saturday.",
+        ),
+        (
+            "0 0 1,15 3 5",
+            "At 00:00, on days 1 and 15 of the month and also on Friday, in March.",
+        ),
         ("0 0 1-31 * 1", "At 00:00, every day."),
         ("@every 90m", "Every 1h 30m, counted from creation."),
     ] {
@@ -188,7 +217,9 @@ fn the_reader_never_panics() {
     let frame = frame("Australia/Lord_Howe", now);
     let mut accepted = 0;
     for _ in 0..30_000 {
-        let noise: String = (0..rng.usize(..6)).map(|_| rng.choice(pieces).unwrap()).collect();
+        let noise: String = (0..rng.usize(..6))
+            .map(|_| rng.choice(pieces).unwrap())
+            .collect();
         let text = rng
             .choice(["_", "_ * * * *", "0 0 _ 2 *", "0 _ 1 * _", "@every _"])
             .unwrap()
@@ -200,7 +231,10 @@ fn the_reader_never_panics() {
             schedule.traps(&frame, now);
         }
     }
-    assert!(accepted > 1000, "only {accepted} inputs got past the reader");
+    assert!(
+        accepted > 1000,
+        "only {accepted} inputs got past the reader"
+    );
 }
 
 /// Walks every minute, keeping the furthest that the wall clock has reached.
@@ -214,9 +248,16 @@ fn scan(calendar: &Calendar, frame: &Frame, from: Timestamp, minutes: i64) -> Ve
             reached += minute;
             passed_a_match |= calendar.matches(reached);
         }
-        if calendar.hours.count() == 24 { calendar.matches(civil) } else { passed_a_match }
+        if calendar.hours.count() == 24 {
+            calendar.matches(civil)
+        } else {
+            passed_a_match
+        }
     };
-    (1..=minutes).map(|n| shift(from, n * 60)).filter(|time| is_slot(*time)).collect()
+    (1..=minutes)
+        .map(|n| shift(from, n * 60))
+        .filter(|time| is_slot(*time))
+        .collect()
 }
 
 #[test]
@@ -241,18 +282,32 @@ fn next_and_previous_slots_agree_with_a_scan_across_clock_changes() {
         .map(|choices| *rng.choice(choices).unwrap())
         .join(" ");
         let schedule: Schedule = text.parse().unwrap();
-        let Schedule::Calendar(calendar) = &schedule else { panic!("{text}") };
+        let Schedule::Calendar(calendar) = &schedule else {
+            panic!("{text}")
+        };
         let frame = frame(rng.choice(zones).unwrap(), Timestamp::UNIX_EPOCH);
-        let change = frame.zone.following(at("2027-01-01T00:00:00Z")).nth(rng.usize(..6)).unwrap();
+        let change = frame
+            .zone
+            .following(at("2027-01-01T00:00:00Z"))
+            .nth(rng.usize(..6))
+            .unwrap();
         let from = shift(change.timestamp(), -86_400);
         let slots = scan(calendar, &frame, from, 2 * 1440);
         let until = shift(from, 2 * 86_400);
-        let found: Vec<_> = runs(&schedule, &frame, from).take_while(|t| *t <= until).collect();
+        let found: Vec<_> = runs(&schedule, &frame, from)
+            .take_while(|t| *t <= until)
+            .collect();
         assert_eq!(found, slots, "{text} in {:?}", frame.zone);
         for _ in 0..10 {
             let time = shift(change.timestamp(), rng.i64(-7200..7200));
-            let next = schedule.next_after(time, &frame).filter(|slot| *slot <= until);
-            assert_eq!(next, slots.iter().copied().find(|slot| *slot > time), "{text} {time}");
+            let next = schedule
+                .next_after(time, &frame)
+                .filter(|slot| *slot <= until);
+            assert_eq!(
+                next,
+                slots.iter().copied().find(|slot| *slot > time),
+                "{text} {time}"
+            );
             let previous = latest_in(from, time, |t| schedule.next_after(t, &frame));
             assert_eq!(
                 previous,

@@ -18,7 +18,10 @@ impl Schedule {
             )],
             Self::Every(_) => Vec::new(),
             Self::Calendar(calendar) => {
-                let steps = calendar.fields().into_iter().filter_map(|(f, v)| odd_step(f, v));
+                let steps = calendar
+                    .fields()
+                    .into_iter()
+                    .filter_map(|(f, v)| odd_step(f, v));
                 let others = [every_minute_of_an_hour(calendar), either_day(calendar)];
                 let mut traps: Vec<String> = steps.chain(others.into_iter().flatten()).collect();
                 if !Field::Hour.is_full(calendar.hours) {
@@ -55,7 +58,10 @@ fn odd_step(field: Field, values: Values) -> Option<String> {
     let even = |step: u64| match field {
         Field::Minute => format!("; for even gaps write \"@every {step}m\""),
         Field::Hour => format!("; for even gaps write \"@every {step}h\""),
-        Field::Day => format!("; for even gaps write \"@every {}h\"", step.saturating_mul(24)),
+        Field::Day => format!(
+            "; for even gaps write \"@every {}h\"",
+            step.saturating_mul(24)
+        ),
         Field::Month | Field::Weekday => "; list the values instead".to_owned(),
     };
     Some(match values.odd_step? {
@@ -72,14 +78,19 @@ fn odd_step(field: Field, values: Values) -> Option<String> {
 
 fn clock_changes(calendar: &Calendar, frame: &Frame, now: Timestamp) -> Vec<String> {
     let horizon = shift(now, LOOK_AHEAD_SECONDS);
-    let changes = frame.zone.following(now).take_while(|change| change.timestamp() < horizon);
+    let changes = frame
+        .zone
+        .following(now)
+        .take_while(|change| change.timestamp() < horizon);
     let warnings = changes.filter_map(|change| {
         let at = change.timestamp();
         let before = frame.zone.to_offset(shift(at, -1)).to_datetime(at);
         let after = change.offset().to_datetime(at);
         let (start, end) = (before.min(after), before.max(after));
         let hours = 0..=end.duration_since(start).as_hours().min(23) as i8 + 1;
-        hours.into_iter().find(|later| calendar.hours.contains((start.hour() + later) % 24))?;
+        hours
+            .into_iter()
+            .find(|later| calendar.hours.contains((start.hour() + later) % 24))?;
         let mut affected = start.series(1.minute()).take_while(|minute| *minute < end);
         let hit = affected.find(|minute| calendar.matches(*minute))?;
         let outcome = match (after > before, frame.rule) {
@@ -92,7 +103,9 @@ fn clock_changes(calendar: &Calendar, frame: &Frame, now: Timestamp) -> Vec<Stri
         };
         let zone = frame.zone.iana_name().unwrap_or("this zone");
         let hit = hit.strftime("%H:%M on %Y-%m-%d");
-        Some(format!("{hit} is a time that the clock change in {zone} {outcome}"))
+        Some(format!(
+            "{hit} is a time that the clock change in {zone} {outcome}"
+        ))
     });
     warnings.collect()
 }

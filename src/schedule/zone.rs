@@ -5,8 +5,12 @@ use jiff::tz::{TimeZone, TimeZoneDatabase};
 use std::sync::LazyLock;
 
 static DATABASE: LazyLock<TimeZoneDatabase> = LazyLock::new(TimeZoneDatabase::bundled);
-static NAMES: LazyLock<Vec<String>> =
-    LazyLock::new(|| DATABASE.available().map(|name| name.as_str().to_owned()).collect());
+static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
+    DATABASE
+        .available()
+        .map(|name| name.as_str().to_owned())
+        .collect()
+});
 
 /// A name that is not in the zone database.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -23,8 +27,13 @@ pub enum ZoneError {
 
 /// Looks a zone up by its exact name, as Kubernetes does. No name means UTC.
 pub fn zone(name: Option<&str>) -> Result<TimeZone, ZoneError> {
-    let Some(name) = name else { return Ok(TimeZone::UTC) };
-    let exact = DATABASE.get(name).ok().filter(|zone| zone.iana_name() == Some(name));
+    let Some(name) = name else {
+        return Ok(TimeZone::UTC);
+    };
+    let exact = DATABASE
+        .get(name)
+        .ok()
+        .filter(|zone| zone.iana_name() == Some(name));
     exact.ok_or_else(|| suggest(name).map_or(ZoneError::Unknown, ZoneError::Misspelt))
 }
 

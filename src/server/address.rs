@@ -19,7 +19,10 @@ impl FromStr for BindAddress {
         }
         let (host, port) = text.rsplit_once(':').ok_or(ADVICE)?;
         let host = Some(host.trim_matches(['[', ']'])).filter(|host| !host.is_empty());
-        Ok(Self::On { host: host.map(str::to_owned), port: port.parse().map_err(|_| ADVICE)? })
+        Ok(Self::On {
+            host: host.map(str::to_owned),
+            port: port.parse().map_err(|_| ADVICE)?,
+        })
     }
 }
 
@@ -29,8 +32,12 @@ mod tests {
 
     #[test]
     fn reads_kubebuilder_addresses() {
-        let on =
-            |host: Option<&str>, port| Ok(BindAddress::On { host: host.map(Into::into), port });
+        let on = |host: Option<&str>, port| {
+            Ok(BindAddress::On {
+                host: host.map(Into::into),
+                port,
+            })
+        };
         assert_eq!(":8081".parse(), on(None, 8081));
         assert_eq!("[::1]:80".parse(), on(Some("::1"), 80));
         assert_eq!("localhost:0".parse(), on(Some("localhost"), 0));

@@ -31,7 +31,10 @@ pub struct Buffered {
 pub async fn read_body(request: Request) -> Result<Buffered, HttpError> {
     let (version, mut body) = (request.version(), request.into_body());
     let result = timeout(READ_TIMEOUT, read(&mut body)).await.map_err(|_| {
-        let cause = format!("the body did not arrive within {} s", READ_TIMEOUT.as_secs());
+        let cause = format!(
+            "the body did not arrive within {} s",
+            READ_TIMEOUT.as_secs()
+        );
         HttpError(StatusCode::BAD_REQUEST, cause)
     })?;
     // Answering early resets an HTTP/2 stream, and curl then drops the answer.
@@ -43,17 +46,28 @@ pub async fn read_body(request: Request) -> Result<Buffered, HttpError> {
 }
 
 async fn read(body: &mut Body) -> Result<Buffered, HttpError> {
-    let declared = body.size_hint().exact().and_then(|size| usize::try_from(size).ok());
+    let declared = body
+        .size_hint()
+        .exact()
+        .and_then(|size| usize::try_from(size).ok());
     let mut capacity = declared.unwrap_or(ORDINARY_BODY as usize);
     let mut room = reserve(capacity).await?;
     let mut buffer = Vec::new();
     while let Some(frame) = body.frame().await {
         let frame = frame.map_err(|error| {
-            HttpError(StatusCode::BAD_REQUEST, format!("the body was cut short: {error}"))
+            HttpError(
+                StatusCode::BAD_REQUEST,
+                format!("the body was cut short: {error}"),
+            )
         })?;
-        let Ok(chunk) = frame.into_data() else { continue };
+        let Ok(chunk) = frame.into_data() else {
+            continue;
+        };
         if Some(chunk.len()) == declared {
-            return Ok(Buffered { bytes: chunk, _room: room });
+            return Ok(Buffered {
+                bytes: chunk,
+                _room: room,
+            });
         }
         if buffer.len() + chunk.len() > capacity {
             capacity = (buffer.len() + chunk.len()).max(MAX_BODY as usize);
@@ -62,15 +76,28 @@ async fn read(body: &mut Body) -> Result<Buffered, HttpError> {
         buffer.reserve_exact(capacity - buffer.len());
         buffer.extend_from_slice(&chunk);
     }
-    Ok(Buffered { bytes: buffer.into(), _room: room })
+    Ok(Buffered {
+        bytes: buffer.into(),
+        _room: room,
+    })
 }
 
 async fn reserve(size: usize) -> Result<SemaphorePermit<'static>, HttpError> {
-    let size = u32::try_from(size).ok().filter(|size| *size <= MAX_BODY).ok_or_else(|| {
-        let cause = format!("the body is larger than the limit of {} MiB", MAX_BODY >> 20);
-        HttpError(StatusCode::PAYLOAD_TOO_LARGE, cause)
-    })?;
-    let allowance = if size <= ORDINARY_BODY { &ORDINARY_BYTES } else { &LARGE_BYTES };
+    let size = u32::try_from(size)
+        .ok()
+        .filter(|size| *size <= MAX_BODY)
+        .ok_or_else(|| {
+            let cause = format!(
+                "the body is larger than the limit of {} MiB",
+                MAX_BODY >> 20
+            );
+            HttpError(StatusCode::PAYLOAD_TOO_LARGE, cause)
+        })?;
+    let allowance = if size <= ORDINARY_BODY {
+        &ORDINARY_BYTES
+    } else {
+        &LARGE_BYTES
+    };
     let room = timeout(WAIT_FOR_ROOM, allowance.acquire_many(size)).await;
     room.ok().and_then(Result::ok).ok_or_else(|| {
         let cause = "too many request bodies are being read; try again";

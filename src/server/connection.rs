@@ -61,7 +61,13 @@ impl Activity {
             if (requests, awaiting_headers) != last {
                 (last, since) = ((requests, awaiting_headers), Instant::now());
             }
-            if since.elapsed() >= if awaiting_headers { READ_TIMEOUT } else { IDLE_TIMEOUT } {
+            if since.elapsed()
+                >= if awaiting_headers {
+                    READ_TIMEOUT
+                } else {
+                    IDLE_TIMEOUT
+                }
+            {
                 return;
             }
         }
@@ -82,8 +88,14 @@ where
     S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
 {
     let Shutdown { soon, now: stop } = shutdown;
-    let activity = Arc::new(Activity { closing: soon, ..Activity::default() });
-    let mut stream = Observed { stream, activity: activity.clone() };
+    let activity = Arc::new(Activity {
+        closing: soon,
+        ..Activity::default()
+    });
+    let mut stream = Observed {
+        stream,
+        activity: activity.clone(),
+    };
     let service = service_fn(|request| {
         let activity = activity.clone();
         activity.requests.fetch_add(1, Relaxed);
@@ -206,8 +218,11 @@ mod tests {
 
     /// Sends each part after an answer to the last, and returns the seconds until the close.
     async fn seconds_until_closed(parts: &[&str]) -> u64 {
-        let read =
-            |request| async { crate::server::read_body(request).await.map(|body| body.bytes) };
+        let read = |request| async {
+            crate::server::read_body(request)
+                .await
+                .map(|body| body.bytes)
+        };
         let (mut client, server) = tokio::io::duplex(4096);
         tokio::spawn(serve(
             server,
@@ -231,7 +246,10 @@ mod tests {
         assert_eq!(seconds_until_closed(&[]).await, 10);
         assert_eq!(seconds_until_closed(&["POST / HT"]).await, 10);
         assert_eq!(seconds_until_closed(&[REQUEST, "POST / HT"]).await, 10);
-        assert_eq!(seconds_until_closed(&[REQUEST.trim_end_matches('}')]).await, 10);
+        assert_eq!(
+            seconds_until_closed(&[REQUEST.trim_end_matches('}')]).await,
+            10
+        );
         assert_eq!(seconds_until_closed(&[REQUEST]).await, 120);
     }
 }

@@ -41,7 +41,10 @@ impl Listener {
         let host = host.unwrap_or_default();
         let socket = socket
             .with_context(|| format!("cannot listen on {host}:{port} (change it with {flag})"))?;
-        Ok(Self { address: socket.local_addr()?, socket })
+        Ok(Self {
+            address: socket.local_addr()?,
+            socket,
+        })
     }
 
     /// Serves until `stop`, then finishes the requests in progress.
@@ -73,14 +76,19 @@ impl Listener {
         drop(self.socket);
         connections.close();
         if timeout(DRAIN_TIMEOUT, connections.wait()).await.is_err() {
-            tracing::warn!(open = connections.len(), "gave up waiting for connections to finish");
+            tracing::warn!(
+                open = connections.len(),
+                "gave up waiting for connections to finish"
+            );
         }
     }
 }
 
 async fn handle(stream: TcpStream, router: Router, tls: Option<TlsAcceptor>, stop: Shutdown) {
     stream.set_nodelay(true).ok();
-    let Some(tls) = tls else { return connection::serve(stream, false, router, stop).await };
+    let Some(tls) = tls else {
+        return connection::serve(stream, false, router, stop).await;
+    };
     let handshake = timeout(READ_TIMEOUT, tls.accept(stream));
     match connection::until_drained(handshake, &stop.now).await {
         Some(Ok(Ok(stream))) => {

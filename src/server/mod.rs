@@ -35,7 +35,10 @@ pub struct Shutdown {
 impl Shutdown {
     /// Tokens of its own spare each connection a lock that all would share.
     fn for_connection(&self) -> Self {
-        Self { soon: self.soon.child_token(), now: self.now.child_token() }
+        Self {
+            soon: self.soon.child_token(),
+            now: self.now.child_token(),
+        }
     }
 }
 
@@ -51,7 +54,9 @@ impl IntoResponse for HttpError {
             _ => None,
         };
         let mut response = (self.0, self.1 + "\n").into_response();
-        response.headers_mut().extend(extra.map(|(name, v)| (name, HeaderValue::from_static(v))));
+        response
+            .headers_mut()
+            .extend(extra.map(|(name, v)| (name, HeaderValue::from_static(v))));
         response
     }
 }

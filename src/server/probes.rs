@@ -7,8 +7,13 @@ pub fn router(is_ready: impl Fn() -> bool + Clone + Send + Sync + 'static) -> Ro
     let readiness = move || {
         std::future::ready(match is_ready() {
             true => (StatusCode::OK, "ok\n"),
-            false => (StatusCode::SERVICE_UNAVAILABLE, "no certificate yet, or shutting down\n"),
+            false => (
+                StatusCode::SERVICE_UNAVAILABLE,
+                "no certificate yet, or shutting down\n",
+            ),
         })
     };
-    Router::new().route("/healthz", get("ok\n")).route("/readyz", get(readiness))
+    Router::new()
+        .route("/healthz", get("ok\n"))
+        .route("/readyz", get(readiness))
 }

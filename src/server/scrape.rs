@@ -34,13 +34,26 @@ async fn authorize(cluster: &Cluster, headers: &HeaderMap) -> Result<(), HttpErr
     let unknown = || HttpError(StatusCode::UNAUTHORIZED, "send a valid bearer token".into());
     let unreviewed = |error: ApiError| {
         tracing::warn!(%error, "cannot review a scraper's token");
-        HttpError(StatusCode::SERVICE_UNAVAILABLE, "the token could not be reviewed".into())
+        HttpError(
+            StatusCode::SERVICE_UNAVAILABLE,
+            "the token could not be reviewed".into(),
+        )
     };
-    let authorization = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
-    let token = authorization.and_then(|value| value.strip_prefix("Bearer ")).map(str::trim);
-    let token = token.filter(|token| !token.is_empty()).ok_or_else(unknown)?;
+    let authorization = headers
+        .get(header::AUTHORIZATION)
+        .and_then(|value| value.to_str().ok());
+    let token = authorization
+        .and_then(|value| value.strip_prefix("Bearer "))
+        .map(str::trim);
+    let token = token
+        .filter(|token| !token.is_empty())
+        .ok_or_else(unknown)?;
     let _turn = REVIEWS.acquire().await;
-    let user = cluster.authenticate(token).await.map_err(unreviewed)?.ok_or_else(unknown)?;
+    let user = cluster
+        .authenticate(token)
+        .await
+        .map_err(unreviewed)?
+        .ok_or_else(unknown)?;
     let action = SubjectAccessReviewSpec {
         non_resource_attributes: Some(NonResourceAttributes {
             path: Some(PATH.into()),
@@ -50,6 +63,9 @@ async fn authorize(cluster: &Cluster, headers: &HeaderMap) -> Result<(), HttpErr
     };
     match cluster.allows(&user, action).await.map_err(unreviewed)? {
         true => Ok(()),
-        false => Err(HttpError(StatusCode::FORBIDDEN, format!("this user may not get {PATH}"))),
+        false => Err(HttpError(
+            StatusCode::FORBIDDEN,
+            format!("this user may not get {PATH}"),
+        )),
     }
 }

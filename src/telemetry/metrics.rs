@@ -12,7 +12,10 @@ const SECONDS_BUCKETS: [f64; 16] = [
     300.0,
 ];
 
-#[expect(clippy::expect_used, reason = "names are constants, so no input can make this fail")]
+#[expect(
+    clippy::expect_used,
+    reason = "names are constants, so no input can make this fail"
+)]
 fn register<M: Collector + Clone + 'static>(metric: prometheus::Result<M>) -> M {
     let registered = metric.and_then(|m| prometheus::register(Box::new(m.clone())).map(|()| m));
     registered.expect("a metric has an invalid or repeated name")

@@ -32,7 +32,11 @@ enum Problem {
 
 impl FieldError {
     fn new(field: impl ToString, problem: Problem, detail: impl ToString) -> Self {
-        Self { field: field.to_string(), problem, detail: detail.to_string() }
+        Self {
+            field: field.to_string(),
+            problem,
+            detail: detail.to_string(),
+        }
     }
 
     /// `field` must be given.
@@ -74,7 +78,11 @@ impl FieldError {
 
     /// A fault whose message is already written.
     pub(crate) fn worded(field: impl ToString, reason: &str, message: &str) -> Self {
-        Self::new(field, Problem::Worded(reason.to_owned()), shorten(message, DETAIL_LIMIT))
+        Self::new(
+            field,
+            Problem::Worded(reason.to_owned()),
+            shorten(message, DETAIL_LIMIT),
+        )
     }
 
     /// The `reason` of this fault's entry in a Status.
@@ -133,7 +141,10 @@ impl Verdict {
     /// Shows a warning to whoever applied the object.
     pub fn warn(&mut self, field: impl ToString, message: impl ToString) {
         if self.warnings.len() < MOST_KEPT {
-            self.warnings.push(Warning { field: field.to_string(), message: message.to_string() });
+            self.warnings.push(Warning {
+                field: field.to_string(),
+                message: message.to_string(),
+            });
         }
     }
 

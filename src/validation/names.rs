@@ -8,7 +8,11 @@ fn is_word(text: &str, edge: impl Fn(&u8) -> bool, inner: &[u8]) -> bool {
 }
 
 fn is_dns_word(text: &str) -> bool {
-    is_word(text, |byte| byte.is_ascii_lowercase() || byte.is_ascii_digit(), b"-")
+    is_word(
+        text,
+        |byte| byte.is_ascii_lowercase() || byte.is_ascii_digit(),
+        b"-",
+    )
 }
 
 fn is_label_word(text: &str) -> bool {

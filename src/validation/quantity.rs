@@ -18,7 +18,9 @@ pub fn parse(json: &str) -> Quantity {
     let text = json.trim_matches('"').trim();
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let (number, suffix) = unsigned.split_at(
-        unsigned.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(unsigned.len()),
+        unsigned
+            .find(|c: char| !c.is_ascii_digit() && c != '.')
+            .unwrap_or(unsigned.len()),
     );
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
     let Some((twos, tens)) = scale(suffix).filter(|_| !text.is_empty() && !fraction.contains('.'))
@@ -26,20 +28,26 @@ pub fn parse(json: &str) -> Quantity {
         return Quantity::Malformed;
     };
     let sign = if text.starts_with('-') { -1 } else { 1 };
-    milli(whole, fraction, twos, tens)
-        .map_or(Quantity::Unusual, |milli| Quantity::Milli(sign * i128::from(milli)))
+    milli(whole, fraction, twos, tens).map_or(Quantity::Unusual, |milli| {
+        Quantity::Milli(sign * i128::from(milli))
+    })
 }
 
 /// A suffix as powers of two and of ten.
 fn scale(suffix: &str) -> Option<(u32, i64)> {
     let power_in = |suffixes: &[&str]| {
-        (0..).zip(suffixes).find(|(_, s)| **s == suffix).map(|(n, _): (u8, _)| n)
+        (0..)
+            .zip(suffixes)
+            .find(|(_, s)| **s == suffix)
+            .map(|(n, _): (u8, _)| n)
     };
     let decimal = power_in(&["n", "u", "m", "", "k", "M", "G", "T", "P", "E"])
         .map(|n| (0, 3 * i64::from(n) - 9));
     let binary =
         || power_in(&["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"]).map(|n| (10 * u32::from(n), 0));
-    decimal.or_else(binary).or_else(|| Some((0, suffix.strip_prefix(['e', 'E'])?.parse().ok()?)))
+    decimal
+        .or_else(binary)
+        .or_else(|| Some((0, suffix.strip_prefix(['e', 'E'])?.parse().ok()?)))
 }
 
 fn milli(whole: &str, fraction: &str, twos: u32, tens: i64) -> Option<u64> {
@@ -50,7 +58,13 @@ fn milli(whole: &str, fraction: &str, twos: u32, tens: i64) -> Option<u64> {
     let value = value.checked_mul(1 << twos)?;
     let tens = tens.checked_add(3 - i64::try_from(fraction.len()).ok()?)?;
     let factor = 10u128.checked_pow(tens.unsigned_abs().try_into().ok()?)?;
-    if tens < 0 { value.div_ceil(factor) } else { value.checked_mul(factor)? }.try_into().ok()
+    if tens < 0 {
+        value.div_ceil(factor)
+    } else {
+        value.checked_mul(factor)?
+    }
+    .try_into()
+    .ok()
 }
 
 #[cfg(test)]

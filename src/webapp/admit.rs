@@ -45,9 +45,9 @@ impl Validate for WebApps {
             None | Some("") => {
                 verdict.deny(FieldError::required("spec.image", "name the image to run"))
             }
-            Some(image) if image.contains(char::is_whitespace) => {
-                verdict.deny(FieldError::invalid("spec.image", image, "must have no spaces"))
-            }
+            Some(image) if image.contains(char::is_whitespace) => verdict.deny(
+                FieldError::invalid("spec.image", image, "must have no spaces"),
+            ),
             Some(_) => {}
         }
         verdict.at_least("spec.replicas", spec.replicas, 0);
@@ -64,7 +64,11 @@ impl Validate for WebApps {
                 "an Ingress needs a Service to send traffic to; set enableService to true",
             ));
         }
-        if let Some(host) = spec.host.as_deref().filter(|host| !host.is_empty() && !is_host(host)) {
+        if let Some(host) = spec
+            .host
+            .as_deref()
+            .filter(|host| !host.is_empty() && !is_host(host))
+        {
             let detail = "must be a lower-case DNS name such as \"shop.example.com\" or \"*.example.com\", with no scheme, port or path";
             verdict.deny(FieldError::invalid("spec.host", host, detail));
         }
@@ -82,7 +86,10 @@ impl Validate for WebApps {
         request: &Request<'_, Object<'_>>,
         cluster: Option<&Cluster>,
     ) -> Option<Verification> {
-        let (name, spec) = (&request.object.metadata.effective_name(), &request.object.spec);
+        let (name, spec) = (
+            &request.object.metadata.effective_name(),
+            &request.object.spec,
+        );
         if request.old.is_some_and(|old| old.spec == *spec) {
             return None;
         }
@@ -93,7 +100,11 @@ impl Validate for WebApps {
             ("spec.enableIngress", children::ingress(name, spec)),
         ];
         let requested = children.into_iter().filter_map(|(field, child)| {
-            Some(Requested { field: field.into(), child: child?, try_out: false })
+            Some(Requested {
+                field: field.into(),
+                child: child?,
+                try_out: false,
+            })
         });
         Some(request.verify_children(requested.collect(), cluster))
     }

@@ -32,7 +32,8 @@ pub fn service(name: &str, spec: &WebAppSpec) -> Option<Child> {
     let port =
         json!({"name": "http", "port": spec.port.unwrap_or(DEFAULT_PORT), "targetPort": "http"});
     let service = json!({"spec": {"selector": {POD_LABEL: name}, "ports": [port]}});
-    spec.enable_service?.then(|| Child::new::<Service>(name, service))
+    spec.enable_service?
+        .then(|| Child::new::<Service>(name, service))
 }
 
 pub fn ingress(name: &str, spec: &WebAppSpec) -> Option<Child> {
@@ -47,7 +48,8 @@ pub fn ingress(name: &str, spec: &WebAppSpec) -> Option<Child> {
     if let Some(class) = &spec.ingress_class_name {
         ingress["spec"]["ingressClassName"] = json!(class);
     }
-    spec.enable_ingress?.then(|| Child::new::<Ingress>(name, ingress))
+    spec.enable_ingress?
+        .then(|| Child::new::<Ingress>(name, ingress))
 }
 
 impl Reconcile for WebApps {
@@ -64,10 +66,14 @@ impl Reconcile for WebApps {
 
     fn children(&self, app: &WebApp, _: &Observed<'_>) -> Result<Vec<Child>, String> {
         let (name, spec) = (&app.name_any(), &app.spec);
-        Ok([Some(deployment(name, spec)), service(name, spec), ingress(name, spec)]
-            .into_iter()
-            .flatten()
-            .collect())
+        Ok([
+            Some(deployment(name, spec)),
+            service(name, spec),
+            ingress(name, spec),
+        ]
+        .into_iter()
+        .flatten()
+        .collect())
     }
 
     fn status(&self, app: &WebApp, observed: &Observed<'_>) -> WebAppStatus {

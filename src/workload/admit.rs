@@ -11,8 +11,12 @@ use serde_json::{json, value::RawValue};
 type Object<'a> = Specified<'a, WorkloadSpec>;
 
 /// A dry run tries a creation, so it cannot see that these may not change.
-const IMMUTABLE: [&str; 4] =
-    ["selector", "serviceName", "volumeClaimTemplates", "podManagementPolicy"];
+const IMMUTABLE: [&str; 4] = [
+    "selector",
+    "serviceName",
+    "volumeClaimTemplates",
+    "podManagementPolicy",
+];
 
 impl Validate for Workloads {
     type Kind = Workload;
@@ -21,9 +25,14 @@ impl Validate for Workloads {
     fn validate(&self, request: &Request<'_, Object<'_>>, verdict: &mut Verdict) {
         let Object { metadata, spec } = request.object;
         Mounted::all(spec, verdict);
-        let Some(template) = verdict.accept(Template::read(spec)) else { return };
-        let given =
-            |field| template.json["metadata"][field].as_str().filter(|text| !text.is_empty());
+        let Some(template) = verdict.accept(Template::read(spec)) else {
+            return;
+        };
+        let given = |field| {
+            template.json["metadata"][field]
+                .as_str()
+                .filter(|text| !text.is_empty())
+        };
         if let Some(other) = given("namespace").filter(|namespace| *namespace != request.namespace)
         {
             verdict.deny(FieldError::invalid(
@@ -43,13 +52,17 @@ impl Validate for Workloads {
             .and_then(|old| Template::read(&old.spec).ok())
             .filter(|old| old.resource == template.resource);
         for field in IMMUTABLE.iter().filter(|field| {
-            old.as_ref().is_some_and(|old| old.json["spec"][field] != template.json["spec"][field])
+            old.as_ref()
+                .is_some_and(|old| old.json["spec"][field] != template.json["spec"][field])
         }) {
             let detail = format!(
                 "a {} does not let this change; delete the Workload and create it again",
                 template.resource.kind
             );
-            verdict.deny(FieldError::forbidden(format!("spec.template.spec.{field}"), detail));
+            verdict.deny(FieldError::forbidden(
+                format!("spec.template.spec.{field}"),
+                detail,
+            ));
         }
     }
 

@@ -22,7 +22,10 @@ use serde_json::json;
 const KEYS: &str = "apps.tutorial.kubebuilder.io/data-keys";
 
 fn live_workload<'a>(workload: &Workload, observed: &'a Observed<'_>) -> Option<&'a Object> {
-    observed.child(&Template::read(&workload.spec).ok()?.resource.kind, &workload.name_any())
+    observed.child(
+        &Template::read(&workload.spec).ok()?.resource.kind,
+        &workload.name_any(),
+    )
 }
 
 /// `settled` is what the pods list, if this generation was already carried out in full.
@@ -32,17 +35,24 @@ fn revision(
     settled: Option<&str>,
     observed: &Observed<'_>,
 ) -> String {
-    let live = observed.child(source.kind.into(), &source.name).map(Object::json);
+    let live = observed
+        .child(source.kind.into(), &source.name)
+        .map(Object::json);
     let unchanged = live.filter(|live| {
         live["metadata"]["annotations"][KEYS] == source.keys_digest()
-            && source.data.iter().all(|(key, value)| live["data"][key] == *value)
+            && source
+                .data
+                .iter()
+                .all(|(key, value)| live["data"][key] == *value)
     });
     let stamped = unchanged.and_then(|live| live["metadata"]["annotations"][REVISION].as_str());
     // With the spec unchanged, any difference is drift, and repairing it needs no new pods.
     let prefix = source.volume_name() + "=";
     let listed =
         settled.and_then(|list| list.split(',').find_map(|item| item.strip_prefix(&prefix)));
-    stamped.or(listed).map_or_else(|| generation.to_string(), str::to_owned)
+    stamped
+        .or(listed)
+        .map_or_else(|| generation.to_string(), str::to_owned)
 }
 
 impl Reconcile for Workloads {
@@ -50,10 +60,13 @@ impl Reconcile for Workloads {
     type Status = WorkloadStatus;
 
     fn child_kinds(&self) -> Vec<ApiResource> {
-        [ApiResource::erase::<Secret>(&()), ApiResource::erase::<ConfigMap>(&())]
-            .into_iter()
-            .chain(workload_kinds())
-            .collect()
+        [
+            ApiResource::erase::<Secret>(&()),
+            ApiResource::erase::<ConfigMap>(&()),
+        ]
+        .into_iter()
+        .chain(workload_kinds())
+        .collect()
     }
 
     fn children(&self, workload: &Workload, observed: &Observed<'_>) -> Result<Vec<Child>, String> {
@@ -70,9 +83,11 @@ impl Reconcile for Workloads {
         let carried_out = conditions.iter().any(|c| {
             c.type_ == "Degraded" && c.status == "False" && c.observed_generation == generation
         });
-        let settled = live_workload(workload, observed).filter(|_| carried_out).and_then(|live| {
-            live.json()["spec"]["template"]["metadata"]["annotations"][REVISION].as_str()
-        });
+        let settled = live_workload(workload, observed)
+            .filter(|_| carried_out)
+            .and_then(|live| {
+                live.json()["spec"]["template"]["metadata"]["annotations"][REVISION].as_str()
+            });
         let (mut children, mut revisions) = (Vec::new(), Vec::new());
         for source in &sources {
             let revision = revision(source, generation.unwrap_or_default(), settled, observed);

@@ -33,27 +33,42 @@ pub struct Mounted {
 impl Mounted {
     /// Reads every entry of `spec`, and reports their faults.
     pub fn all(spec: &WorkloadSpec, verdict: &mut Verdict) -> Vec<Self> {
-        for (field, count) in
-            [("spec.secrets", spec.secrets.len()), ("spec.configMaps", spec.config_maps.len())]
-        {
+        for (field, count) in [
+            ("spec.secrets", spec.secrets.len()),
+            ("spec.configMaps", spec.config_maps.len()),
+        ] {
             if count > MAX_ENTRIES {
                 verdict.deny(FieldError::too_many(field, MAX_ENTRIES));
             }
         }
         let path = |given: &Option<String>, folder, name| {
-            given.clone().unwrap_or_else(|| format!("/etc/{folder}/{name}"))
+            given
+                .clone()
+                .unwrap_or_else(|| format!("/etc/{folder}/{name}"))
         };
         let mut all = Vec::new();
         for (index, secret) in spec.secrets.iter().take(MAX_ENTRIES).enumerate() {
             let field = format!("spec.secrets[{index}]");
-            let data =
-                secret_data(secret.data.as_ref(), secret.string_data.as_ref(), &field, verdict);
+            let data = secret_data(
+                secret.data.as_ref(),
+                secret.string_data.as_ref(),
+                &field,
+                verdict,
+            );
             let path = path(&secret.mount_path, "secrets", &secret.name);
-            all.push(Self { kind: Kind::Secret, name: secret.name.clone(), field, path, data });
+            all.push(Self {
+                kind: Kind::Secret,
+                name: secret.name.clone(),
+                field,
+                path,
+                data,
+            });
         }
         for (index, map) in spec.config_maps.iter().take(MAX_ENTRIES).enumerate() {
-            let (field, path) =
-                (format!("spec.configMaps[{index}]"), path(&map.mount_path, "config", &map.name));
+            let (field, path) = (
+                format!("spec.configMaps[{index}]"),
+                path(&map.mount_path, "config", &map.name),
+            );
             all.push(Self {
                 kind: Kind::ConfigMap,
                 name: map.name.clone(),
@@ -75,11 +90,16 @@ impl Mounted {
     ) {
         let mut check = |field: &str, value: &str, fault: Option<&str>| {
             if let Some(detail) = fault {
-                verdict.deny(FieldError::invalid(format!("{}.{field}", self.field), value, detail));
+                verdict.deny(FieldError::invalid(
+                    format!("{}.{field}", self.field),
+                    value,
+                    detail,
+                ));
             }
         };
-        let name_taken =
-            earlier.clone().any(|other| other.kind == self.kind && other.name == self.name);
+        let name_taken = earlier
+            .clone()
+            .any(|other| other.kind == self.kind && other.name == self.name);
         check(
             "name",
             &self.name,
@@ -89,7 +109,11 @@ impl Mounted {
         let path_taken = !name_taken
             && earlier
                 .any(|other| other.path.trim_end_matches('/') == self.path.trim_end_matches('/'));
-        check("mountPath", &self.path, path_taken.then_some("an earlier entry is mounted here"));
+        check(
+            "mountPath",
+            &self.path,
+            path_taken.then_some("an earlier entry is mounted here"),
+        );
         check(
             "mountPath",
             &self.path,
@@ -106,7 +130,10 @@ impl Mounted {
                 MAX_DATA_BYTES
             }
         {
-            verdict.deny(FieldError::forbidden(&self.field, "its values may total at most 1 MiB"));
+            verdict.deny(FieldError::forbidden(
+                &self.field,
+                "its values may total at most 1 MiB",
+            ));
         }
     }
 
@@ -115,7 +142,11 @@ impl Mounted {
     }
 
     pub fn volume_name(&self) -> String {
-        let prefix = if self.kind == Kind::Secret { "secret" } else { "config" };
+        let prefix = if self.kind == Kind::Secret {
+            "secret"
+        } else {
+            "config"
+        };
         let readable = format!("{prefix}-{}", self.name);
         match names::dns_label(&readable) {
             None => readable,
@@ -162,11 +193,15 @@ fn secret_data(
             )
         });
         data.extend(
-            verdict.accept(bytes).map(|bytes| (key.clone(), BASE64_STANDARD.encode(bytes))),
+            verdict
+                .accept(bytes)
+                .map(|bytes| (key.clone(), BASE64_STANDARD.encode(bytes))),
         );
     }
     data.extend(
-        text.into_iter().flatten().map(|(key, value)| (key.clone(), BASE64_STANDARD.encode(value))),
+        text.into_iter()
+            .flatten()
+            .map(|(key, value)| (key.clone(), BASE64_STANDARD.encode(value))),
     );
     data
 }

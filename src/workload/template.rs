@@ -11,8 +11,10 @@ pub const REVISION: &str = "apps.tutorial.kubebuilder.io/data-revision";
 const MAX_TEMPLATE_BYTES: usize = 512 << 10;
 const MAX_TEMPLATE_DEPTH: usize = 64;
 /// A template copied from a live object has these. Applying them would fight their controllers.
-const CONTROLLERS_ANNOTATIONS: [&str; 2] =
-    ["deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation"];
+const CONTROLLERS_ANNOTATIONS: [&str; 2] = [
+    "deployment.kubernetes.io/revision",
+    "deprecated.daemonset.template.generation",
+];
 
 pub fn workload_kinds() -> [ApiResource; 3] {
     [
@@ -39,19 +41,23 @@ impl Template {
         let json = Some(text)
             .filter(|text| text.len() <= MAX_TEMPLATE_BYTES)
             .and_then(|text| serde_json::from_str(text).ok());
-        let json: Value =
-            json.filter(|json| depth(json) <= MAX_TEMPLATE_DEPTH).ok_or_else(|| {
+        let json: Value = json
+            .filter(|json| depth(json) <= MAX_TEMPLATE_DEPTH)
+            .ok_or_else(|| {
                 FieldError::forbidden(
                     "spec.template",
                     "may be at most 512 KiB, and nest at most 64 levels",
                 )
             })?;
         let kind = json["kind"].as_str().unwrap_or_default();
-        let resource = workload_kinds().into_iter().find(|resource| resource.kind == kind);
+        let resource = workload_kinds()
+            .into_iter()
+            .find(|resource| resource.kind == kind);
         let resource =
             resource.ok_or_else(|| FieldError::invalid("spec.template.kind", kind, KINDS))?;
-        if let Some(other) =
-            json["apiVersion"].as_str().filter(|version| *version != resource.api_version)
+        if let Some(other) = json["apiVersion"]
+            .as_str()
+            .filter(|version| *version != resource.api_version)
         {
             return Err(FieldError::invalid(
                 "spec.template.apiVersion",
@@ -59,7 +65,10 @@ impl Template {
                 "must be \"apps/v1\"",
             ));
         }
-        if json["spec"]["template"]["spec"]["containers"].as_array().is_none_or(Vec::is_empty) {
+        if json["spec"]["template"]["spec"]["containers"]
+            .as_array()
+            .is_none_or(Vec::is_empty)
+        {
             return Err(FieldError::required(
                 "spec.template.spec.template.spec.containers",
                 "a workload needs at least one container",
@@ -70,7 +79,11 @@ impl Template {
 
     /// The workload, with `sources` mounted into every container.
     pub fn into_child(mut self, name: &str, sources: &[Mounted], revisions: &str) -> Child {
-        if let Some(pod) = self.json.pointer_mut("/spec/template").filter(|_| !sources.is_empty()) {
+        if let Some(pod) = self
+            .json
+            .pointer_mut("/spec/template")
+            .filter(|_| !sources.is_empty())
+        {
             let mounts: Vec<_> = sources
                 .iter()
                 .map(|s| json!({"name": s.volume_name(), "mountPath": s.path, "readOnly": true}))
@@ -82,8 +95,15 @@ impl Template {
                     .flatten()
                     .for_each(|container| append(container, "volumeMounts", mounts.clone()));
             }
-            append(&mut pod["spec"], "volumes", sources.iter().map(Mounted::volume).collect());
-            json_patch::merge(pod, &json!({"metadata": {"annotations": {REVISION: revisions}}}));
+            append(
+                &mut pod["spec"],
+                "volumes",
+                sources.iter().map(Mounted::volume).collect(),
+            );
+            json_patch::merge(
+                pod,
+                &json!({"metadata": {"annotations": {REVISION: revisions}}}),
+            );
         }
         if let Some(Value::Object(annotations)) = self.json.pointer_mut("/metadata/annotations") {
             annotations.retain(|name, _| !CONTROLLERS_ANNOTATIONS.contains(&name.as_str()));
@@ -103,7 +123,10 @@ fn depth(json: &Value) -> usize {
 
 /// Leaves a value of the wrong type in place, for the API server to refuse.
 fn append(object: &mut Value, list: &str, items: Vec<Value>) {
-    match object.as_object_mut().map(|object| object.entry(list).or_insert(Value::Null)) {
+    match object
+        .as_object_mut()
+        .map(|object| object.entry(list).or_insert(Value::Null))
+    {
         Some(Value::Array(existing)) => existing.extend(items),
         Some(absent @ Value::Null) => *absent = items.into(),
         _ => {}

@@ -20,7 +20,8 @@ fn kubectl_apply_is_defaulted_or_rejected_over_either_http_version() {
         let lab = Lab::new();
         let _manager = lab.admit_through(lab.manager(&[flag]));
         let sample = read("config/samples/cronjob.yaml");
-        lab.kubectl(&["apply", "--dry-run=server", "-f-"], &sample).expect_success();
+        lab.kubectl(&["apply", "--dry-run=server", "-f-"], &sample)
+            .expect_success();
         assert!(!lab.exists("cronjobs/hello"));
         assert_eq!(lab.kubectl(&["apply", "-f-"], &sample).stderr, "");
         let spec = &lab.get("cronjobs/hello")["spec"];
@@ -32,23 +33,38 @@ fn kubectl_apply_is_defaulted_or_rejected_over_either_http_version() {
         ]
         .map(|field| &spec[field]);
         assert_eq!(json!(defaults), json!(["Forbid", false, 3, 1]));
-        assert_eq!(spec.as_object().unwrap().len(), 6, "nothing else is defaulted");
-        let refusal =
-            lab.kubectl(&["apply", "-f-"], &read("config/samples/rejected.yaml")).failed();
         assert_eq!(
-            refusal.lines().filter(|line| line.starts_with("* spec.")).count(),
+            spec.as_object().unwrap().len(),
+            6,
+            "nothing else is defaulted"
+        );
+        let refusal = lab
+            .kubectl(&["apply", "-f-"], &read("config/samples/rejected.yaml"))
+            .failed();
+        assert_eq!(
+            refusal
+                .lines()
+                .filter(|line| line.starts_with("* spec."))
+                .count(),
             3,
             "{refusal}"
         );
-        lab.kubectl(&["delete", "cwj", "hello"], "").expect_success();
+        lab.kubectl(&["delete", "cwj", "hello"], "")
+            .expect_success();
     }
 }
 
 #[test]
 fn every_sample_applies_with_no_warning_and_gets_a_next_slot() {
     let (lab, _manager) = admitting();
-    let applied = lab.kubectl(&["apply", "-k", checkout("config/samples").to_str().unwrap()], "");
-    assert_eq!((applied.stderr.as_str(), applied.stdout.lines().count()), ("", 5));
+    let applied = lab.kubectl(
+        &["apply", "-k", checkout("config/samples").to_str().unwrap()],
+        "",
+    );
+    assert_eq!(
+        (applied.stderr.as_str(), applied.stdout.lines().count()),
+        ("", 5)
+    );
     assert_eq!(
         lab.kubectl(
             &["apply", "-f-"],
@@ -65,7 +81,9 @@ fn every_sample_applies_with_no_warning_and_gets_a_next_slot() {
     let words: Vec<_> = table.split_whitespace().collect();
     assert_eq!(
         words[..8],
-        ["NAME", "SCHEDULE", "ZONE", "SUSPEND", "ACTIVE", "LAST", "NEXT", "AGE"]
+        [
+            "NAME", "SCHEDULE", "ZONE", "SUSPEND", "ACTIVE", "LAST", "NEXT", "AGE"
+        ]
     );
     assert_eq!(words[14..17], ["Europe/Berlin", "false", "0"]);
     assert!(
@@ -90,43 +108,71 @@ fn a_template_is_stored_untouched_and_reaches_the_job() {
         container(fields),
         json!({"metadata": metadata, "spec": {"template": {"metadata": metadata}}}),
     );
-    let manifest =
-        cronjob("a", json!({"schedule": "@every 1s", "jobTemplate": template})).to_string();
+    let manifest = cronjob(
+        "a",
+        json!({"schedule": "@every 1s", "jobTemplate": template}),
+    )
+    .to_string();
     for _ in 0..2 {
         lab.kubectl(&["apply", "-f-"], &manifest).expect_success();
     }
     let stored = lab.get("cronjobs/a");
     assert_eq!(
-        (&stored["spec"]["jobTemplate"], &stored["metadata"]["generation"]),
+        (
+            &stored["spec"]["jobTemplate"],
+            &stored["metadata"]["generation"]
+        ),
         (&template, &json!(1))
     );
 
     let job = lab.get(&format!("jobs/{}", lab.wait_for_jobs("a", 1)[0]));
     for metadata in [&job["metadata"], &job["spec"]["template"]["metadata"]] {
         assert_eq!(
-            (text(&metadata["labels"]["team"]), text(&metadata["annotations"]["note"])),
+            (
+                text(&metadata["labels"]["team"]),
+                text(&metadata["annotations"]["note"])
+            ),
             ("a", "<é>")
         );
         assert_eq!(
-            time(&metadata["annotations"][SCHEDULED_AT]).unwrap().as_second(),
+            time(&metadata["annotations"][SCHEDULED_AT])
+                .unwrap()
+                .as_second(),
             slot(name(&job))
         );
     }
     let owner = &job["metadata"]["ownerReferences"][0];
-    assert_eq!((&owner["uid"], &owner["controller"]), (&stored["metadata"]["uid"], &json!(true)));
+    assert_eq!(
+        (&owner["uid"], &owner["controller"]),
+        (&stored["metadata"]["uid"], &json!(true))
+    );
 }
 
 #[test]
 fn the_schema_catches_typos_and_merges_containers_by_name() {
     let (lab, _manager) = admitting();
-    let typo = cronjob("a", json!({"jobTemplate": container(json!({"comand": ["true"]}))}));
-    assert!(
-        lab.kubectl(&["apply", "-f-"], &typo.to_string()).failed().contains("containers[0].comand")
+    let typo = cronjob(
+        "a",
+        json!({"jobTemplate": container(json!({"comand": ["true"]}))}),
     );
-    for (owner, name) in [("--field-manager=one", "main"), ("--field-manager=two", "sidecar")] {
-        let manifest = cronjob("a", json!({"jobTemplate": container(json!({"name": name}))}));
-        lab.kubectl(&["apply", "--server-side", owner, "-f-"], &manifest.to_string())
-            .expect_success();
+    assert!(
+        lab.kubectl(&["apply", "-f-"], &typo.to_string())
+            .failed()
+            .contains("containers[0].comand")
+    );
+    for (owner, name) in [
+        ("--field-manager=one", "main"),
+        ("--field-manager=two", "sidecar"),
+    ] {
+        let manifest = cronjob(
+            "a",
+            json!({"jobTemplate": container(json!({"name": name}))}),
+        );
+        lab.kubectl(
+            &["apply", "--server-side", owner, "-f-"],
+            &manifest.to_string(),
+        )
+        .expect_success();
     }
     assert_eq!(
         lab.get("cronjobs/a")["spec"]["jobTemplate"]["spec"]["template"]["spec"]["containers"]
@@ -143,10 +189,22 @@ fn what_would_fail_at_run_time_is_denied_at_its_field() {
     let pod_spec = "spec.jobTemplate.spec.template.spec";
     for (template, field) in [
         (pod(json!({"containers": []})), "containers: Required"),
-        (pod(json!({"restartPolicy": null})), "restartPolicy: Required"),
-        (pod(json!({"restartPolicy": "Always"})), "restartPolicy: Invalid"),
-        (container(json!({"name": "Bad_Name"})), "containers[0].name: Invalid"),
-        (container(json!({"image": null})), "containers[0].image: Required"),
+        (
+            pod(json!({"restartPolicy": null})),
+            "restartPolicy: Required",
+        ),
+        (
+            pod(json!({"restartPolicy": "Always"})),
+            "restartPolicy: Invalid",
+        ),
+        (
+            container(json!({"name": "Bad_Name"})),
+            "containers[0].name: Invalid",
+        ),
+        (
+            container(json!({"image": null})),
+            "containers[0].image: Required",
+        ),
         (
             container(json!({"volumeMounts": [{"name": "data", "mountPath": "/d"}]})),
             "containers[0].volumeMounts[0].name: Invalid",
@@ -160,9 +218,13 @@ fn what_would_fail_at_run_time_is_denied_at_its_field() {
             "containers[0].imagePullPolicy: Unsupported",
         ),
     ] {
-        let message =
-            lab.post("cronjobs", &cronjob("a", json!({"jobTemplate": template}))).invalid();
-        assert!(message.contains(&format!("{pod_spec}.{field}")), "{message}");
+        let message = lab
+            .post("cronjobs", &cronjob("a", json!({"jobTemplate": template})))
+            .invalid();
+        assert!(
+            message.contains(&format!("{pod_spec}.{field}")),
+            "{message}"
+        );
     }
     for (schedule, advice) in [
         ("0 0 30 2 *", "February has no day 30"),
@@ -203,14 +265,26 @@ fn an_object_from_before_the_rules_can_be_suspended_relabelled_and_deleted() {
         &name,
         json!({"schedule": "0 0 30 2 *", "jobTemplate": pod(json!({"containers": []}))}),
     );
-    lab.post("cronjobs", &merged(old, json!({"metadata": {"finalizers": ["example.com/hold"]}})))
-        .expect_success();
-    let (_manager, path) = (lab.admit_through(lab.manager(&[])), format!("cronjobs/{name}"));
+    lab.post(
+        "cronjobs",
+        &merged(
+            old,
+            json!({"metadata": {"finalizers": ["example.com/hold"]}}),
+        ),
+    )
+    .expect_success();
+    let (_manager, path) = (
+        lab.admit_through(lab.manager(&[])),
+        format!("cronjobs/{name}"),
+    );
     lab.edit(&name, json!({"suspend": true}));
-    lab.patch(&path, json!({"metadata": {"labels": {"a": "b"}}})).expect_success();
-    lab.patch(&path, json!({"spec": {"schedule": "0 0 31 2 *"}})).invalid();
+    lab.patch(&path, json!({"metadata": {"labels": {"a": "b"}}}))
+        .expect_success();
+    lab.patch(&path, json!({"spec": {"schedule": "0 0 31 2 *"}}))
+        .invalid();
     lab.delete(&path);
-    lab.patch(&path, json!({"metadata": {"finalizers": null}})).expect_success();
+    lab.patch(&path, json!({"metadata": {"finalizers": null}}))
+        .expect_success();
     assert!(!lab.exists(&path));
 }
 
@@ -232,21 +306,31 @@ fn a_dry_run_passes_warnings_on_and_admits_when_it_cannot_judge() {
 
     let dry_runs = proxy.requests(&["dryRun"]).len();
     lab.edit("slow", json!({"schedule": "@weekly"}));
-    lab.post("cronjobs", &cronjob("bad", json!({"schedule": "x"}))).invalid();
+    lab.post("cronjobs", &cronjob("bad", json!({"schedule": "x"})))
+        .invalid();
     assert_eq!(
         proxy.requests(&["dryRun"]).len(),
         dry_runs,
         "only a new template of a valid object is tried"
     );
-    lab.edit("slow", json!({"jobTemplate": {"spec": {"backoffLimit": 1}}}));
+    lab.edit(
+        "slow",
+        json!({"jobTemplate": {"spec": {"backoffLimit": 1}}}),
+    );
     assert_eq!(proxy.requests(&["dryRun"]).len(), dry_runs + 1);
     lab.exhaust_job_quota();
     assert!(warning("quota").contains("exceeded quota"));
 
     let (lab, _manager) = admitting();
     let labels = json!({"metadata": {"labels": {"pod-security.kubernetes.io/warn": "restricted"}}});
-    lab.api.patch(&format!("/api/v1/namespaces/{}", lab.namespace), &labels).expect_success();
-    let warnings = || lab.post("cronjobs?dryRun=All", &cronjob("a", json!({}))).warnings.concat();
+    lab.api
+        .patch(&format!("/api/v1/namespaces/{}", lab.namespace), &labels)
+        .expect_success();
+    let warnings = || {
+        lab.post("cronjobs?dryRun=All", &cronjob("a", json!({})))
+            .warnings
+            .concat()
+    };
     testbed::until("Pod Security's warning", || {
         warnings().contains("spec.jobTemplate: would violate PodSecurity")
     });
@@ -256,12 +340,22 @@ fn a_dry_run_passes_warnings_on_and_admits_when_it_cannot_judge() {
 fn each_of_a_thousand_objects_in_one_apply_is_checked() {
     let (lab, manager) = admitting();
     let bad = container(json!({"imagePullPolicy": "Sometimes"}));
-    let items: Vec<Value> =
-        (0..1000).map(|n| cronjob(&format!("c{n}"), json!({"jobTemplate": bad}))).collect();
+    let items: Vec<Value> = (0..1000)
+        .map(|n| cronjob(&format!("c{n}"), json!({"jobTemplate": bad})))
+        .collect();
     let list = json!({"apiVersion": "v1", "kind": "List", "items": items});
     let refusals = lab
-        .kubectl(&["apply", "--server-side", "--validate=false", "-f-"], &list.to_string())
+        .kubectl(
+            &["apply", "--server-side", "--validate=false", "-f-"],
+            &list.to_string(),
+        )
         .failed();
-    assert_eq!(refusals.matches("imagePullPolicy: Unsupported").count(), 1000);
-    assert_eq!(manager.metric(r#"cronwarden_dry_runs_total{outcome="refused"}"#), 1000.0);
+    assert_eq!(
+        refusals.matches("imagePullPolicy: Unsupported").count(),
+        1000
+    );
+    assert_eq!(
+        manager.metric(r#"cronwarden_dry_runs_total{outcome="refused"}"#),
+        1000.0
+    );
 }

@@ -26,7 +26,8 @@ fn roll_out(lab: &Lab, deployment: &str) {
     let live = lab.get(&path);
     let count = &live["spec"]["replicas"];
     let status = json!({"observedGeneration": live["metadata"]["generation"], "replicas": count, "updatedReplicas": count, "readyReplicas": count, "availableReplicas": count});
-    lab.patch(&format!("{path}/status"), json!({"status": status})).expect_success();
+    lab.patch(&format!("{path}/status"), json!({"status": status}))
+        .expect_success();
 }
 
 fn wait_until_applied(lab: &Lab, resource: &str) -> Value {
@@ -42,17 +43,28 @@ fn a_webapp_is_defaulted_built_scaled_repaired_and_pruned_with_no_idle_writes() 
     let lab = Lab::new();
     let proxy = Proxy::start(&lab.api);
     let _manager = admit_through(&lab, lab.manager_behind(&proxy, &ENABLED));
-    let spec = &lab.post("webapps", &sample("webapp", json!({}))).expect_success()["spec"];
+    let spec = &lab
+        .post("webapps", &sample("webapp", json!({})))
+        .expect_success()["spec"];
     assert_eq!((&spec["replicas"], &spec["port"]), (&json!(1), &json!(80)));
-    assert_eq!(condition(&wait_until_applied(&lab, "webapps/shop"), "Ready")["status"], "False");
-    assert_eq!(lab.get("ingresses/shop")["spec"]["rules"][0]["host"], "shop.example.com");
+    assert_eq!(
+        condition(&wait_until_applied(&lab, "webapps/shop"), "Ready")["status"],
+        "False"
+    );
+    assert_eq!(
+        lab.get("ingresses/shop")["spec"]["rules"][0]["host"],
+        "shop.example.com"
+    );
     assert_eq!(
         lab.get("services/shop")["spec"]["selector"],
         lab.get("deployments/shop")["spec"]["template"]["metadata"]["labels"]
     );
 
-    lab.kubectl(&["scale", "webapp", "shop", "--replicas=3"], "").expect_success();
-    lab.wait_for("deployments/shop", |deployment| deployment["spec"]["replicas"] == 3);
+    lab.kubectl(&["scale", "webapp", "shop", "--replicas=3"], "")
+        .expect_success();
+    lab.wait_for("deployments/shop", |deployment| {
+        deployment["spec"]["replicas"] == 3
+    });
     let applies = || proxy.requests(&["force=true"]).len();
     wait_until_applied(&lab, "webapps/shop");
     let before = applies();
@@ -62,17 +74,26 @@ fn a_webapp_is_defaulted_built_scaled_repaired_and_pruned_with_no_idle_writes() 
     });
     let status_writes = proxy.requests(&["PATCH", "/webapps/"]).len();
     lab.let_controller_work();
-    assert_eq!((applies(), proxy.requests(&["PATCH", "/webapps/"]).len()), (before, status_writes));
+    assert_eq!(
+        (applies(), proxy.requests(&["PATCH", "/webapps/"]).len()),
+        (before, status_writes)
+    );
 
-    lab.kubectl(&["set", "image", "deployment/shop", "app=other"], "").expect_success();
+    lab.kubectl(&["set", "image", "deployment/shop", "app=other"], "")
+        .expect_success();
     lab.delete("services/shop");
     lab.wait_for("deployments/shop", |deployment| {
         deployment["spec"]["template"]["spec"]["containers"][0]["image"] == "nginx"
     });
     lab.wait_for("services/shop", |_| true);
-    lab.patch("webapps/shop", json!({"spec": {"enableService": false, "enableIngress": false}}))
-        .expect_success();
-    until("pruning", || !lab.exists("services/shop") && !lab.exists("ingresses/shop"));
+    lab.patch(
+        "webapps/shop",
+        json!({"spec": {"enableService": false, "enableIngress": false}}),
+    )
+    .expect_success();
+    until("pruning", || {
+        !lab.exists("services/shop") && !lab.exists("ingresses/shop")
+    });
 }
 
 #[test]
@@ -80,13 +101,22 @@ fn a_strangers_object_is_never_changed_or_deleted() {
     let lab = Lab::new();
     let _manager = lab.manager(&ENABLED);
     let stranger = lab
-        .post("services", &json!({"metadata": {"name": "shop"}, "spec": {"ports": [{"port": 1}]}}))
+        .post(
+            "services",
+            &json!({"metadata": {"name": "shop"}, "spec": {"ports": [{"port": 1}]}}),
+        )
         .expect_success();
-    lab.post("webapps", &sample("webapp", json!({"enableIngress": false}))).expect_success();
-    let app =
-        lab.wait_for("webapps/shop", |app| condition(app, "Degraded")["reason"] == "NameClash");
+    lab.post(
+        "webapps",
+        &sample("webapp", json!({"enableIngress": false})),
+    )
+    .expect_success();
+    let app = lab.wait_for("webapps/shop", |app| {
+        condition(app, "Degraded")["reason"] == "NameClash"
+    });
     assert!(text(&condition(&app, "Degraded")["message"]).contains("Service shop"));
-    lab.patch("webapps/shop", json!({"spec": {"enableService": false}})).expect_success();
+    lab.patch("webapps/shop", json!({"spec": {"enableService": false}}))
+        .expect_success();
     wait_until_applied(&lab, "webapps/shop");
     assert_eq!(lab.get("services/shop"), stranger);
 
@@ -104,12 +134,17 @@ fn a_strangers_object_is_never_changed_or_deleted() {
         409
     );
 
-    lab.post("secrets", &json!({"metadata": {"name": "worker-login"}})).expect_success();
-    lab.post("workloads", &sample("workload", json!({}))).expect_success();
+    lab.post("secrets", &json!({"metadata": {"name": "worker-login"}}))
+        .expect_success();
+    lab.post("workloads", &sample("workload", json!({})))
+        .expect_success();
     lab.wait_for("workloads/worker", |workload| {
         condition(workload, "Degraded")["reason"] == "NameClash"
     });
-    assert!(!lab.exists("deployments/worker"), "no pod starts before its Secrets exist");
+    assert!(
+        !lab.exists("deployments/worker"),
+        "no pod starts before its Secrets exist"
+    );
     lab.delete("secrets/worker-login");
     lab.wait_for("deployments/worker", |_| true);
 }
@@ -120,12 +155,17 @@ fn a_workload_mounts_its_data_rolls_once_per_change_and_prunes() {
     let proxy = Proxy::start(&lab.api);
     let manager = admit_through(&lab, lab.manager_behind(&proxy, &ENABLED));
     let change = |spec: Value| {
-        lab.patch("workloads/worker", json!({"spec": spec})).expect_success();
+        lab.patch("workloads/worker", json!({"spec": spec}))
+            .expect_success();
         wait_until_applied(&lab, "workloads/worker");
     };
     let pod = || lab.get("deployments/worker")["spec"]["template"].take();
-    lab.post("workloads", &sample("workload", json!({}))).expect_success();
-    assert_eq!(wait_until_applied(&lab, "workloads/worker")["status"]["ready"], false);
+    lab.post("workloads", &sample("workload", json!({})))
+        .expect_success();
+    assert_eq!(
+        wait_until_applied(&lab, "workloads/worker")["status"]["ready"],
+        false
+    );
     let mounts: Vec<_> = pod()["spec"]["containers"][0]["volumeMounts"]
         .as_array()
         .unwrap()
@@ -134,7 +174,9 @@ fn a_workload_mounts_its_data_rolls_once_per_change_and_prunes() {
         .collect();
     assert_eq!(mounts, ["/etc/secrets/worker-login", "/settings"]);
     roll_out(&lab, "worker");
-    lab.wait_for("workloads/worker", |workload| workload["status"]["ready"] == true);
+    lab.wait_for("workloads/worker", |workload| {
+        workload["status"]["ready"] == true
+    });
 
     let first = pod();
     change(json!({"template": {"spec": {"replicas": 2}}}));
@@ -142,17 +184,28 @@ fn a_workload_mounts_its_data_rolls_once_per_change_and_prunes() {
     lab.wait_for("secrets/worker-login", |secret| {
         decode(&secret["data"]["password"]) == "change-me"
     });
-    lab.patch("configmaps/worker-settings", json!({"data": {"by-hand": "1"}})).expect_success();
+    lab.patch(
+        "configmaps/worker-settings",
+        json!({"data": {"by-hand": "1"}}),
+    )
+    .expect_success();
     let copied = json!({"annotations": {"deployment.kubernetes.io/revision": "7"}});
     change(json!({"template": {"metadata": copied, "spec": {"replicas": 3}}}));
     assert!(lab.get("deployments/worker")["metadata"]["annotations"].is_null());
     assert_eq!(pod(), first, "neither scaling nor a repair rolls the pods");
 
-    let generation = || lab.get("deployments/worker")["metadata"]["generation"].as_i64().unwrap();
+    let generation = || {
+        lab.get("deployments/worker")["metadata"]["generation"]
+            .as_i64()
+            .unwrap()
+    };
     let before = generation();
     change(json!({"secrets": [{"name": "worker-login", "stringData": {"token": "hunter2"}}]}));
     assert!(pod() != first && generation() == before + 1);
-    assert_eq!(lab.get("secrets/worker-login")["data"], json!({"token": "aHVudGVyMg=="}));
+    assert_eq!(
+        lab.get("secrets/worker-login")["data"],
+        json!({"token": "aHVudGVyMg=="})
+    );
     let visible = json!([
         lab.get("workloads/worker")["status"],
         lab.get("deployments/worker"),
@@ -160,9 +213,16 @@ fn a_workload_mounts_its_data_rolls_once_per_change_and_prunes() {
         manager.process.log()
     ])
     .to_string();
-    assert!(["hunter2", "aHVudGVyMg", "change-me"].iter().all(|value| !visible.contains(value)));
     assert!(
-        proxy.requests(&["GET", "/secrets?"]).iter().all(|line| line.contains("labelSelector")),
+        ["hunter2", "aHVudGVyMg", "change-me"]
+            .iter()
+            .all(|value| !visible.contains(value))
+    );
+    assert!(
+        proxy
+            .requests(&["GET", "/secrets?"])
+            .iter()
+            .all(|line| line.contains("labelSelector")),
         "only our own Secrets are cached"
     );
 
@@ -170,8 +230,12 @@ fn a_workload_mounts_its_data_rolls_once_per_change_and_prunes() {
         json!({"configMaps": null, "template": {"kind": "DaemonSet", "spec": {"replicas": null}}}),
     );
     assert_eq!(
-        ["daemonsets/worker", "deployments/worker", "configmaps/worker-settings"]
-            .map(|child| lab.exists(child)),
+        [
+            "daemonsets/worker",
+            "deployments/worker",
+            "configmaps/worker-settings"
+        ]
+        .map(|child| lab.exists(child)),
         [true, false, false]
     );
     change(json!({"template": {"kind": "StatefulSet"}}));
@@ -185,11 +249,23 @@ fn a_workload_mounts_its_data_rolls_once_per_change_and_prunes() {
 fn bad_objects_are_denied_without_repeating_a_secret() {
     let lab = Lab::new();
     let _manager = admit_through(&lab, lab.manager(&ENABLED));
-    let named =
-        |name: &str| merged(sample("webapp", json!({})), json!({"metadata": {"name": name}}));
+    let named = |name: &str| {
+        merged(
+            sample("webapp", json!({})),
+            json!({"metadata": {"name": name}}),
+        )
+    };
     for (collection, object, fault) in [
-        ("webapps", sample("webapp", json!({"enableService": false})), "spec.enableIngress"),
-        ("webapps", sample("webapp", json!({"host": "https://shop.example.com"})), "spec.host"),
+        (
+            "webapps",
+            sample("webapp", json!({"enableService": false})),
+            "spec.enableIngress",
+        ),
+        (
+            "webapps",
+            sample("webapp", json!({"host": "https://shop.example.com"})),
+            "spec.host",
+        ),
         ("webapps", sample("webapp", json!({"port": 0})), "spec.port"),
         ("webapps", named("1shop"), "metadata.name"),
         ("webapps", named("my.shop"), "metadata.name"),
@@ -200,7 +276,10 @@ fn bad_objects_are_denied_without_repeating_a_secret() {
         ),
         (
             "workloads",
-            sample("workload", json!({"template": {"metadata": {"namespace": "kube-system"}}})),
+            sample(
+                "workload",
+                json!({"template": {"metadata": {"namespace": "kube-system"}}}),
+            ),
             "spec.template.metadata.namespace",
         ),
         (
@@ -213,29 +292,45 @@ fn bad_objects_are_denied_without_repeating_a_secret() {
         ),
         (
             "workloads",
-            sample("workload", json!({"secrets": [{"name": "a"}, {"name": "a"}]})),
+            sample(
+                "workload",
+                json!({"secrets": [{"name": "a"}, {"name": "a"}]}),
+            ),
             "spec.secrets[1].name",
         ),
         (
             "workloads",
-            sample("workload", json!({"secrets": [{"name": "a", "mountPath": "/settings"}]})),
+            sample(
+                "workload",
+                json!({"secrets": [{"name": "a", "mountPath": "/settings"}]}),
+            ),
             "spec.configMaps[0].mountPath",
         ),
         (
             "workloads",
-            sample("workload", json!({"secrets": [{"name": "a", "data": {"key": "hunter2!"}}]})),
+            sample(
+                "workload",
+                json!({"secrets": [{"name": "a", "data": {"key": "hunter2!"}}]}),
+            ),
             "spec.secrets[0].data[key]",
         ),
     ] {
         let message = lab.post(collection, &object).invalid();
-        assert!(message.contains(fault) && !message.contains("hunter2"), "{message}");
+        assert!(
+            message.contains(fault) && !message.contains("hunter2"),
+            "{message}"
+        );
     }
-    lab.post("workloads", &sample("workload", json!({}))).expect_success();
+    lab.post("workloads", &sample("workload", json!({})))
+        .expect_success();
     let relabelled = json!({"selector": {"matchLabels": {"new": "label"}}, "template": {"metadata": {"labels": {"new": "label"}}}});
     assert!(
-        lab.patch("workloads/worker", json!({"spec": {"template": {"spec": relabelled}}}))
-            .invalid()
-            .contains("selector")
+        lab.patch(
+            "workloads/worker",
+            json!({"spec": {"template": {"spec": relabelled}}})
+        )
+        .invalid()
+        .contains("selector")
     );
 }
 
@@ -244,7 +339,8 @@ fn no_one_borrows_the_operators_rights() {
     let lab = Lab::new();
     let proxy = Proxy::start(&lab.api);
     let _manager = admit_through(&lab, lab.manager_behind(&proxy, &ENABLED));
-    lab.kubectl(&["create", "serviceaccount", "dev"], "").expect_success();
+    lab.kubectl(&["create", "serviceaccount", "dev"], "")
+        .expect_success();
     lab.kubectl(
         &[
             "create",
@@ -268,12 +364,20 @@ fn no_one_borrows_the_operators_rights() {
     )
     .expect_success();
     let dev = lab.plane.as_service_account(&lab.namespace, "dev");
-    let plain = sample("webapp", json!({"enableService": false, "enableIngress": false}));
-    until("the role", || dev.post(&lab.path("webapps"), &plain).is_success());
+    let plain = sample(
+        "webapp",
+        json!({"enableService": false, "enableIngress": false}),
+    );
+    until("the role", || {
+        dev.post(&lab.path("webapps"), &plain).is_success()
+    });
     assert!(
-        dev.patch(&lab.path("webapps/shop"), &json!({"spec": {"enableService": true}}))
-            .invalid()
-            .contains("may not create services")
+        dev.patch(
+            &lab.path("webapps/shop"),
+            &json!({"spec": {"enableService": true}})
+        )
+        .invalid()
+        .contains("may not create services")
     );
     assert!(
         dev.post(&lab.path("workloads"), &sample("workload", json!({})))
@@ -281,17 +385,25 @@ fn no_one_borrows_the_operators_rights() {
             .contains("may not create secrets")
     );
 
-    proxy.spoil(&["subjectaccessreviews"], testbed::proxy::Fault::Unavailable);
-    assert!(
-        lab.post("workloads", &sample("workload", json!({}))).invalid().contains("cannot find out")
+    proxy.spoil(
+        &["subjectaccessreviews"],
+        testbed::proxy::Fault::Unavailable,
     );
-    lab.patch("webapps/shop", json!({"metadata": {"labels": {"a": "b"}}})).expect_success();
+    assert!(
+        lab.post("workloads", &sample("workload", json!({})))
+            .invalid()
+            .contains("cannot find out")
+    );
+    lab.patch("webapps/shop", json!({"metadata": {"labels": {"a": "b"}}}))
+        .expect_success();
 }
 
 #[test]
 fn the_optional_kinds_are_off_by_default() {
     assert_eq!(
-        standalone(&[]).post("/mutate-apps-tutorial-kubebuilder-io-v1-webapp", "{}").code,
+        standalone(&[])
+            .post("/mutate-apps-tutorial-kubebuilder-io-v1-webapp", "{}")
+            .code,
         404
     );
 }
@@ -315,6 +427,7 @@ fn a_workload_that_nests_too_deeply_is_denied_and_if_stored_stops_no_other() {
     assert!(deep(200).is_success());
     let _manager = admit_through(&lab, lab.manager(&ENABLED));
     assert!(deep(100).invalid().contains("nest at most 64"));
-    lab.post("workloads", &sample("workload", json!({}))).expect_success();
+    lab.post("workloads", &sample("workload", json!({})))
+        .expect_success();
     wait_until_applied(&lab, "workloads/worker");
 }

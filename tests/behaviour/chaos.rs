@@ -10,12 +10,17 @@ use std::{
 };
 use testbed::{Api, ControlPlane, Manager, eventually, until};
 
-const POLICIES: [(&str, &str, &str); 3] =
-    [("all", "Allow", "All"), ("queue", "Forbid", "All"), ("latest", "Replace", "Latest")];
+const POLICIES: [(&str, &str, &str); 3] = [
+    ("all", "Allow", "All"),
+    ("queue", "Forbid", "All"),
+    ("latest", "Replace", "Latest"),
+];
 
 fn leader(replicas: &[Manager; 2]) -> usize {
     eventually("a leader", || {
-        replicas.iter().position(|replica| replica.metric("leader_election_master_status") == 1.0)
+        replicas
+            .iter()
+            .position(|replica| replica.metric("leader_election_master_status") == 1.0)
     })
 }
 
@@ -43,7 +48,11 @@ fn no_slot_is_lost_or_doubled_through_kills_freezes_and_restarts() {
     let mut plane = ControlPlane::start_with(&["--watch-cache-sizes=jobs.batch#0"]);
     let Lab { api, namespace, .. } = Lab::on(&plane);
     fn lab<'a>(plane: &'a ControlPlane, namespace: &str) -> Lab<'a> {
-        Lab { plane, api: plane.api.clone(), namespace: namespace.to_owned() }
+        Lab {
+            plane,
+            api: plane.api.clone(),
+            namespace: namespace.to_owned(),
+        }
     }
     let start = |plane: &ControlPlane| lab(plane, &namespace).manager(&["--leader-elect"]);
     let jobs = lab(&plane, &namespace).path("jobs");
@@ -56,9 +65,14 @@ fn no_slot_is_lost_or_doubled_through_kills_freezes_and_restarts() {
     let caught_up = || {
         let now = jiff::Timestamp::now().as_second();
         let reached = |name: &str| {
-            watch.names("ADDED").iter().any(|job| job.starts_with(name) && slot(job) > now)
+            watch
+                .names("ADDED")
+                .iter()
+                .any(|job| job.starts_with(name) && slot(job) > now)
         };
-        until("scheduling to catch up", || POLICIES.iter().all(|(name, ..)| reached(name)));
+        until("scheduling to catch up", || {
+            POLICIES.iter().all(|(name, ..)| reached(name))
+        });
         now
     };
 
@@ -95,18 +109,28 @@ fn no_slot_is_lost_or_doubled_through_kills_freezes_and_restarts() {
     });
 
     let (lab, mut runs) = (lab(&plane, &namespace), BTreeMap::new());
-    watch.names("ADDED").into_iter().for_each(|job| *runs.entry(job).or_insert(0) += 1);
+    watch
+        .names("ADDED")
+        .into_iter()
+        .for_each(|job| *runs.entry(job).or_insert(0) += 1);
     assert!(runs.values().all(|count| *count == 1), "doubled: {runs:?}");
     for ((name, _, missed), anchor) in POLICIES.into_iter().zip(anchors) {
         let lost: Vec<_> = (anchor + 2..=end)
             .step_by(2)
             .filter(|slot| !runs.contains_key(&format!("{name}-{slot}")))
             .collect();
-        assert!(missed == "Latest" || lost.is_empty(), "{name} lost {lost:?}");
+        assert!(
+            missed == "Latest" || lost.is_empty(),
+            "{name} lost {lost:?}"
+        );
         until("a reason for each missed slot", || {
-            let ranges: Vec<_> =
-                lab.events(name, "RunMissed").iter().map(|message| missed_range(message)).collect();
-            lost.iter().all(|slot| ranges.iter().any(|range| range.contains(slot)))
+            let ranges: Vec<_> = lab
+                .events(name, "RunMissed")
+                .iter()
+                .map(|message| missed_range(message))
+                .collect();
+            lost.iter()
+                .all(|slot| ranges.iter().any(|range| range.contains(slot)))
         });
         println!(
             "{name}: {} slots, {} missed with a reason, none doubled, in {rounds} rounds",

@@ -42,7 +42,12 @@ fn findings_have_their_line_and_field_however_the_file_is_saved() {
     ];
     assert_eq!(places(&report), expected, "{report:#}");
     assert_eq!(
-        json!([report["checked"], report["skipped"], report["errors"], report["warnings"]]),
+        json!([
+            report["checked"],
+            report["skipped"],
+            report["errors"],
+            report["warnings"]
+        ]),
         json!([4, 1, 6, 1])
     );
     assert!(
@@ -64,7 +69,10 @@ fn findings_have_their_line_and_field_however_the_file_is_saved() {
 #[test]
 fn folders_json_and_rendered_output_are_read() {
     let scratch = Scratch::default();
-    let (good, bad) = (cronjob("good", json!({})), cronjob("bad", json!({"schedule": "x"})));
+    let (good, bad) = (
+        cronjob("good", json!({})),
+        cronjob("bad", json!({"schedule": "x"})),
+    );
     scratch.write("a/one.json", format!("{good:#}\n{good}\n"));
     scratch.write(
         "a/b/two.YML",
@@ -72,8 +80,10 @@ fn folders_json_and_rendered_output_are_read() {
     );
     scratch.write("a/notes.txt", "{");
     scratch.write("a/.git/hidden.yaml", "{");
-    let outcome =
-        run(cronwarden(&["check", "a", "missing.yaml"]).current_dir(scratch.path("")), "");
+    let outcome = run(
+        cronwarden(&["check", "a", "missing.yaml"]).current_dir(scratch.path("")),
+        "",
+    );
     let lines: Vec<_> = outcome.stdout.lines().collect();
     assert!(
         lines[0].starts_with("a/b/two.YML:1: error: bad: spec.schedule: ")
@@ -82,7 +92,10 @@ fn folders_json_and_rendered_output_are_read() {
     );
     assert_eq!(
         (lines[2], outcome.code),
-        ("Checked 4 CronJobs: 2 errors, 0 warnings. Passed over 0 other objects.", Some(1))
+        (
+            "Checked 4 CronJobs: 2 errors, 0 warnings. Passed over 0 other objects.",
+            Some(1)
+        )
     );
 
     let kustomize = |entry| {
@@ -108,12 +121,18 @@ fn folders_json_and_rendered_output_are_read() {
 fn an_unquoted_schedule_is_told_to_use_quotes_and_other_documents_are_still_checked() {
     let sample = read("config/samples/cronjob.yaml");
     for schedule in ["*/5 * * * *", "* * * * *", "@daily"] {
-        let report = check(format!("{}---\n{sample}", sample.replace("\"* * * * *\"", schedule)));
+        let report = check(format!(
+            "{}---\n{sample}",
+            sample.replace("\"* * * * *\"", schedule)
+        ));
         assert!(
             message(&report).contains(&format!("quote the schedule: \"{schedule}\"")),
             "{report}"
         );
-        assert_eq!((&report["findings"][0]["line"], &report["checked"]), (&json!(7), &json!(1)));
+        assert_eq!(
+            (&report["findings"][0]["line"], &report["checked"]),
+            (&json!(7), &json!(1))
+        );
     }
 }
 
@@ -139,8 +158,12 @@ fn a_near_miss_is_reported_and_not_passed_over() {
 
 #[test]
 fn input_past_a_limit_is_refused() {
-    let levels =
-        (1..12).map(|n| format!("a{n}: &a{n} [{}]\n", vec![format!("*a{}", n - 1); 9].join(", ")));
+    let levels = (1..12).map(|n| {
+        format!(
+            "a{n}: &a{n} [{}]\n",
+            vec![format!("*a{}", n - 1); 9].join(", ")
+        )
+    });
     let aliases = "a0: &a0 [x]\n".to_owned() + &levels.collect::<String>();
     for input in [
         aliases,
@@ -165,11 +188,21 @@ fn yaml_means_what_it_means_to_kubectl() {
     let lab = Lab::new();
     let read_by_kubectl = |yaml: &str| {
         let json = lab
-            .kubectl(&["create", "--dry-run=client", "--validate=false", "-ojson", "-f-"], yaml)
+            .kubectl(
+                &[
+                    "create",
+                    "--dry-run=client",
+                    "--validate=false",
+                    "-ojson",
+                    "-f-",
+                ],
+                yaml,
+            )
             .expect_success();
         serde_json::from_str::<Value>(&json).unwrap()["spec"].take()
     };
     let imported = run(&mut cronwarden(&["import", "-"]), &manifest).expect_success();
     assert_eq!(read_by_kubectl(&imported), read_by_kubectl(&manifest));
-    lab.kubectl(&["apply", "--server-side", "-f-"], &imported).expect_success();
+    lab.kubectl(&["apply", "--server-side", "-f-"], &imported)
+        .expect_success();
 }

@@ -16,11 +16,16 @@ fn any_number_of_jobs_run_side_by_side_under_allow_each_for_its_slot() {
         last - hours(15),
     );
     let status = &lab.wait_for_status("a", |status| status["activeCount"] == 15)["status"];
-    let expected: Vec<_> =
-        (0..15).rev().map(|back| format!("a-{}", (last - hours(back)).as_second())).collect();
+    let expected: Vec<_> = (0..15)
+        .rev()
+        .map(|back| format!("a-{}", (last - hours(back)).as_second()))
+        .collect();
     assert_eq!(lab.jobs("a"), expected);
     assert_eq!(
-        (time(&status["lastScheduleTime"]), time(&status["nextScheduleTime"])),
+        (
+            time(&status["lastScheduleTime"]),
+            time(&status["nextScheduleTime"])
+        ),
         (Some(last), Some(last + hours(1)))
     );
 }
@@ -44,7 +49,14 @@ fn a_slot_does_not_run_again_when_its_job_is_pruned_or_deleted() {
     manager.stop();
     let _manager = lab.manager(&[]);
     lab.let_controller_work();
-    assert_eq!(watch.names("ADDED").iter().filter(|job| !job.starts_with("clock")).count(), 2);
+    assert_eq!(
+        watch
+            .names("ADDED")
+            .iter()
+            .filter(|job| !job.starts_with("clock"))
+            .count(),
+        2
+    );
     assert!(lab.get("cronjobs/pruned")["status"]["lastSuccessfulTime"].is_string());
 }
 
@@ -53,16 +65,20 @@ fn after_any_number_of_missed_slots_the_latest_runs_and_one_event_counts_the_res
     let lab = Lab::new();
     let manager = lab.manager(&[]);
     let (schedule, last) = hourly();
-    for (name, behind, count) in
-        [("week", 168, "Missed 167 slots,"), ("decade", 87_600, "Missed 10000 slots or more")]
-    {
+    for (name, behind, count) in [
+        ("week", 168, "Missed 167 slots,"),
+        ("decade", 87_600, "Missed 10000 slots or more"),
+    ] {
         lab.create_behind(name, json!({"schedule": schedule}), last - hours(behind));
         lab.wait_for_status(name, |status| {
             time(&status["nextScheduleTime"]) == Some(last + hours(1)) && status["activeCount"] == 1
         });
         assert_eq!(lab.jobs(name), [format!("{name}-{}", last.as_second())]);
         let events = lab.events(name, "RunMissed");
-        assert!(events.len() == 1 && events[0].starts_with(count), "{events:?}");
+        assert!(
+            events.len() == 1 && events[0].starts_with(count),
+            "{events:?}"
+        );
     }
     assert_eq!(manager.metric("cronwarden_runs_missed_total"), 10_167.0);
 }
@@ -89,8 +105,13 @@ fn after_an_edit_of_the_schedule_or_zone_only_later_slots_count() {
             );
             lab.wait_until_observed(&named(edit));
         }
-        manager.take_if(|_| !running).into_iter().for_each(testbed::Manager::stop);
-        edits.iter().for_each(|(edit, spec)| drop(lab.edit(&named(edit), spec.clone())));
+        manager
+            .take_if(|_| !running)
+            .into_iter()
+            .for_each(testbed::Manager::stop);
+        edits
+            .iter()
+            .for_each(|(edit, spec)| drop(lab.edit(&named(edit), spec.clone())));
         let _manager = manager.unwrap_or_else(|| lab.manager(&[]));
         for (edit, _) in &edits {
             assert!(
@@ -110,9 +131,18 @@ fn a_recreated_cronjob_ignores_the_old_ones_jobs_and_a_dying_one_starts_none() {
     lab.create_job("a-old", Some(&old), None);
     lab.wait_for_status("a", |status| status["activeCount"] == 1);
     lab.delete("cronjobs/a");
-    let again = cronjob("a", json!({"schedule": "@every 1s", "concurrencyPolicy": "Replace"}));
-    lab.post("cronjobs", &merged(again, json!({"metadata": {"finalizers": ["example.com/hold"]}})))
-        .expect_success();
+    let again = cronjob(
+        "a",
+        json!({"schedule": "@every 1s", "concurrencyPolicy": "Replace"}),
+    );
+    lab.post(
+        "cronjobs",
+        &merged(
+            again,
+            json!({"metadata": {"finalizers": ["example.com/hold"]}}),
+        ),
+    )
+    .expect_success();
     let status =
         &lab.wait_for_status("a", |status| status["lastScheduleTime"].is_string())["status"];
     assert!(
@@ -124,7 +154,11 @@ fn a_recreated_cronjob_ignores_the_old_ones_jobs_and_a_dying_one_starts_none() {
     lab.delete("cronjobs/a");
     let deleted = Timestamp::now().as_second();
     lab.let_controller_work();
-    assert!(lab.jobs("a").iter().all(|job| job == "a-old" || slot(job) <= deleted + 1));
+    assert!(
+        lab.jobs("a")
+            .iter()
+            .all(|job| job == "a-old" || slot(job) <= deleted + 1)
+    );
 }
 
 #[test]
@@ -132,13 +166,20 @@ fn forbid_holds_a_slot_behind_a_manual_job_and_says_so_once() {
     let lab = Lab::new();
     let manager = lab.manager(&[]);
     let (schedule, last) = hourly();
-    let owner =
-        lab.create_behind("a", json!({"schedule": schedule, "suspend": true}), last - hours(1));
+    let owner = lab.create_behind(
+        "a",
+        json!({"schedule": schedule, "suspend": true}),
+        last - hours(1),
+    );
     lab.create_job("by-hand", Some(&owner), None);
     lab.wait_for_status("a", |status| status["activeCount"] == 1);
     lab.edit("a", json!({"suspend": false}));
     lab.wait_for_reason("a", "Progressing", "RunHeld");
-    lab.patch("jobs/by-hand", json!({"metadata": {"labels": {"touched": "yes"}}})).expect_success();
+    lab.patch(
+        "jobs/by-hand",
+        json!({"metadata": {"labels": {"touched": "yes"}}}),
+    )
+    .expect_success();
     lab.let_controller_work();
     assert_eq!(
         (
@@ -153,7 +194,9 @@ fn forbid_holds_a_slot_behind_a_manual_job_and_says_so_once() {
     lab.wait_for_events("a", "JobCreated");
     let description = lab.kubectl(&["describe", "cwj", "a"], "").expect_success();
     assert!(
-        ["JobSucceeded", "JobCreated", "RunHeld"].iter().all(|reason| description.contains(reason)),
+        ["JobSucceeded", "JobCreated", "RunHeld"]
+            .iter()
+            .all(|reason| description.contains(reason)),
         "{description}"
     );
 }
@@ -169,7 +212,10 @@ fn a_slot_past_its_deadline_gets_one_event_and_one_count() {
         last - hours(1),
     );
     lab.wait_for_status("a", |status| time(&status["settledThrough"]) == Some(last));
-    assert_eq!(manager.metric(r#"cronwarden_runs_missed_total{reason="deadline"}"#), 1.0);
+    assert_eq!(
+        manager.metric(r#"cronwarden_runs_missed_total{reason="deadline"}"#),
+        1.0
+    );
     manager.stop();
     let _manager = lab.manager(&[]);
     lab.let_controller_work();
@@ -212,9 +258,14 @@ fn a_name_taken_by_a_stranger_is_reported_and_the_stranger_left_alone() {
     lab.create_job(&job, None, Some(last));
     lab.create_behind("a", json!({"schedule": schedule}), last - hours(1));
     lab.wait_for_reason("a", "Degraded", "NameClash");
-    assert_eq!(time(&lab.get("cronjobs/a")["status"]["lastScheduleTime"]), Some(last - hours(1)));
+    assert_eq!(
+        time(&lab.get("cronjobs/a")["status"]["lastScheduleTime"]),
+        Some(last - hours(1))
+    );
     lab.delete(&format!("jobs/{job}"));
-    lab.wait_for_status("a", |status| time(&status["lastScheduleTime"]) == Some(last));
+    lab.wait_for_status("a", |status| {
+        time(&status["lastScheduleTime"]) == Some(last)
+    });
     assert_eq!(lab.events("a", "NameClash").len(), 1);
 }
 
@@ -268,8 +319,12 @@ fn failures_pause_a_cronjob_without_touching_its_spec() {
     }
     lab.wait_for_reason("a", "Available", "Paused");
     lab.let_controller_work();
-    assert_eq!((lab.jobs("a").len(), &lab.get("cronjobs/a")["spec"]), (0, &created["spec"]));
-    lab.kubectl(&["annotate", "cwj", "a", &format!("{RUN_NOW}=1")], "").expect_success();
+    assert_eq!(
+        (lab.jobs("a").len(), &lab.get("cronjobs/a")["spec"]),
+        (0, &created["spec"])
+    );
+    lab.kubectl(&["annotate", "cwj", "a", &format!("{RUN_NOW}=1")], "")
+        .expect_success();
     lab.finish(&lab.wait_for_jobs("a", 1)[0], true);
     lab.wait_for_reason("a", "Available", "Scheduled");
 }
@@ -285,8 +340,14 @@ fn every_counts_from_creation_across_restarts_and_jitter_leaves_the_slot_alone()
         let _killed_afterwards = lab.manager(&[]);
         lab.wait_for_jobs("a", count);
     }
-    let anchor = time(&created["metadata"]["creationTimestamp"]).unwrap().as_second();
-    assert!(lab.jobs("a").iter().all(|job| slot(job) > anchor && (slot(job) - anchor) % 3 == 0));
+    let anchor = time(&created["metadata"]["creationTimestamp"])
+        .unwrap()
+        .as_second();
+    assert!(
+        lab.jobs("a")
+            .iter()
+            .all(|job| slot(job) > anchor && (slot(job) - anchor) % 3 == 0)
+    );
 }
 
 #[test]
@@ -308,7 +369,8 @@ fn an_unschedulable_or_unreadable_object_says_why_and_affects_no_other() {
         .expect_success();
     let lab = Lab::on(&plane);
     until("the lax schema", || {
-        lab.post("cronjobs", &cronjob("type", json!({"suspend": "yes"}))).is_success()
+        lab.post("cronjobs", &cronjob("type", json!({"suspend": "yes"})))
+            .is_success()
     });
     lab.create("schedule", json!({"schedule": "0 0 30 2 *"}));
     lab.create(
@@ -350,13 +412,20 @@ fn what_the_tutorials_manager_left_is_adopted_with_no_slot_run_again() {
     )
     .unwrap();
     let idle = json!({"type": "Progressing", "status": "False", "reason": "NoJobsActive", "message": "", "lastTransitionTime": created + 3.seconds()});
-    lab.patch("cronjobs/b/status", json!({"status": {"conditions": [idle]}})).expect_success();
+    lab.patch(
+        "cronjobs/b/status",
+        json!({"status": {"conditions": [idle]}}),
+    )
+    .expect_success();
 
     let _manager = lab.manager(&[]);
     lab.let_controller_work();
     let status = &lab.wait_until_observed("a")["status"];
     assert_eq!(
-        (time(&status["lastScheduleTime"]), text(&status["active"][0]["name"])),
+        (
+            time(&status["lastScheduleTime"]),
+            text(&status["active"][0]["name"])
+        ),
         (Some(last), job.as_str())
     );
     assert_eq!((lab.jobs("a"), lab.jobs("b")), (vec![job], vec![]));

@@ -7,11 +7,15 @@ use testbed::{Manager, documents, read, run, until};
 
 /// Installs the example's CRD, and starts it.
 fn start(lab: &Lab, example: &str, flags: &[&str]) -> Manager {
-    let program =
-        Path::new(env!("CARGO_BIN_EXE_cronwarden")).with_file_name("examples").join(example);
+    let program = Path::new(env!("CARGO_BIN_EXE_cronwarden"))
+        .with_file_name("examples")
+        .join(example);
     assert!(program.exists(), "build it first: cargo build --examples");
     lab.plane
-        .kubectl(&["apply", "-f-"], &run(Command::new(&program).arg("crd"), "").expect_success())
+        .kubectl(
+            &["apply", "-f-"],
+            &run(Command::new(&program).arg("crd"), "").expect_success(),
+        )
         .expect_success();
     lab.plane.wait_for_crds();
     let mut command = Command::new(program);
@@ -26,14 +30,22 @@ fn start(lab: &Lab, example: &str, flags: &[&str]) -> Manager {
 fn frigate_reports_status() {
     let lab = Lab::new();
     let _operator = start(&lab, "frigate", &[]);
-    let frigates = format!("/apis/webapp.example.com/v1/namespaces/{}/frigates", lab.namespace);
+    let frigates = format!(
+        "/apis/webapp.example.com/v1/namespaces/{}/frigates",
+        lab.namespace
+    );
     let reason = || {
-        condition(&lab.api.get(&format!("{frigates}/a")).expect_success(), "Ready")["reason"]
+        condition(
+            &lab.api.get(&format!("{frigates}/a")).expect_success(),
+            "Ready",
+        )["reason"]
             .clone()
     };
     lab.api.post(&frigates, &json!({"apiVersion": "webapp.example.com/v1", "kind": "Frigate", "metadata": {"name": "a"}, "spec": {}})).expect_success();
     until("a status", || reason() == "FooIsMissing");
-    lab.api.patch(&format!("{frigates}/a"), &json!({"spec": {"foo": "bar"}})).expect_success();
+    lab.api
+        .patch(&format!("{frigates}/a"), &json!({"spec": {"foo": "bar"}}))
+        .expect_success();
     until("a new status", || reason() == "FooIsSet");
 }
 
@@ -44,16 +56,29 @@ fn crontab_is_pruned_defaulted_and_validated_over_its_own_certificates() {
     let operator = start(
         &lab,
         "crontab",
-        &[&secret, "--cert-san=127.0.0.1", "--webhook-config", &lab.namespace],
+        &[
+            &secret,
+            "--cert-san=127.0.0.1",
+            "--webhook-config",
+            &lab.namespace,
+        ],
     );
-    lab.register(operator.port("webhooks"), None, documents(&read("examples/crontab.yaml")));
-    let crontabs =
-        format!("/apis/stable.example.com/v1/namespaces/{}/crontabs?dryRun=All", lab.namespace);
+    lab.register(
+        operator.port("webhooks"),
+        None,
+        documents(&read("examples/crontab.yaml")),
+    );
+    let crontabs = format!(
+        "/apis/stable.example.com/v1/namespaces/{}/crontabs?dryRun=All",
+        lab.namespace
+    );
     let apply = |spec| {
         lab.api.post(&crontabs, &json!({"apiVersion": "stable.example.com/v1", "kind": "CronTab", "metadata": {"name": "a"}, "spec": spec}))
     };
     until("the webhooks", || {
-        apply(json!({"image": "app:latest"})).text.contains("name a fixed tag")
+        apply(json!({"image": "app:latest"}))
+            .text
+            .contains("name a fixed tag")
     });
     until("defaulting", || {
         apply(json!({"image": "app:1", "extra": 1})).json()["spec"]
@@ -65,7 +90,9 @@ fn crontab_is_pruned_defaulted_and_validated_over_its_own_certificates() {
             .contains("less than or equal to 10")
     );
     assert!(
-        apply(json!({"image": "app:1", "cronSpec": "* * *"})).invalid().contains("spec.cronSpec")
+        apply(json!({"image": "app:1", "cronSpec": "* * *"}))
+            .invalid()
+            .contains("spec.cronSpec")
     );
     assert!(
         lab.kubectl(&["api-resources", "--api-group=stable.example.com"], "")

@@ -22,9 +22,15 @@ fn forbid_and_replace_hold_with_a_dead_job_watch_and_every_reply_lost() {
         }
         _ => Fault::None,
     });
-    let (_manager, watch) = (lab.manager_behind(&proxy, &[]), lab.api.watch(&lab.path("jobs")));
+    let (_manager, watch) = (
+        lab.manager_behind(&proxy, &[]),
+        lab.api.watch(&lab.path("jobs")),
+    );
     lab.create("forbid", json!({"schedule": "@every 1s"}));
-    lab.create("replace", json!({"schedule": "@every 1s", "concurrencyPolicy": "Replace"}));
+    lab.create(
+        "replace",
+        json!({"schedule": "@every 1s", "concurrencyPolicy": "Replace"}),
+    );
     until("several slots", || {
         assert!(lab.jobs("forbid").len() <= 1 && lab.jobs("replace").len() <= 1);
         watch.names("DELETED").len() >= 3 && lab.events("forbid", "RunHeld").len() >= 2
@@ -40,7 +46,9 @@ fn a_watch_that_dies_silently_is_reopened() {
     let proxy = Proxy::start(&lab.api);
     proxy.spoil(&["/cronjobs?", "watch=true"], Fault::Hang);
     let _manager = lab.manager_behind(&proxy, &[]);
-    until("the dead watch", || !proxy.requests(&["/cronjobs?", "watch=true"]).is_empty());
+    until("the dead watch", || {
+        !proxy.requests(&["/cronjobs?", "watch=true"]).is_empty()
+    });
     proxy.heal();
     lab.create("a", json!({"schedule": "@every 1s"}));
     lab.wait_for_jobs("a", 1);
@@ -55,7 +63,11 @@ fn throttling_and_a_full_quota_delay_a_slot_but_do_not_lose_it() {
     let (schedule, last) = hourly();
     lab.create_behind("a", json!({"schedule": schedule}), last - hours(1));
     until("a retry", || proxy.requests(&["POST", "/jobs?"]).len() >= 2);
-    assert_eq!(lab.events("a", "FailedCreate"), [""; 0], "a 429 is waited out, not reported");
+    assert_eq!(
+        lab.events("a", "FailedCreate"),
+        [""; 0],
+        "a 429 is waited out, not reported"
+    );
     lab.exhaust_job_quota();
     proxy.heal();
     assert!(
@@ -64,7 +76,10 @@ fn throttling_and_a_full_quota_delay_a_slot_but_do_not_lose_it() {
     );
     lab.delete("resourcequotas/none");
     lab.wait_for_reason("a", "Degraded", "AsExpected");
-    assert_eq!((lab.jobs("a").len(), lab.events("a", "FailedCreate").len()), (1, 1));
+    assert_eq!(
+        (lab.jobs("a").len(), lab.events("a", "FailedCreate").len()),
+        (1, 1)
+    );
     assert!(manager.metric("cronwarden_job_create_failures_total") >= 1.0);
 }
 
@@ -84,14 +99,23 @@ fn a_kill_between_the_job_and_its_record_neither_doubles_nor_forgets_it() {
     lab.finish(&lab.wait_for_jobs("a", 1)[0], true);
     lab.wait_for_events("a", "JobSucceeded");
     let tried = proxy.requests(&["PATCH"]).len();
-    until("more tries", || proxy.requests(&["PATCH"]).len() > tried + 1);
+    until("more tries", || {
+        proxy.requests(&["PATCH"]).len() > tried + 1
+    });
     assert_eq!(lab.jobs("a").len(), 1, "an unrecorded Job is not pruned");
     manager.process.kill();
 
     let _manager = lab.manager(&[]);
     until("pruning", || lab.jobs("a").is_empty());
     lab.let_controller_work();
-    assert_eq!(watch.names("ADDED").iter().filter(|job| job.starts_with("a-")).count(), 1);
+    assert_eq!(
+        watch
+            .names("ADDED")
+            .iter()
+            .filter(|job| job.starts_with("a-"))
+            .count(),
+        1
+    );
     assert_eq!(
         ["JobCreated", "JobSucceeded", "RunMissed"].map(|reason| lab.events("a", reason).len()),
         [1; 3]
@@ -104,12 +128,19 @@ fn a_leader_that_cannot_renew_stops_writing_first_keeps_serving_and_stands_again
     let (proxy, cut_off) = (Proxy::start(&lab.api), Arc::new(AtomicBool::new(false)));
     let is_cut_off = cut_off.clone();
     proxy.set(move |line| {
-        if line.contains("/leases") && is_cut_off.load(SeqCst) { Fault::Hang } else { Fault::None }
+        if line.contains("/leases") && is_cut_off.load(SeqCst) {
+            Fault::Hang
+        } else {
+            Fault::None
+        }
     });
     let first = lab.manager_behind(&proxy, &["--leader-elect"]);
     first.wait_for_log("became the leader");
     let second = lab.manager(&["--leader-elect"]);
-    lab.create("a", json!({"schedule": "@every 1s", "concurrencyPolicy": "Allow"}));
+    lab.create(
+        "a",
+        json!({"schedule": "@every 1s", "concurrencyPolicy": "Allow"}),
+    );
     lab.wait_for_jobs("a", 2);
     assert_eq!(
         [&first, &second].map(|manager| manager.metric("leader_election_master_status")),
@@ -120,14 +151,23 @@ fn a_leader_that_cannot_renew_stops_writing_first_keeps_serving_and_stands_again
     cut_off.store(true, SeqCst);
     first.wait_for_log("lost the lease");
     let writes = || {
-        proxy.requests(&["fieldManager"]).iter().filter(|line| !line.contains("/leases")).count()
+        proxy
+            .requests(&["fieldManager"])
+            .iter()
+            .filter(|line| !line.contains("/leases"))
+            .count()
     };
     assert!(!second.process.log().contains("became the leader"));
     second.wait_for_log("became the leader");
     let before = writes();
     lab.wait_for_jobs("a", lab.jobs("a").len() + 2);
-    assert_eq!((writes(), first.probe("/readyz"), first.probe("/healthz")), (before, 200, 200));
-    first.post(MUTATE, review(cronjob("a", json!({}))).to_string()).expect_success();
+    assert_eq!(
+        (writes(), first.probe("/readyz"), first.probe("/healthz")),
+        (before, 200, 200)
+    );
+    first
+        .post(MUTATE, review(cronjob("a", json!({}))).to_string())
+        .expect_success();
 
     cut_off.store(false, SeqCst);
     let holder = lab.get("leases")["items"][0]["spec"]["holderIdentity"].take();

@@ -33,7 +33,11 @@ fn a_new_mounted_pair_is_served_however_it_arrives() {
         let folder = format!("..{}", fastrand::u32(..));
         write(&scratch, &format!("mount/{folder}"), identity);
         symlink(folder, scratch.path("mount/..data_tmp")).unwrap();
-        fs::rename(scratch.path("mount/..data_tmp"), scratch.path("mount/..data")).unwrap();
+        fs::rename(
+            scratch.path("mount/..data_tmp"),
+            scratch.path("mount/..data"),
+        )
+        .unwrap();
     };
     swap_like_kubelet(&ca.issue(&pki::new_key()));
     files.iter().for_each(|file| {
@@ -43,7 +47,11 @@ fn a_new_mounted_pair_is_served_however_it_arrives() {
     let rename = |identity: &Identity| {
         write(&scratch, "new", identity);
         files.iter().for_each(|file| {
-            fs::rename(scratch.path("new").join(file), scratch.path("mount").join(file)).unwrap()
+            fs::rename(
+                scratch.path("new").join(file),
+                scratch.path("mount").join(file),
+            )
+            .unwrap()
         });
     };
     let overwrite = |identity: &Identity| write(&scratch, "mount", identity);
@@ -90,7 +98,10 @@ fn a_broken_mounted_pair_leaves_the_last_good_one_with_one_log_line() {
 
 /// An RSA key without its PKCS#8 wrapper.
 fn pkcs1(key: &rcgen::KeyPair) -> String {
-    pem::encode(&pem::Pem::new("RSA PRIVATE KEY", &key.serialized_der()[26..]))
+    pem::encode(&pem::Pem::new(
+        "RSA PRIVATE KEY",
+        &key.serialized_der()[26..],
+    ))
 }
 
 /// A P-256 key without its PKCS#8 wrapper, and so with the curve named inside it.
@@ -111,12 +122,17 @@ fn every_key_format_and_a_chain_are_served() {
     for (key, key_pem) in [
         (&rsa, rsa.serialize_pem()),
         (&rsa, pkcs1(&rsa)),
-        (&ecdsa, format!("\u{feff}{}", ecdsa.serialize_pem().replace('\n', "\r\n"))),
+        (
+            &ecdsa,
+            format!("\u{feff}{}", ecdsa.serialize_pem().replace('\n', "\r\n")),
+        ),
         (&ecdsa, sec1(&ecdsa)),
     ] {
         let scratch = Scratch::default();
-        let identity =
-            Identity { certificate: issuer.issue(key).certificate + &issuer.pem(), key: key_pem };
+        let identity = Identity {
+            certificate: issuer.issue(key).certificate + &issuer.pem(),
+            key: key_pem,
+        };
         write(&scratch, "mount", &identity);
         assert!(serves(&standalone(&[&mounted(&scratch)]), &root, &identity));
     }
@@ -127,14 +143,21 @@ fn a_mounted_renewal_from_one_ca_needs_no_write_to_a_webhook_configuration() {
     let (lab, scratch, ca) = (Lab::new(), Scratch::default(), Ca::default());
     write(&scratch, "mount", &ca.issue(&pki::new_key()));
     let proxy = testbed::proxy::Proxy::start(&lab.api);
-    let (manager, _local) =
-        (lab.manager_behind(&proxy, &[&mounted(&scratch)]), lab.manager_behind(&proxy, &[]));
-    lab.register(manager.port("webhooks"), Some(&ca.pem()), webhooks::shipped());
+    let (manager, _local) = (
+        lab.manager_behind(&proxy, &[&mounted(&scratch)]),
+        lab.manager_behind(&proxy, &[]),
+    );
+    lab.register(
+        manager.port("webhooks"),
+        Some(&ca.pem()),
+        webhooks::shipped(),
+    );
     webhooks::wait_until_active(&lab.api, &lab.namespace);
     let renewed = ca.issue(&pki::new_rsa_key());
     write(&scratch, "mount", &renewed);
     until("the renewal", || {
-        lab.post("cronjobs?dryRun=All", &cronjob("a", serde_json::json!({}))).expect_success();
+        lab.post("cronjobs?dryRun=All", &cronjob("a", serde_json::json!({})))
+            .expect_success();
         serves(&manager, &ca, &renewed)
     });
     assert_eq!(proxy.requests(&["admissionregistration"]), [""; 0]);
@@ -156,7 +179,14 @@ fn local_certificates_are_private_reused_while_valid_and_renewed_when_not() {
         .unwrap();
     }
     for key in ["certs/tls.key", "certs/ca.key"] {
-        assert_eq!(fs::metadata(scratch.path(key)).unwrap().permissions().mode() & 0o777, 0o600);
+        assert_eq!(
+            fs::metadata(scratch.path(key))
+                .unwrap()
+                .permissions()
+                .mode()
+                & 0o777,
+            0o600
+        );
     }
     let (first, first_ca) = (pki::served(manager.port("webhooks"), &ca()).unwrap(), ca());
     assert_eq!(served(), first);
@@ -165,7 +195,9 @@ fn local_certificates_are_private_reused_while_valid_and_renewed_when_not() {
     scratch.write("certs/tls.crt", "garbage");
     let manager = standalone(&[&folder, "--cert-validity=5s"]);
     let short_lived = pki::served(manager.port("webhooks"), &first_ca).unwrap();
-    until("a renewal", || pki::served(manager.port("webhooks"), &first_ca).unwrap() != short_lived);
+    until("a renewal", || {
+        pki::served(manager.port("webhooks"), &first_ca).unwrap() != short_lived
+    });
 }
 
 #[test]

@@ -11,7 +11,11 @@ fn a_run_costs_two_status_writes_and_idling_or_restarting_none() {
     let manager = lab.manager_behind(&proxy, &[]);
     let writes = || proxy.requests(&["PATCH", "/cronjobs/a/"]).len();
     let (schedule, last) = hourly();
-    lab.create_behind("a", json!({"schedule": schedule, "suspend": true}), last - hours(1));
+    lab.create_behind(
+        "a",
+        json!({"schedule": schedule, "suspend": true}),
+        last - hours(1),
+    );
     lab.wait_until_observed("a");
     lab.let_controller_work();
     let before = writes();
@@ -30,13 +34,20 @@ fn in_a_burst_every_job_is_created_before_anything_is_recorded() {
     let lab = Lab::new();
     let (schedule, last) = hourly();
     for n in 0..100 {
-        lab.create_behind(&format!("c{n}"), json!({"schedule": schedule}), last - hours(1));
+        lab.create_behind(
+            &format!("c{n}"),
+            json!({"schedule": schedule}),
+            last - hours(1),
+        );
     }
     let proxy = Proxy::start(&lab.api);
     let _manager = lab.manager_behind(&proxy, &[]);
     until("every status", || proxy.requests(&["PATCH"]).len() >= 100);
     let writes: Vec<_> = proxy.requests(&["fieldManager"]);
-    assert!(writes[..100].iter().all(|line| line.contains("/jobs")), "{writes:#?}");
+    assert!(
+        writes[..100].iter().all(|line| line.contains("/jobs")),
+        "{writes:#?}"
+    );
 }
 
 #[test]
@@ -60,7 +71,11 @@ fn installs_that_split_a_fleet_keep_to_their_part_and_their_own_lease() {
         assert_eq!(manager.metric("cronwarden_runs_started_total"), 1.0);
     }
     assert_eq!(
-        (lab.api.list(&lab.path("leases")).len(), lab.jobs("c").len(), elsewhere.jobs("a").len()),
+        (
+            lab.api.list(&lab.path("leases")).len(),
+            lab.jobs("c").len(),
+            elsewhere.jobs("a").len()
+        ),
         (2, 0, 0)
     );
 }

@@ -22,10 +22,18 @@ fn install(plane: &ControlPlane, entry: &str) -> (Manager, Api) {
     plane.wait_for_crds();
     let (manifests, port) = (plane.kustomize(entry), free_port());
     unregister();
-    webhooks::Registration { name: "cronwarden", port, ca: None, namespace: None }
-        .create(&plane.api, manifests.clone());
+    webhooks::Registration {
+        name: "cronwarden",
+        port,
+        ca: None,
+        namespace: None,
+    }
+    .create(&plane.api, manifests.clone());
 
-    let deployment = manifests.iter().find(|object| object["kind"] == "Deployment").unwrap();
+    let deployment = manifests
+        .iter()
+        .find(|object| object["kind"] == "Deployment")
+        .unwrap();
     let flags = deployment["spec"]["template"]["spec"]["containers"][0]["args"]
         .as_array()
         .unwrap()
@@ -44,7 +52,10 @@ fn install(plane: &ControlPlane, entry: &str) -> (Manager, Api) {
     command
         .args(flags)
         .arg(format!("--webhook-port={port}"))
-        .env("KUBECONFIG", plane.kubeconfig_for(&account.url, &account.token));
+        .env(
+            "KUBECONFIG",
+            plane.kubeconfig_for(&account.url, &account.token),
+        );
     let manager = Manager::start(command);
     webhooks::wait_until_active(&plane.api, "default");
     (manager, account)
@@ -57,13 +68,21 @@ fn the_service_account_can_do_all_that_the_manager_needs_and_no_more() {
     let lab = Lab::on(&plane);
     // The API server can take half a minute to accept owner references to a new kind.
     until("a clean dry run", || {
-        lab.post("cronjobs?dryRun=All", &cronjob("a", json!({}))).warnings.is_empty()
+        lab.post("cronjobs?dryRun=All", &cronjob("a", json!({})))
+            .warnings
+            .is_empty()
     });
     lab.create("a", json!({}));
-    lab.create("b", json!({"schedule": "@every 1s", "concurrencyPolicy": "Replace"}));
+    lab.create(
+        "b",
+        json!({"schedule": "@every 1s", "concurrencyPolicy": "Replace"}),
+    );
     lab.wait_for_events("b", "JobRemoved");
     let secret = format!("/api/v1/namespaces/{SYSTEM}/secrets/cronwarden-webhook-cert");
-    plane.api.patch(&secret, &json!({"data": {"tls.key": ""}})).expect_success();
+    plane
+        .api
+        .patch(&secret, &json!({"data": {"tls.key": ""}}))
+        .expect_success();
     until("the Secret to heal", || {
         plane.api.get(&secret).expect_success()["data"]["tls.key"] != ""
     });
@@ -78,7 +97,9 @@ fn the_service_account_can_do_all_that_the_manager_needs_and_no_more() {
     }
     assert_eq!(account.patch(&lab.path("cronjobs/a"), &json!({})).code, 403);
 
-    plane.kubectl(&["create", "serviceaccount", "scraper"], "").expect_success();
+    plane
+        .kubectl(&["create", "serviceaccount", "scraper"], "")
+        .expect_success();
     plane
         .kubectl(
             &[
@@ -92,11 +113,20 @@ fn the_service_account_can_do_all_that_the_manager_needs_and_no_more() {
         )
         .expect_success();
     let scrape = |token: &str| {
-        let request =
-            agent(None).get(format!("https://127.0.0.1:{}/metrics", manager.port("metrics")));
-        read_reply(request.header("authorization", format!("Bearer {token}")).call())
+        let request = agent(None).get(format!(
+            "https://127.0.0.1:{}/metrics",
+            manager.port("metrics")
+        ));
+        read_reply(
+            request
+                .header("authorization", format!("Bearer {token}"))
+                .call(),
+        )
     };
-    assert_eq!(["", "wrong", &account.token].map(|token| scrape(token).code), [401, 401, 403]);
+    assert_eq!(
+        ["", "wrong", &account.token].map(|token| scrape(token).code),
+        [401, 401, 403]
+    );
     let scraper = plane.as_service_account("default", "scraper");
     until("the binding", || scrape(&scraper.token).is_success());
     let metrics = scrape(&scraper.token).text;
@@ -113,31 +143,54 @@ fn the_service_account_can_do_all_that_the_manager_needs_and_no_more() {
         "{families:#?}"
     );
     assert!(!metrics.contains(&lab.namespace));
-    assert!(!manager.process.log().contains("forbidden: User"), "{}", manager.process.log());
+    assert!(
+        !manager.process.log().contains("forbidden: User"),
+        "{}",
+        manager.process.log()
+    );
     manager.stop();
 
     let (manager, _) = install(&plane, "config/apps");
     until("the optional kinds", || {
-        lab.kubectl(&["apply", "-f", checkout("config/samples/apps").to_str().unwrap()], "").code
+        lab.kubectl(
+            &[
+                "apply",
+                "-f",
+                checkout("config/samples/apps").to_str().unwrap(),
+            ],
+            "",
+        )
+        .code
             == Some(0)
     });
     for child in ["ingresses/shop", "deployments/worker"] {
         lab.wait_for(child, |_| true);
     }
-    lab.patch("webapps/shop", json!({"spec": {"enableIngress": false}})).expect_success();
+    lab.patch("webapps/shop", json!({"spec": {"enableIngress": false}}))
+        .expect_success();
     until("pruning", || !lab.exists("ingresses/shop"));
-    lab.wait_for("workloads/worker", |workload| workload["status"]["ready"] == false);
-    assert!(!manager.process.log().contains("forbidden: User"), "{}", manager.process.log());
+    lab.wait_for("workloads/worker", |workload| {
+        workload["status"]["ready"] == false
+    });
+    assert!(
+        !manager.process.log().contains("forbidden: User"),
+        "{}",
+        manager.process.log()
+    );
 }
 
 #[test]
 fn no_manifest_holds_a_bundle_and_rights_follow_the_mode() {
-    for (entry, writes_webhooks) in
-        [("config/default", true), ("config/apps", true), ("config/cert-manager", false)]
-    {
+    for (entry, writes_webhooks) in [
+        ("config/default", true),
+        ("config/apps", true),
+        ("config/cert-manager", false),
+    ] {
         let manifests = PLANE.kustomize(entry);
-        let roles: Vec<_> =
-            manifests.iter().filter(|object| text(&object["kind"]).ends_with("Role")).collect();
+        let roles: Vec<_> = manifests
+            .iter()
+            .filter(|object| text(&object["kind"]).ends_with("Role"))
+            .collect();
         assert!(!json!(manifests).to_string().contains("caBundle"));
         assert_eq!(
             json!(roles).to_string().contains("webhookconfigurations"),

@@ -27,7 +27,10 @@ pub static PLANE: LazyLock<ControlPlane> = LazyLock::new(|| {
 pub fn cronwarden(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_cronwarden"));
     // No test may find the developer's own cluster.
-    command.args(arguments).env("KUBECONFIG", "/nonexistent").env_remove("KUBERNETES_SERVICE_HOST");
+    command
+        .args(arguments)
+        .env("KUBECONFIG", "/nonexistent")
+        .env_remove("KUBERNETES_SERVICE_HOST");
     command
 }
 
@@ -83,8 +86,14 @@ pub fn slot(job: &str) -> i64 {
 }
 
 pub fn condition<'a>(object: &'a Value, kind: &str) -> &'a Value {
-    let conditions = object["status"]["conditions"].as_array().into_iter().flatten();
-    conditions.into_iter().find(|condition| condition["type"] == kind).unwrap_or(&Value::Null)
+    let conditions = object["status"]["conditions"]
+        .as_array()
+        .into_iter()
+        .flatten();
+    conditions
+        .into_iter()
+        .find(|condition| condition["type"] == kind)
+        .unwrap_or(&Value::Null)
 }
 
 /// An hourly schedule whose last slot was about half an hour ago, and that slot.
@@ -100,8 +109,11 @@ pub fn hours(count: i64) -> SignedDuration {
 /// The patch with which the Job controller would end a Job; there is none here.
 pub fn ending(succeeded: bool) -> Value {
     let now = Timestamp::now();
-    let kinds =
-        if succeeded { ["SuccessCriteriaMet", "Complete"] } else { ["FailureTarget", "Failed"] };
+    let kinds = if succeeded {
+        ["SuccessCriteriaMet", "Complete"]
+    } else {
+        ["FailureTarget", "Failed"]
+    };
     let conditions =
         kinds.map(|kind| json!({"type": kind, "status": "True", "lastTransitionTime": now}));
     json!({"status": {"startTime": now, "completionTime": succeeded.then_some(now), "conditions": conditions}})
@@ -143,7 +155,11 @@ impl<'a> Lab<'a> {
     pub fn on(plane: &'a ControlPlane) -> Self {
         let namespace = format!("test-{:08x}", fastrand::u32(..));
         plane.create_namespace(&namespace);
-        Self { plane, api: plane.api.clone(), namespace }
+        Self {
+            plane,
+            api: plane.api.clone(),
+            namespace,
+        }
     }
 
     /// The manager's command line, confined to this namespace.
@@ -154,7 +170,9 @@ impl<'a> Lab<'a> {
             "--leader-election-namespace",
             &self.namespace,
         ]);
-        command.args(arguments).env("KUBECONFIG", &self.plane.kubeconfig);
+        command
+            .args(arguments)
+            .env("KUBECONFIG", &self.plane.kubeconfig);
         command
     }
 
@@ -165,13 +183,20 @@ impl<'a> Lab<'a> {
 
     pub fn manager_behind(&self, proxy: &Proxy, arguments: &[&str]) -> Manager {
         let mut command = self.command(arguments);
-        command.env("KUBECONFIG", self.plane.kubeconfig_for(&proxy.url, "unused"));
+        command.env(
+            "KUBECONFIG",
+            self.plane.kubeconfig_for(&proxy.url, "unused"),
+        );
         Manager::start(command)
     }
 
     /// Puts `manager` behind both webhooks for this namespace.
     pub fn admit_through(&self, manager: Manager) -> Manager {
-        self.register(manager.port("webhooks"), Some(&manager.ca()), webhooks::shipped());
+        self.register(
+            manager.port("webhooks"),
+            Some(&manager.ca()),
+            webhooks::shipped(),
+        );
         webhooks::wait_until_active(&self.api, &self.namespace);
         manager
     }
@@ -187,12 +212,15 @@ impl<'a> Lab<'a> {
     }
 
     pub fn kubectl(&self, arguments: &[&str], input: &str) -> Outcome {
-        self.plane.kubectl(&[&["-n", &self.namespace], arguments].concat(), input)
+        self.plane
+            .kubectl(&[&["-n", &self.namespace], arguments].concat(), input)
     }
 
     pub fn subcommand(&self, arguments: &[&str]) -> Command {
         let mut command = cronwarden(arguments);
-        command.args(["-n", &self.namespace, "--kubeconfig"]).arg(&self.plane.kubeconfig);
+        command
+            .args(["-n", &self.namespace, "--kubeconfig"])
+            .arg(&self.plane.kubeconfig);
         command
     }
 
@@ -257,12 +285,15 @@ impl<'a> Lab<'a> {
     }
 
     pub fn edit(&self, name: &str, spec: Value) -> Value {
-        self.patch(&format!("cronjobs/{name}"), json!({"spec": spec})).expect_success()
+        self.patch(&format!("cronjobs/{name}"), json!({"spec": spec}))
+            .expect_success()
     }
 
     #[track_caller]
     pub fn wait_for_status(&self, name: &str, holds: impl Fn(&Value) -> bool) -> Value {
-        self.wait_for(&format!("cronjobs/{name}"), |object| holds(&object["status"]))
+        self.wait_for(&format!("cronjobs/{name}"), |object| {
+            holds(&object["status"])
+        })
     }
 
     #[track_caller]
@@ -284,7 +315,10 @@ impl<'a> Lab<'a> {
     /// done anything that it wrongly would.
     pub fn let_controller_work(&self) {
         let name = format!("clock-{:08x}", fastrand::u32(..));
-        self.create(&name, json!({"schedule": "@every 1s", "concurrencyPolicy": "Allow"}));
+        self.create(
+            &name,
+            json!({"schedule": "@every 1s", "concurrencyPolicy": "Allow"}),
+        );
         self.wait_for_status(&name, |status| status["activeCount"].as_i64() >= Some(3));
         self.delete(&format!("cronjobs/{name}"));
     }
@@ -294,33 +328,42 @@ impl<'a> Lab<'a> {
         let jobs = self.api.list(&self.path("jobs"));
         jobs.iter()
             .map(|job| name(job).to_owned())
-            .filter(|job| job.rsplit_once('-').is_some_and(|(owner, _)| owner == cronjob))
+            .filter(|job| {
+                job.rsplit_once('-')
+                    .is_some_and(|(owner, _)| owner == cronjob)
+            })
             .collect()
     }
 
     #[track_caller]
     pub fn wait_for_jobs(&self, cronjob: &str, count: usize) -> Vec<String> {
-        eventually("Jobs", || Some(self.jobs(cronjob)).filter(|jobs| jobs.len() >= count))
+        eventually("Jobs", || {
+            Some(self.jobs(cronjob)).filter(|jobs| jobs.len() >= count)
+        })
     }
 
     /// Creates a Job by hand, controlled by `owner`.
     pub fn create_job(&self, job: &str, owner: Option<&Value>, slot: Option<Timestamp>) {
         let owners = owner.map(|owner| json!([{"apiVersion": owner["apiVersion"], "kind": "CronJob", "name": name(owner), "uid": owner["metadata"]["uid"], "controller": true}]));
         let metadata = json!({"name": job, "ownerReferences": owners, "annotations": slot.map(|slot| json!({SCHEDULED_AT: slot}))});
-        self.post("jobs", &merged(template(), json!({"metadata": metadata}))).expect_success();
+        self.post("jobs", &merged(template(), json!({"metadata": metadata})))
+            .expect_success();
     }
 
     pub fn finish(&self, job: &str, succeeded: bool) {
-        self.patch(&format!("jobs/{job}/status"), ending(succeeded)).expect_success();
+        self.patch(&format!("jobs/{job}/status"), ending(succeeded))
+            .expect_success();
     }
 
     /// The messages of a CronJob's Events with this reason.
     pub fn events(&self, cronjob: &str, reason: &str) -> Vec<String> {
-        let events =
-            self.api.list(&self.path(&format!(
-                "events?fieldSelector=involvedObject.name={cronjob},reason={reason}"
-            )));
-        events.iter().map(|event| text(&event["message"]).to_owned()).collect()
+        let events = self.api.list(&self.path(&format!(
+            "events?fieldSelector=involvedObject.name={cronjob},reason={reason}"
+        )));
+        events
+            .iter()
+            .map(|event| text(&event["message"]).to_owned())
+            .collect()
     }
 
     #[track_caller]
@@ -333,13 +376,21 @@ impl<'a> Lab<'a> {
     /// Makes the API server refuse every new Job here, until the quota is deleted.
     pub fn exhaust_job_quota(&self) {
         let none = json!({"count/jobs.batch": "0"});
-        self.post("resourcequotas", &json!({"metadata": {"name": "none"}, "spec": {"hard": none}}))
-            .expect_success();
-        self.patch("resourcequotas/none/status", json!({"status": {"hard": none, "used": none}}))
-            .expect_success();
+        self.post(
+            "resourcequotas",
+            &json!({"metadata": {"name": "none"}, "spec": {"hard": none}}),
+        )
+        .expect_success();
+        self.patch(
+            "resourcequotas/none/status",
+            json!({"status": {"hard": none, "used": none}}),
+        )
+        .expect_success();
         let probe = merged(template(), json!({"metadata": {"name": "probe"}}));
         testbed::until("the quota", || {
-            self.post("jobs?dryRun=All", &probe).text.contains("exceeded quota")
+            self.post("jobs?dryRun=All", &probe)
+                .text
+                .contains("exceeded quota")
         });
     }
 }

@@ -20,9 +20,13 @@ fn explain_gives_words_warnings_and_runs_whatever_the_hosts_zone() {
         "2",
         "30 2 * * *",
     ];
-    let words =
-        run(cronwarden(&arguments).env("TZ", "Asia/Tokyo").env("TZDIR", "/nonexistent"), "")
-            .expect_success();
+    let words = run(
+        cronwarden(&arguments)
+            .env("TZ", "Asia/Tokyo")
+            .env("TZDIR", "/nonexistent"),
+        "",
+    )
+    .expect_success();
     for part in [
         "At 02:30, every day.",
         "it will run once, at 03:00",
@@ -36,18 +40,29 @@ fn explain_gives_words_warnings_and_runs_whatever_the_hosts_zone() {
     );
     assert_eq!(
         json_of(
-            &["explain", "-ojson", "--from=2027-01-01T00:00:07.5Z", "--count=1", "@every 90m"],
+            &[
+                "explain",
+                "-ojson",
+                "--from=2027-01-01T00:00:07.5Z",
+                "--count=1",
+                "@every 90m"
+            ],
             ""
         )["next"],
         json!(["2027-01-01T01:30:07Z"])
     );
     assert!(
-        run(&mut cronwarden(&["explain", "--", "-5 * * * *"]), "").failed().contains("write 0-59")
+        run(&mut cronwarden(&["explain", "--", "-5 * * * *"]), "")
+            .failed()
+            .contains("write 0-59")
     );
     assert!(
-        run(&mut cronwarden(&["explain", "--time-zone=Europe/Pari", "@daily"]), "")
-            .failed()
-            .contains("Europe/Paris")
+        run(
+            &mut cronwarden(&["explain", "--time-zone=Europe/Pari", "@daily"]),
+            ""
+        )
+        .failed()
+        .contains("Europe/Paris")
     );
     assert!(
         run(&mut cronwarden(&["completions", "bash"]), "")
@@ -122,20 +137,27 @@ fn the_timeline_shows_a_stampede_and_jitter_flattening_it() {
                 json!({"schedule": "@daily", "jitterSeconds": jitter}),
             )
         });
-        let others =
-            [cronjob("off", json!({"suspend": true})), cronjob("broken", json!({"schedule": "x"}))];
+        let others = [
+            cronjob("off", json!({"suspend": true})),
+            cronjob("broken", json!({"schedule": "x"})),
+        ];
         members.chain(others).collect::<Value>().to_string()
     };
     let arguments = ["timeline", "--from=2027-06-01T12:00:30Z", "-"];
     let busiest = |jitter| {
         json_of(&[&arguments[..], &["-ojson"]].concat(), &fleet(jitter))["busiest"][0].take()
     };
-    assert_eq!(busiest(None), json!({"time": "2027-06-02T00:00:00Z", "starts": 300}));
+    assert_eq!(
+        busiest(None),
+        json!({"time": "2027-06-02T00:00:00Z", "starts": 300})
+    );
     assert!(busiest(Some(3600))["starts"].as_u64() < Some(15));
 
     for width in [40, 80, 200] {
         let picture = run(
-            cronwarden(&arguments).env("COLUMNS", width.to_string()).env("NO_COLOR", "1"),
+            cronwarden(&arguments)
+                .env("COLUMNS", width.to_string())
+                .env("NO_COLOR", "1"),
             fleet(None),
         )
         .expect_success();
@@ -143,11 +165,18 @@ fn the_timeline_shows_a_stampede_and_jitter_flattening_it() {
             picture.lines().all(|line| line.chars().count() <= width) && !picture.contains('\x1b'),
             "{picture}"
         );
-        assert_eq!((picture.matches('■').count(), picture.matches('█').count()), (300, 6));
+        assert_eq!(
+            (picture.matches('■').count(), picture.matches('█').count()),
+            (300, 6)
+        );
         assert!(
-            ["Wed 00:00  300 starts", "suspended", "invalid: spec.schedule"]
-                .iter()
-                .all(|part| picture.contains(part)),
+            [
+                "Wed 00:00  300 starts",
+                "suspended",
+                "invalid: spec.schedule"
+            ]
+            .iter()
+            .all(|part| picture.contains(part)),
             "{picture}"
         );
     }

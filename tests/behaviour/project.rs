@@ -39,7 +39,10 @@ fn each_module_imports_only_from_the_groups_below_it() {
     let groups: Vec<Vec<&str>> = root
         .split("\n\n")
         .map(|group| {
-            group.lines().filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';')).collect()
+            group
+                .lines()
+                .filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';'))
+                .collect()
         })
         .collect();
     let mut files = 0;
@@ -59,7 +62,11 @@ fn each_module_imports_only_from_the_groups_below_it() {
                 .filter(|entry| entry.file_type().is_file() && is_its(entry))
             {
                 let source = std::fs::read_to_string(entry.path()).unwrap();
-                for other in groups[..=level].concat().into_iter().filter(|other| other != module) {
+                for other in groups[..=level]
+                    .concat()
+                    .into_iter()
+                    .filter(|other| other != module)
+                {
                     let imports = [
                         format!("crate::{other}::"),
                         format!("\n    {other}::"),

@@ -16,8 +16,10 @@ use testbed::{
 const SHORT: [&str; 2] = ["--cert-validity=12s", "--ca-validity=30s"];
 
 fn replica(lab: &Lab, port: u16, flags: &[&str]) -> std::process::Command {
-    let (secret, port) =
-        (format!("--cert-secret={}/certs", lab.namespace), format!("--webhook-port={port}"));
+    let (secret, port) = (
+        format!("--cert-secret={}/certs", lab.namespace),
+        format!("--webhook-port={port}"),
+    );
     lab.command(
         &[
             &[
@@ -53,7 +55,9 @@ fn install(lab: &Lab, flags: &[&str]) -> ([u16; 2], [Manager; 2]) {
     let ports = [free_port(), free_port()];
     lab.register(ports[0], None, webhooks::shipped());
     let replicas = ports.map(|port| Manager::spawn(replica(lab, port, flags)));
-    until("both replicas", || ports.iter().all(|port| is_trusted(lab, *port)));
+    until("both replicas", || {
+        ports.iter().all(|port| is_trusted(lab, *port))
+    });
     webhooks::wait_until_active(&lab.api, &lab.namespace);
     (ports, replicas)
 }
@@ -65,12 +69,19 @@ fn under_load(lab: &Lab, ports: &RwLock<Vec<u16>>, scenario: impl FnOnce()) {
         let stopper = StopOnDrop(&stop);
         let applies = scope.spawn(|| {
             until_stopped(&stop, || {
-                drop(lab.post("cronjobs?dryRun=All", &cronjob("a", json!({}))).expect_success())
+                drop(
+                    lab.post("cronjobs?dryRun=All", &cronjob("a", json!({})))
+                        .expect_success(),
+                )
             })
         });
         let handshakes = scope.spawn(|| {
             until_stopped(&stop, || {
-                ports.read().unwrap().iter().for_each(|port| assert!(is_trusted(lab, *port)))
+                ports
+                    .read()
+                    .unwrap()
+                    .iter()
+                    .for_each(|port| assert!(is_trusted(lab, *port)))
             })
         });
         scenario();
@@ -110,19 +121,28 @@ fn no_request_fails_across_two_ca_rotations_and_a_kill_in_the_middle_of_one() {
     };
     assert!(0.0 < expiry("leaf") && expiry("leaf") <= expiry("ca"));
     let key_line = stored(&lab, "ca.key").lines().nth(1).unwrap().to_owned();
-    assert!(replicas.iter().map(|replica| replica.process.log()).all(|log| {
-        !log.contains("PRIVATE KEY")
-            && !log.contains(&key_line)
-            && !log.contains(&encode("-----BEGIN P"))
-    }));
+    assert!(
+        replicas
+            .iter()
+            .map(|replica| replica.process.log())
+            .all(|log| {
+                !log.contains("PRIVATE KEY")
+                    && !log.contains(&key_line)
+                    && !log.contains(&encode("-----BEGIN P"))
+            })
+    );
 }
 
 #[test]
 fn a_deleted_emptied_or_corrupt_secret_heals_while_replicas_stay_trusted() {
     let lab = Lab::new();
     let (ports, _replicas) = install(&lab, &["--cert-validity=12s"]);
-    let overwrite =
-        |data: Value| drop(lab.patch("secrets/certs", json!({"data": data})).expect_success());
+    let overwrite = |data: Value| {
+        drop(
+            lab.patch("secrets/certs", json!({"data": data}))
+                .expect_success(),
+        )
+    };
     let damages: [&dyn Fn(); 4] = [
         &|| lab.delete("secrets/certs"),
         &|| overwrite(json!({"ca.crt": null, "ca.key": null, "tls.crt": "", "tls.key": ""})),
@@ -133,8 +153,10 @@ fn a_deleted_emptied_or_corrupt_secret_heals_while_replicas_stay_trusted() {
         for damage in damages {
             damage();
             until("healing", || {
-                let (ca, leaf) =
-                    (stored(&lab, "ca.crt"), pki::certificates(&stored(&lab, "tls.crt")));
+                let (ca, leaf) = (
+                    stored(&lab, "ca.crt"),
+                    pki::certificates(&stored(&lab, "tls.crt")),
+                );
                 let whole = stored(&lab, "ca.key").contains("PRIVATE KEY")
                     && pki::certificates(&ca).len() == 1
                     && ca == published(&lab);
@@ -157,15 +179,25 @@ fn replicas_that_start_together_agree_and_keep_an_existing_secrets_type() {
     .expect_success();
     let replicas = [&["--leader-elect"][..], &["--leader-elect"], &[], &[]]
         .map(|flags| Manager::spawn(replica(&lab, 0, flags)));
-    until("readiness", || replicas.iter().all(|replica| replica.probe("/readyz") == 200));
+    until("readiness", || {
+        replicas
+            .iter()
+            .all(|replica| replica.probe("/readyz") == 200)
+    });
     let leaves: BTreeSet<_> = replicas
         .iter()
         .map(|replica| {
-            pki::served(replica.port("webhooks"), &stored(&lab, "ca.crt")).unwrap().to_vec()
+            pki::served(replica.port("webhooks"), &stored(&lab, "ca.crt"))
+                .unwrap()
+                .to_vec()
         })
         .collect();
     assert_eq!(
-        (leaves.len(), &lab.get("secrets/certs")["type"], stored(&lab, "other").as_str()),
+        (
+            leaves.len(),
+            &lab.get("secrets/certs")["type"],
+            stored(&lab, "other").as_str()
+        ),
         (1, &json!("Opaque"), "kept")
     );
 }
@@ -175,10 +207,14 @@ fn the_bundle_is_waited_for_repaired_and_all_that_is_touched() {
     let lab = Lab::new();
     let manager = Manager::start(replica(&lab, 0, &[]));
     let is_published = || {
-        KINDS.iter().all(|kind| bundle(&lab.api, kind, &lab.namespace) == stored(&lab, "ca.crt"))
+        KINDS
+            .iter()
+            .all(|kind| bundle(&lab.api, kind, &lab.namespace) == stored(&lab, "ca.crt"))
     };
     for _ in 0..2 {
-        KINDS.iter().for_each(|kind| drop(lab.api.delete(&webhooks::path(kind, &lab.namespace))));
+        KINDS
+            .iter()
+            .for_each(|kind| drop(lab.api.delete(&webhooks::path(kind, &lab.namespace))));
         lab.register(manager.port("webhooks"), None, webhooks::shipped());
         until("the bundle", is_published);
     }
@@ -186,10 +222,18 @@ fn the_bundle_is_waited_for_repaired_and_all_that_is_touched() {
     let before = lab.api.get(&path).expect_success();
     let removal = json!([{"op": "remove", "path": "/webhooks/0/clientConfig/caBundle"}]);
     lab.api
-        .send("PATCH", &path, "application/json-patch+json", &removal.to_string())
+        .send(
+            "PATCH",
+            &path,
+            "application/json-patch+json",
+            &removal.to_string(),
+        )
         .expect_success();
     until("the repair", is_published);
-    assert_eq!(lab.api.get(&path).expect_success()["webhooks"], before["webhooks"]);
+    assert_eq!(
+        lab.api.get(&path).expect_success()["webhooks"],
+        before["webhooks"]
+    );
 }
 
 #[test]
@@ -199,7 +243,10 @@ fn a_restart_reuses_the_leaf_unless_the_names_changed_or_everything_expired() {
         let manager = Manager::start(replica(&lab, 0, flags));
         let leaf = pki::served(manager.port("webhooks"), &stored(&lab, "ca.crt")).unwrap();
         let config = pki::client_config(&stored(&lab, "ca.crt"), None, rustls::ALL_VERSIONS);
-        (leaf, pki::connect(manager.port("webhooks"), "hook.example.svc", config).is_ok())
+        (
+            leaf,
+            pki::connect(manager.port("webhooks"), "hook.example.svc", config).is_ok(),
+        )
     };
     let (first, ca) = (leaf_after(&[]), stored(&lab, "ca.crt"));
     assert_eq!((leaf_after(&[]), first.1), (first, false));
@@ -209,7 +256,9 @@ fn a_restart_reuses_the_leaf_unless_the_names_changed_or_everything_expired() {
     lab.delete("secrets/certs");
     Manager::start(replica(&lab, 0, &["--ca-validity=5s"])).stop();
     let expired = jiff::Timestamp::now().as_second() + 6;
-    until("the CA to expire", || jiff::Timestamp::now().as_second() > expired);
+    until("the CA to expire", || {
+        jiff::Timestamp::now().as_second() > expired
+    });
     leaf_after(&[]);
     assert_eq!(pki::certificates(&stored(&lab, "ca.crt")).len(), 1);
 }

@@ -36,7 +36,10 @@ fn connect(manager: &Manager, identity: Option<&Identity>) -> Tls {
 /// Sends `bytes`, and returns whatever comes back before the close.
 fn finish(mut stream: Tls, bytes: &str) -> String {
     let mut answer = String::new();
-    stream.write_all(bytes.as_bytes()).and_then(|()| stream.read_to_string(&mut answer)).ok();
+    stream
+        .write_all(bytes.as_bytes())
+        .and_then(|()| stream.read_to_string(&mut answer))
+        .ok();
     answer
 }
 
@@ -46,7 +49,10 @@ fn is_admitted(stream: Tls) -> bool {
 
 #[test]
 fn both_tls_versions_work_and_http2_is_offered_only_when_asked_for() {
-    for (flag, protocol) in [("--enable-http2=false", "http/1.1"), ("--enable-http2", "h2")] {
+    for (flag, protocol) in [
+        ("--enable-http2=false", "http/1.1"),
+        ("--enable-http2", "h2"),
+    ] {
         let manager = standalone(&[flag]);
         for version in [&version::TLS12, &version::TLS13] {
             let mut config = pki::client_config(&manager.ca(), None, &[version]);
@@ -73,7 +79,9 @@ fn stalled_handshakes_delay_no_one_and_are_closed() {
         .collect();
     assert!(is_admitted(connect(&manager, None)));
     for mut stream in stalled {
-        stream.set_read_timeout(Some(std::time::Duration::from_secs(60))).unwrap();
+        stream
+            .set_read_timeout(Some(std::time::Duration::from_secs(60)))
+            .unwrap();
         assert_eq!(stream.read(&mut [0]).unwrap(), 0);
     }
 }
@@ -108,7 +116,10 @@ fn large_bodies_past_their_allowance_are_refused_while_ordinary_ones_pass() {
     assert!(is_admitted(connect(&manager, None)));
     drop(holders);
     let largest = body() + &" ".repeat((8 << 20) - body().len());
-    assert_eq!(manager.post(VALIDATE, largest).expect_success()["response"]["allowed"], true);
+    assert_eq!(
+        manager.post(VALIDATE, largest).expect_success()["response"]["allowed"],
+        true
+    );
 
     let chunk = format!("100000\r\n{}\r\n", " ".repeat(1 << 20));
     let endless =
@@ -157,7 +168,10 @@ fn on_sigterm_it_goes_unready_keeps_serving_drains_and_exits_with_0() {
 #[test]
 fn curl_gets_verdicts_and_refusals_over_http2() {
     let manager = standalone(&["--enable-http2"]);
-    for (body, answer) in [(body(), "true}} 2 200"), (" ".repeat((8 << 20) + 1), "8 MiB\n 2 413")] {
+    for (body, answer) in [
+        (body(), "true}} 2 200"),
+        (" ".repeat((8 << 20) + 1), "8 MiB\n 2 413"),
+    ] {
         let mut curl = Command::new("curl");
         curl.args([
             "-sS",
@@ -169,8 +183,10 @@ fn curl_gets_verdicts_and_refusals_over_http2() {
             " %{http_version} %{http_code}",
             "--cacert",
         ]);
-        curl.arg(manager.scratch.path("certs/ca.crt"))
-            .arg(format!("https://localhost:{}{VALIDATE}", manager.port("webhooks")));
+        curl.arg(manager.scratch.path("certs/ca.crt")).arg(format!(
+            "https://localhost:{}{VALIDATE}",
+            manager.port("webhooks")
+        ));
         let output = testbed::run(&mut curl, body).expect_success();
         assert!(output.ends_with(answer), "{output}");
     }

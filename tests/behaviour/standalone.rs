@@ -14,15 +14,21 @@ fn patch(response: &Value) -> Value {
 }
 
 fn update(old: Value, new: Value) -> Value {
-    merged(review(new), json!({"request": {"operation": "UPDATE", "oldObject": old}}))
+    merged(
+        review(new),
+        json!({"request": {"operation": "UPDATE", "oldObject": old}}),
+    )
 }
 
 #[test]
 fn the_printed_curl_line_works_inside_and_outside_a_checkout() {
     let elsewhere = Scratch::default();
     for folder in [checkout(""), elsewhere.path("")] {
-        let mut command =
-            cronwarden(&["--standalone", "--webhook-host=", "--health-probe-bind-address=:0"]);
+        let mut command = cronwarden(&[
+            "--standalone",
+            "--webhook-host=",
+            "--health-probe-bind-address=:0",
+        ]);
         command.current_dir(&folder);
         let manager = Manager::start(command);
         manager.wait_for_log("curl ");
@@ -39,11 +45,17 @@ fn the_printed_curl_line_works_inside_and_outside_a_checkout() {
             "{line}"
         );
         let answer = run(
-            Command::new("sh").args(["-c", line]).current_dir(&folder).env("NO_PROXY", "localhost"),
+            Command::new("sh")
+                .args(["-c", line])
+                .current_dir(&folder)
+                .env("NO_PROXY", "localhost"),
             "",
         )
         .expect_success();
-        assert!(answer.contains(r#""allowed":true,"patchType":"JSONPatch""#), "{answer}");
+        assert!(
+            answer.contains(r#""allowed":true,"patchType":"JSONPatch""#),
+            "{answer}"
+        );
     }
 }
 
@@ -83,10 +95,15 @@ fn recorded_reviews_are_admitted_with_no_warning_however_they_are_saved() {
     for file in ["small-create", "small-update", "large-create"] {
         let body = read(&format!("tests/fixtures/reviews/{file}.json"));
         let uid = serde_json::from_str::<Value>(&body).unwrap()["request"]["uid"].take();
-        let utf16: Vec<u8> =
-            format!("\u{feff}{body}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-        for saved in [body.clone().into_bytes(), format!("\u{feff}{body}\r\n").into_bytes(), utf16]
-        {
+        let utf16: Vec<u8> = format!("\u{feff}{body}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect();
+        for saved in [
+            body.clone().into_bytes(),
+            format!("\u{feff}{body}\r\n").into_bytes(),
+            utf16,
+        ] {
             assert_eq!(
                 manager.post(VALIDATE, saved).expect_success()["response"],
                 json!({"uid": uid, "allowed": true}),
@@ -94,7 +111,10 @@ fn recorded_reviews_are_admitted_with_no_warning_however_they_are_saved() {
             );
         }
     }
-    assert!(!manager.process.log().contains("answered"), "allowed requests are not logged");
+    assert!(
+        !manager.process.log().contains("answered"),
+        "allowed requests are not logged"
+    );
 }
 
 #[test]
@@ -108,12 +128,20 @@ fn a_denial_lists_every_fault_in_the_api_servers_form() {
     let answer = manager
         .post(
             VALIDATE,
-            merged(review(object), json!({"apiVersion": "admission.k8s.io/v1beta1"})).to_string(),
+            merged(
+                review(object),
+                json!({"apiVersion": "admission.k8s.io/v1beta1"}),
+            )
+            .to_string(),
         )
         .expect_success();
     let status = &answer["response"]["status"];
     assert_eq!(
-        (text(&answer["apiVersion"]), &status["code"], text(&status["reason"])),
+        (
+            text(&answer["apiVersion"]),
+            &status["code"],
+            text(&status["reason"])
+        ),
         ("admission.k8s.io/v1beta1", &json!(422), "Invalid")
     );
     let fields: Vec<_> = status["details"]["causes"]
@@ -124,7 +152,12 @@ fn a_denial_lists_every_fault_in_the_api_servers_form() {
         .collect();
     assert_eq!(
         fields,
-        ["metadata.name", "spec.schedule", "spec.timeZone", "spec.failedJobsHistoryLimit"]
+        [
+            "metadata.name",
+            "spec.schedule",
+            "spec.timeZone",
+            "spec.failedJobsHistoryLimit"
+        ]
     );
     for part in [
         &format!("metadata.name: Invalid value: \"{long}\": must be no more than 52 characters"),
@@ -150,20 +183,36 @@ fn senseless_scheduling_is_denied_and_doubtful_scheduling_is_warned_of() {
             "must not be before spec.notBefore",
         ),
         (json!({"notBefore": "tomorrow"}), false, "RFC 3339"),
-        (json!({"exclusions": [{"date": "2027-02-30"}]}), false, "spec.exclusions[0].date"),
+        (
+            json!({"exclusions": [{"date": "2027-02-30"}]}),
+            false,
+            "spec.exclusions[0].date",
+        ),
         (
             json!({"exclusions": [{"from": "2027-02-03", "to": "2027-02-01"}]}),
             false,
             "spec.exclusions[0].to",
         ),
-        (json!({"exclusions": [{"from": "2027-02-03"}]}), false, "both from and to"),
-        (json!({"exclusions": [{"schedule": "@every 1h"}]}), false, "five fields"),
+        (
+            json!({"exclusions": [{"from": "2027-02-03"}]}),
+            false,
+            "both from and to",
+        ),
+        (
+            json!({"exclusions": [{"schedule": "@every 1h"}]}),
+            false,
+            "five fields",
+        ),
         (
             json!({"exclusions": vec![json!({"date": "2027-01-01"}); 5000]}),
             false,
             "at most 500 items",
         ),
-        (json!({"additionalSchedules": vec!["@daily"; 17]}), false, "at most 16 items"),
+        (
+            json!({"additionalSchedules": vec!["@daily"; 17]}),
+            false,
+            "at most 16 items",
+        ),
         (
             json!({"additionalSchedules": ["@daily", "0 0 30 2 *"]}),
             false,
@@ -171,9 +220,21 @@ fn senseless_scheduling_is_denied_and_doubtful_scheduling_is_warned_of() {
         ),
         (json!({"maxCatchUpRuns": 0}), false, "from 1 to 1000"),
         (json!({"jitterSeconds": -1}), false, "spec.jitterSeconds"),
-        (json!({"pauseAfterFailures": 0}), false, "spec.pauseAfterFailures"),
-        (json!({"suspend": "yes"}), false, "spec.suspend: Invalid value: must be a boolean"),
-        (json!({"notAfter": "2020-01-01T00:00:00Z"}), true, "nothing will ever run"),
+        (
+            json!({"pauseAfterFailures": 0}),
+            false,
+            "spec.pauseAfterFailures",
+        ),
+        (
+            json!({"suspend": "yes"}),
+            false,
+            "spec.suspend: Invalid value: must be a boolean",
+        ),
+        (
+            json!({"notAfter": "2020-01-01T00:00:00Z"}),
+            true,
+            "nothing will ever run",
+        ),
         (
             json!({"schedule": "0 9 * * 6", "exclusions": [{"schedule": "* * * * 0,6"}]}),
             true,
@@ -189,7 +250,11 @@ fn senseless_scheduling_is_denied_and_doubtful_scheduling_is_warned_of() {
             true,
             "matches no slot",
         ),
-        (json!({"startingDeadlineSeconds": 0}), true, "even one second late"),
+        (
+            json!({"startingDeadlineSeconds": 0}),
+            true,
+            "even one second late",
+        ),
         (json!({"schedule": "* 3 * * *"}), true, "60 times"),
     ] {
         let response = ask(&manager, VALIDATE, &review(cronjob("a", spec)));
@@ -204,14 +269,20 @@ fn senseless_scheduling_is_denied_and_doubtful_scheduling_is_warned_of() {
 fn an_answer_stays_short_whatever_the_input() {
     let manager = standalone(&[]);
     let spec = json!({"schedule": "x".repeat(1 << 20), "timeZone": "y".repeat(1 << 20), "jobTemplate": pod(json!({"containers": vec![json!({}); 100_000]}))});
-    let reply = manager.post(VALIDATE, review(cronjob(&"n".repeat(100_000), spec)).to_string());
+    let reply = manager.post(
+        VALIDATE,
+        review(cronjob(&"n".repeat(100_000), spec)).to_string(),
+    );
     assert!(
         reply.text.len() < 20_000 && reply.text.contains("more faults"),
         "{} bytes",
         reply.text.len()
     );
     assert_eq!(
-        reply.expect_success()["response"]["status"]["details"]["causes"].as_array().unwrap().len(),
+        reply.expect_success()["response"]["status"]["details"]["causes"]
+            .as_array()
+            .unwrap()
+            .len(),
         20
     );
 }
@@ -231,9 +302,15 @@ fn updates_are_judged_on_what_changed_and_deletions_not_at_all() {
         (change(&bad, json!({"schedule": "@daily"})), true),
         (change(&bad, json!({"schedule": "* 3 31 2 *"})), false),
         (change(&bad, json!({"timeZone": "Mars/Olympus"})), false),
-        (change(&bad, json!({"jobTemplate": {"spec": {"backoffLimit": 1}}})), false),
+        (
+            change(&bad, json!({"jobTemplate": {"spec": {"backoffLimit": 1}}})),
+            false,
+        ),
         (change(&unreadable, json!({"suspend": true})), true),
-        (change(&unreadable, json!({"startingDeadlineSeconds": 5})), true),
+        (
+            change(&unreadable, json!({"startingDeadlineSeconds": 5})),
+            true,
+        ),
         (
             json!({"request": {"uid": "u-1", "operation": "DELETE", "object": null, "oldObject": bad}}),
             true,
@@ -271,7 +348,10 @@ fn bad_requests_get_one_line_that_names_the_cause() {
         );
     }
     let url = format!("https://localhost:{}{MUTATE}", manager.port("webhooks"));
-    assert_eq!(read_reply(agent(Some(&manager.ca())).get(url).call()).code, 405);
+    assert_eq!(
+        read_reply(agent(Some(&manager.ca())).get(url).call()).code,
+        405
+    );
     for request in [
         json!({"uid": "u"}),
         json!({"uid": "u", "object": 5}),
@@ -297,12 +377,24 @@ fn a_failed_start_says_what_to_do() {
         (&["--webhook-host=127.0.0.1"][..], 1, "--standalone"),
         (&["--standalone", &port], 1, "--webhook-port"),
         (
-            &["--standalone", "--webhook-port=0", "--webhook-cert-path=missing"],
+            &[
+                "--standalone",
+                "--webhook-port=0",
+                "--webhook-cert-path=missing",
+            ],
             1,
             "missing/tls.crt",
         ),
-        (&["--standalone", "--webhook-port=0", "--cert-dir=file"], 1, "--cert-dir"),
-        (&["--standalone", "--metrics-bind-address=:0"], 1, "--metrics-secure=false"),
+        (
+            &["--standalone", "--webhook-port=0", "--cert-dir=file"],
+            1,
+            "--cert-dir",
+        ),
+        (
+            &["--standalone", "--metrics-bind-address=:0"],
+            1,
+            "--metrics-secure=false",
+        ),
         (&["--cert-secret=a/b"], 2, "--cert-san"),
         (&["--cert-validity=soon"], 2, "such as 15s"),
     ] {
@@ -316,7 +408,10 @@ fn a_failed_start_says_what_to_do() {
             outcome.code == Some(code) && outcome.stderr.contains(advice),
             "{arguments:?}: {outcome:?}"
         );
-        assert!(code == 2 || outcome.stderr.lines().count() == 1, "{outcome:?}");
+        assert!(
+            code == 2 || outcome.stderr.lines().count() == 1,
+            "{outcome:?}"
+        );
     }
 }
 
@@ -326,7 +421,10 @@ fn json_logs_keep_users_text_inside_one_field() {
     ask(
         &manager,
         VALIDATE,
-        &merged(review(cronjob("a", json!({}))), json!({"request": {"name": "a\n\"b"}})),
+        &merged(
+            review(cronjob("a", json!({}))),
+            json!({"request": {"name": "a\n\"b"}}),
+        ),
     );
     let log = manager.process.log();
     let lines = log
@@ -334,7 +432,9 @@ fn json_logs_keep_users_text_inside_one_field() {
         .filter(|line| line.starts_with('{'))
         .map(|line| serde_json::from_str::<Value>(line).unwrap());
     assert!(
-        lines.into_iter().any(|line| line["name"] == "a\n\"b" && line["allowed"] == true),
+        lines
+            .into_iter()
+            .any(|line| line["name"] == "a\n\"b" && line["allowed"] == true),
         "{log}"
     );
 }
@@ -343,8 +443,10 @@ fn json_logs_keep_users_text_inside_one_field() {
 fn a_long_update_is_defaulted_even_when_its_object_has_a_field_called_old_object() {
     let manager = standalone(&[]);
     for decoy in ["other", "oldObject"] {
-        let object =
-            cronjob("a", json!({"a": "x".repeat(10_000), decoy: {"a": 1}, "suspend": true}));
+        let object = cronjob(
+            "a",
+            json!({"a": "x".repeat(10_000), decoy: {"a": 1}, "suspend": true}),
+        );
         let request =
             format!(r#"{{"uid":"u","operation":"UPDATE","object":{object},"oldObject":{object}}}"#);
         let body = format!(

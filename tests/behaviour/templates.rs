@@ -73,13 +73,19 @@ fn templates() -> Vec<Value> {
             json!([{"name": "data", "emptyDir": {"sizeLimit": 1.5}}]),
             json!([{"name": "date", "mountPath": "/a"}]),
         ),
-        mounted(json!([{"name": "data", "emptyDir": {"sizeLimit": "lots"}}]), json!([])),
+        mounted(
+            json!([{"name": "data", "emptyDir": {"sizeLimit": "lots"}}]),
+            json!([]),
+        ),
         mounted(json!([{"name": "data"}, {"name": "data"}]), json!([])),
         mounted(
             json!([{"name": "data", "ephemeral": {"volumeClaimTemplate": {"metadata": {"labels": {"a": "b"}}, "spec": {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}}}}]),
             json!([]),
         ),
-        resources(json!({"cpu": 0.5, "memory": "1024Mi"}), json!({"cpu": "500m", "memory": "1Gi"})),
+        resources(
+            json!({"cpu": 0.5, "memory": "1024Mi"}),
+            json!({"cpu": "500m", "memory": "1Gi"}),
+        ),
         resources(json!({"memory": "1Gi"}), json!({"memory": "1G"})),
         resources(json!({"cpu": "900u"}), json!({"cpu": "100u"})),
         resources(json!({"cpu": "1001m"}), json!({"cpu": 1})),
@@ -112,12 +118,27 @@ fn templates() -> Vec<Value> {
         all.push(job(json!({count: -1})));
     }
     all.extend(
-        [json!("OnFailure"), json!("Always"), json!("never"), json!(""), Value::Null]
-            .map(|policy| pod(json!({"restartPolicy": policy}))),
+        [
+            json!("OnFailure"),
+            json!("Always"),
+            json!("never"),
+            json!(""),
+            Value::Null,
+        ]
+        .map(|policy| pod(json!({"restartPolicy": policy}))),
     );
     all.extend(
-        ["0", "a-b", "a.b", "Bad_Name", "-a", "", &"n".repeat(63), &"n".repeat(64)]
-            .map(|name| container(json!({"name": name}))),
+        [
+            "0",
+            "a-b",
+            "a.b",
+            "Bad_Name",
+            "-a",
+            "",
+            &"n".repeat(63),
+            &"n".repeat(64),
+        ]
+        .map(|name| container(json!({"name": name}))),
     );
     all.extend(["", " spaced ", "UPPER:case"].map(|image| container(json!({"image": image}))));
     for amount in [
@@ -149,7 +170,10 @@ fn templates() -> Vec<Value> {
     ] {
         for map in ["labels", "annotations"] {
             let metadata = json!({"metadata": {map: {key: value}}});
-            all.extend([merged(template(), metadata.clone()), job(json!({"template": metadata}))]);
+            all.extend([
+                merged(template(), metadata.clone()),
+                job(json!({"template": metadata})),
+            ]);
         }
     }
     all
@@ -164,7 +188,10 @@ fn a_cronjob_is_admitted_exactly_when_its_job_could_be_created() {
     for template in templates() {
         let theirs = lab.post(
             "jobs?dryRun=All",
-            &merged(template.clone(), json!({"metadata": {"name": "a-1800000000"}})),
+            &merged(
+                template.clone(),
+                json!({"metadata": {"name": "a-1800000000"}}),
+            ),
         );
         let object = cronjob("a", json!({"jobTemplate": template}));
         let ours = lab.post("cronjobs?dryRun=All&fieldValidation=Strict", &object);
@@ -174,16 +201,24 @@ fn a_cronjob_is_admitted_exactly_when_its_job_could_be_created() {
             "{template}\nours: {ours:?}\ntheirs: {theirs:?}"
         );
         assert!(!ours.warnings.concat().contains("unchecked"), "{ours:?}");
-        let refused_locally = local.post(VALIDATE, review(object).to_string()).expect_success()["response"]
-            ["allowed"]
+        let refused_locally = local
+            .post(VALIDATE, review(object).to_string())
+            .expect_success()["response"]["allowed"]
             == false;
         assert!(
             !(refused_locally && theirs.is_success()),
             "a local rule refuses what the API server takes: {template}"
         );
-        *if theirs.is_success() { &mut good } else { &mut bad } += 1;
+        *if theirs.is_success() {
+            &mut good
+        } else {
+            &mut bad
+        } += 1;
         caught_locally += usize::from(refused_locally);
     }
     println!("{good} good, {bad} bad, {caught_locally} caught locally");
-    assert!(good >= 30 && bad >= 60 && caught_locally >= 40, "{good}, {bad}, {caught_locally}");
+    assert!(
+        good >= 30 && bad >= 60 && caught_locally >= 40,
+        "{good}, {bad}, {caught_locally}"
+    );
 }

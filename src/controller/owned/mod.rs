@@ -80,8 +80,10 @@ impl Observed<'_> {
 
     /// The conditions `Ready` and `Degraded`. `Ready` follows the rollout of `workload`.
     pub fn readiness(&self, workload: Option<&Object>) -> Vec<Condition> {
-        let waiting = workload
-            .map_or(Some("The workload does not exist yet".into()), Object::rollout_waiting);
+        let waiting = workload.map_or(
+            Some("The workload does not exist yet".into()),
+            Object::rollout_waiting,
+        );
         let state =
             |kind, holds, reason, message| self.conditions.state(kind, holds, reason, message);
         let healthy = state("Degraded", false, "AsExpected", "Every child is applied");
@@ -95,7 +97,10 @@ impl Observed<'_> {
             }
             (None, Some(waiting)) => vec![state("Ready", false, "RollingOut", waiting), healthy],
             (None, None) => {
-                vec![state("Ready", true, "RolledOut", "The rollout is complete"), healthy]
+                vec![
+                    state("Ready", true, "RolledOut", "The rollout is complete"),
+                    healthy,
+                ]
             }
         }
     }

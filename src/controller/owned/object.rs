@@ -28,7 +28,11 @@ impl Child {
     }
 
     pub(crate) fn of(resource: ApiResource, name: &str, body: Value) -> Self {
-        Self { resource, name: name.to_owned(), body }
+        Self {
+            resource,
+            name: name.to_owned(),
+            body,
+        }
     }
 
     pub(crate) fn collection(&self, namespace: &str) -> Collection {
@@ -40,12 +44,18 @@ impl Child {
         let mut manifest = self.body.as_object().cloned().unwrap_or_default();
         let mut metadata = json!({"name": self.name});
         for field in ["labels", "annotations"] {
-            if let Some(map) = self.body["metadata"].get(field).filter(|map| map.is_object()) {
+            if let Some(map) = self.body["metadata"]
+                .get(field)
+                .filter(|map| map.is_object())
+            {
                 metadata[field] = map.clone();
             }
         }
         manifest.remove("status");
-        manifest.insert("apiVersion".into(), self.resource.api_version.clone().into());
+        manifest.insert(
+            "apiVersion".into(),
+            self.resource.api_version.clone().into(),
+        );
         manifest.insert("kind".into(), self.resource.kind.clone().into());
         manifest.insert("metadata".into(), metadata);
         manifest.into()
@@ -69,7 +79,12 @@ type Fields = BTreeMap<String, Box<RawValue>>;
 fn parse(fields: Fields) -> Value {
     fields
         .into_iter()
-        .map(|(name, raw)| (name, serde_json::from_str::<Value>(raw.get()).unwrap_or_default()))
+        .map(|(name, raw)| {
+            (
+                name,
+                serde_json::from_str::<Value>(raw.get()).unwrap_or_default(),
+            )
+        })
         .collect()
 }
 
@@ -92,9 +107,17 @@ impl TryFrom<Fields> for Object {
         json["metadata"] = parse(metadata);
         let identity = Identity::deserialize(&json["metadata"])?;
 
-        let controller = identity.owner_references.into_iter().find(|o| o.controller == Some(true));
+        let controller = identity
+            .owner_references
+            .into_iter()
+            .find(|o| o.controller == Some(true));
         let owner_key = controller.map(|owner| Uid(owner.uid.into()));
-        Ok(Self { uid: identity.uid, version: identity.resource_version, owner_key, json })
+        Ok(Self {
+            uid: identity.uid,
+            version: identity.resource_version,
+            owner_key,
+            json,
+        })
     }
 }
 
@@ -116,7 +139,10 @@ impl Object {
 
     /// The integer at a JSON pointer such as `/status/readyReplicas`. Absent counts are 0.
     pub fn count(&self, pointer: &str) -> i64 {
-        self.json.pointer(pointer).and_then(Value::as_i64).unwrap_or(0)
+        self.json
+            .pointer(pointer)
+            .and_then(Value::as_i64)
+            .unwrap_or(0)
     }
 
     pub(super) fn is_being_deleted(&self) -> bool {
@@ -131,7 +157,12 @@ impl Object {
             .filter(|(name, _)| !matches!(name.as_str(), "status" | "metadata"))
             .for_each(|field| field.hash(&mut hasher));
         let metadata = &self.json["metadata"];
-        (wanted, &metadata["labels"], &metadata["annotations"], &metadata["ownerReferences"])
+        (
+            wanted,
+            &metadata["labels"],
+            &metadata["annotations"],
+            &metadata["ownerReferences"],
+        )
             .hash(&mut hasher);
         hasher.finish()
     }
@@ -147,7 +178,9 @@ impl Cached for Object {
     }
 
     fn namespace(&self) -> &str {
-        self.json["metadata"]["namespace"].as_str().unwrap_or_default()
+        self.json["metadata"]["namespace"]
+            .as_str()
+            .unwrap_or_default()
     }
 
     fn owner(&self) -> Option<&Uid> {

@@ -7,13 +7,21 @@ impl Object {
     pub fn rollout_waiting(&self) -> Option<String> {
         let status = |field: &str| self.count(&format!("/status/{field}"));
         if status("observedGeneration") < self.count("/metadata/generation") {
-            return Some(format!("The {} has not yet taken up its latest spec", self.kind()));
+            return Some(format!(
+                "The {} has not yet taken up its latest spec",
+                self.kind()
+            ));
         }
         let replicas = self.count("/spec/replicas");
         let (wanted, updated, ready, total) = match self.kind() {
             "DaemonSet" => {
                 let wanted = status("desiredNumberScheduled");
-                (wanted, status("updatedNumberScheduled"), status("numberAvailable"), wanted)
+                (
+                    wanted,
+                    status("updatedNumberScheduled"),
+                    status("numberAvailable"),
+                    wanted,
+                )
             }
             "StatefulSet" => {
                 let held_back = self.count("/spec/updateStrategy/rollingUpdate/partition");
@@ -91,7 +99,11 @@ mod tests {
             let metadata = json!({"uid": "u", "resourceVersion": "7", "generation": 2});
             let object = json!({"kind": kind, "metadata": metadata, "spec": {"replicas": 2}, "status": status});
             let object: Object = serde_json::from_value(object).unwrap();
-            assert_eq!(object.rollout_waiting().is_none(), complete, "{kind} {status}");
+            assert_eq!(
+                object.rollout_waiting().is_none(),
+                complete,
+                "{kind} {status}"
+            );
         }
     }
 }

@@ -37,7 +37,11 @@ pub(crate) async fn run<R: Reconcile>(kind: &R, term: Term) {
         cluster: &term.cluster,
         label: format!("{}/{name}-uid", resource.group),
         parents: Mutex::default(),
-        children: kind.child_kinds().into_iter().map(|kind| (kind, Mutex::default())).collect(),
+        children: kind
+            .child_kinds()
+            .into_iter()
+            .map(|kind| (kind, Mutex::default()))
+            .collect(),
         applied: Mutex::default(),
     };
     let queue = &Dispatcher::default();
@@ -74,16 +78,25 @@ pub(crate) async fn run<R: Reconcile>(kind: &R, term: Term) {
 
 impl<R: Reconcile> Controller<'_, R> {
     async fn reconcile(&self, uid: Uid) -> Next {
-        let parent = self.parents.lock().get(&uid).filter(|parent| !parent.is_being_deleted());
+        let parent = self
+            .parents
+            .lock()
+            .get(&uid)
+            .filter(|parent| !parent.is_being_deleted());
         self.parents.lock().sweep(&uid, |_| true);
-        self.children.iter().for_each(|(_, store)| store.lock().sweep(&uid, |_| true));
+        self.children
+            .iter()
+            .for_each(|(_, store)| store.lock().sweep(&uid, |_| true));
         let Some(parent) = parent else {
             self.applied.lock().remove(&uid);
             return Next::default();
         };
         let error = self.sync(&parent).await.err();
         let error = error.map(|cause| format!("{}/{}: {cause}", parent.namespace(), parent.name()));
-        Next { error, ..Next::default() }
+        Next {
+            error,
+            ..Next::default()
+        }
     }
 
     async fn sync(&self, parent: &Object) -> Result<(), String> {
@@ -98,26 +111,46 @@ impl<R: Reconcile> Controller<'_, R> {
             now: Timestamp::now(),
         };
         let children = self.live_children(parent);
-        let wanted = self
-            .kind
-            .children(&object, &Observed { children: &children, problem: None, conditions });
+        let wanted = self.kind.children(
+            &object,
+            &Observed {
+                children: &children,
+                problem: None,
+                conditions,
+            },
+        );
         let problem = match wanted {
             Ok(wanted) => self.converge(parent, &wanted, &children).await.err(),
-            Err(message) => Some(Problem { reason: Reason::InvalidSpec, message }),
+            Err(message) => Some(Problem {
+                reason: Reason::InvalidSpec,
+                message,
+            }),
         };
-        if problem.as_ref().is_some_and(|problem| problem.reason == Reason::Conflict) {
+        if problem
+            .as_ref()
+            .is_some_and(|problem| problem.reason == Reason::Conflict)
+        {
             return Err("a child changed while it was being applied".into());
         }
         let children = self.live_children(parent);
-        let observed = Observed { children: &children, problem: problem.as_ref(), conditions };
+        let observed = Observed {
+            children: &children,
+            problem: problem.as_ref(),
+            conditions,
+        };
         let status = serde_json::to_value(self.kind.status(&object, &observed))
             .map_err(|e| e.to_string())?;
-        self.write_status(parent, status).await.map_err(|error| error.to_string())?;
+        self.write_status(parent, status)
+            .await
+            .map_err(|error| error.to_string())?;
         problem.map_or(Ok(()), |problem| Err(problem.message))
     }
 
     fn live_children(&self, parent: &Object) -> Vec<Arc<Object>> {
-        let owned = self.children.iter().flat_map(|(_, store)| store.lock().owned_by(parent.uid()));
+        let owned = self
+            .children
+            .iter()
+            .flat_map(|(_, store)| store.lock().owned_by(parent.uid()));
         // An owner reference may name any UID, but never reaches across namespaces.
         let live = owned.filter(|(child, presence)| {
             *presence == Presence::Live && child.namespace() == parent.namespace()
@@ -126,7 +159,9 @@ impl<R: Reconcile> Controller<'_, R> {
     }
 
     fn store(&self, kind: &str) -> Option<&(ApiResource, Mutex<Store<Object>>)> {
-        self.children.iter().find(|(resource, _)| resource.kind == kind)
+        self.children
+            .iter()
+            .find(|(resource, _)| resource.kind == kind)
     }
 
     async fn converge(
@@ -144,8 +179,13 @@ impl<R: Reconcile> Controller<'_, R> {
             current.push(self.apply(parent, child, existing.map(Arc::as_ref)).await?);
         }
         self.applied.lock().insert(parent.uid().clone(), current);
-        for unwanted in live.iter().filter(|object| !wanted.iter().any(|child| is(child, object))) {
-            let Some((resource, store)) = self.store(unwanted.kind()) else { continue };
+        for unwanted in live
+            .iter()
+            .filter(|object| !wanted.iter().any(|child| is(child, object)))
+        {
+            let Some((resource, store)) = self.store(unwanted.kind()) else {
+                continue;
+            };
             let path = Collection::new(resource, Some(parent.namespace())).named(unwanted.name());
             let deleted = self.cluster.delete(path, unwanted.uid()).await;
             deleted.map_err(|error| failure("delete", unwanted.kind(), unwanted.name(), &error))?;
@@ -165,10 +205,14 @@ impl<R: Reconcile> Controller<'_, R> {
         let failed = |error: ApiError| failure("apply", kind, name, &error);
         let manifest = self.owned_manifest(parent, child);
         let was_applied = |print: &u64| {
-            self.applied.lock().get(parent.uid()).is_some_and(|all| all.contains(print))
+            self.applied
+                .lock()
+                .get(parent.uid())
+                .is_some_and(|all| all.contains(print))
         };
-        if let Some(unchanged) =
-            cached.map(|object| object.fingerprint(&manifest)).filter(was_applied)
+        if let Some(unchanged) = cached
+            .map(|object| object.fingerprint(&manifest))
+            .filter(was_applied)
         {
             return Ok(unchanged);
         }
@@ -185,7 +229,10 @@ impl<R: Reconcile> Controller<'_, R> {
                     let message = format!(
                         "{kind} {name} exists and is not owned by this object; delete it or choose another name"
                     );
-                    return Err(Problem { reason: Reason::NameClash, message });
+                    return Err(Problem {
+                        reason: Reason::NameClash,
+                        message,
+                    });
                 }
                 object => object.map(|object| object.version),
             },
@@ -193,10 +240,17 @@ impl<R: Reconcile> Controller<'_, R> {
         let mut guarded = manifest.clone();
         guarded["metadata"]["resourceVersion"] =
             version.map_or(MUST_NOT_EXIST.into(), |v| v.to_string().into());
-        let object: Object =
-            self.cluster.call(Call::apply(path, &guarded)).await.map_err(failed)?;
+        let object: Object = self
+            .cluster
+            .call(Call::apply(path, &guarded))
+            .await
+            .map_err(failed)?;
         let fingerprint = object.fingerprint(&manifest);
-        self.applied.lock().entry(parent.uid().clone()).or_default().push(fingerprint);
+        self.applied
+            .lock()
+            .entry(parent.uid().clone())
+            .or_default()
+            .push(fingerprint);
         self.store(kind).map(|(_, store)| store.lock().put(object));
         Ok(fingerprint)
     }
@@ -229,6 +283,13 @@ impl<R: Reconcile> Controller<'_, R> {
 }
 
 fn failure(verb: &str, kind: &str, name: &str, error: &ApiError) -> Problem {
-    let reason = if error.is_conflict() { Reason::Conflict } else { Reason::ApplyFailed };
-    Problem { reason, message: format!("cannot {verb} {kind} {name}: {error}") }
+    let reason = if error.is_conflict() {
+        Reason::Conflict
+    } else {
+        Reason::ApplyFailed
+    };
+    Problem {
+        reason,
+        message: format!("cannot {verb} {kind} {name}: {error}"),
+    }
 }

@@ -34,8 +34,14 @@ impl Mutate for Defaults {
             patch.add(["spec"], serde_json::Map::new());
             &empty
         });
-        let has_policy = spec.concurrency_policy.is_some_and(|policy| policy.get() != r#""""#);
-        patch.default_spec("concurrencyPolicy", has_policy, <&str>::from(self.concurrency_policy));
+        let has_policy = spec
+            .concurrency_policy
+            .is_some_and(|policy| policy.get() != r#""""#);
+        patch.default_spec(
+            "concurrencyPolicy",
+            has_policy,
+            <&str>::from(self.concurrency_policy),
+        );
         patch.default_spec("suspend", spec.suspend.is_some(), false);
         patch.default_spec(
             "successfulJobsHistoryLimit",

@@ -34,7 +34,9 @@ const BUILT_IN_FIELDS: [&str; 8] = [
 static OUR_SCHEMA: LazyLock<Value> = LazyLock::new(|| {
     // The CRD holds the same schema, but kube takes far longer to assemble that.
     let settings = SchemaSettings::openapi3().with(|settings| settings.inline_subschemas = true);
-    let spec = settings.into_generator().into_root_schema_for::<CronJobSpec>();
+    let spec = settings
+        .into_generator()
+        .into_root_schema_for::<CronJobSpec>();
     let metadata = embedded::<ObjectMeta>(&mut Default::default());
     json!({"type": "object", "properties": {"apiVersion": {}, "kind": {}, "metadata": metadata, "spec": spec, "status": {}}})
 });
@@ -66,9 +68,9 @@ impl Flavour {
         match group {
             Some(group) if group == CronJob::group(&()) => Some(Self::Ours),
             // Only the built-in groups have no dot.
-            Some(group) if group.contains('.') => {
-                nearest(group, [&*CronJob::group(&())]).filter(|_| is_cronjob).map(|_| Self::Ours)
-            }
+            Some(group) if group.contains('.') => nearest(group, [&*CronJob::group(&())])
+                .filter(|_| is_cronjob)
+                .map(|_| Self::Ours),
             _ => is_cronjob.then_some(Self::BuiltIn),
         }
     }
@@ -90,9 +92,10 @@ impl Flavour {
     /// What the API server and both webhooks would say to creating `object`, short of the dry run.
     pub fn judge(self, mut object: Value, defaults: &Defaults, now: Timestamp) -> Verdict {
         let mut structure = Verdict::default();
-        for (field, expected) in
-            [("apiVersion", self.api_version()), ("kind", "CronJob".to_owned())]
-        {
+        for (field, expected) in [
+            ("apiVersion", self.api_version()),
+            ("kind", "CronJob".to_owned()),
+        ] {
             if object[field] != expected {
                 structure.deny(FieldError::invalid(
                     field,
@@ -104,37 +107,60 @@ impl Flavour {
         apply_defaults(defaults, &mut object);
         conform(
             &object,
-            if self == Self::Ours { &OUR_SCHEMA } else { &BUILT_IN_SCHEMA },
+            if self == Self::Ours {
+                &OUR_SCHEMA
+            } else {
+                &BUILT_IN_SCHEMA
+            },
             &mut structure,
         );
-        if let Some(spec) = object["spec"].as_object_mut().filter(|_| self == Self::BuiltIn) {
+        if let Some(spec) = object["spec"]
+            .as_object_mut()
+            .filter(|_| self == Self::BuiltIn)
+        {
             spec.retain(|name, _| BUILT_IN_FIELDS.contains(&name.as_str()));
         }
 
         let mut verdict = self.apply_rules(&object, now);
         // Where both object to a field, the rules know more, unless they could not read it.
-        verdict.errors.retain(|error| !error.is_wrong_type() || structure.is_allowed());
-        let ruled: HashSet<_> = verdict.errors.iter().map(|error| error.field.clone()).collect();
         verdict
             .errors
-            .extend(structure.errors.into_iter().filter(|error| !ruled.contains(&error.field)));
+            .retain(|error| !error.is_wrong_type() || structure.is_allowed());
+        let ruled: HashSet<_> = verdict
+            .errors
+            .iter()
+            .map(|error| error.field.clone())
+            .collect();
+        verdict.errors.extend(
+            structure
+                .errors
+                .into_iter()
+                .filter(|error| !ruled.contains(&error.field)),
+        );
         verdict
     }
 
     fn apply_rules(self, object: &Value, now: Timestamp) -> Verdict {
         let (json, mut verdict) = (object.to_string(), Verdict::default());
         let Ok(view) = serde_json::from_str::<Object<'_>>(&json) else {
-            verdict.errors.extend(explain_type_error::<Object<'_>>(&json, ""));
+            verdict
+                .errors
+                .extend(explain_type_error::<Object<'_>>(&json, ""));
             return verdict;
         };
         let name = view.metadata.effective_name();
         if name.is_empty() {
-            verdict.deny(FieldError::required("metadata.name", "name or generateName is required"));
+            verdict.deny(FieldError::required(
+                "metadata.name",
+                "name or generateName is required",
+            ));
         } else if let Some(detail) = names::dns_subdomain(&name) {
             verdict.deny(FieldError::invalid("metadata.name", &name, detail));
         }
         template::check_own_metadata(&json, &mut verdict);
-        let namespace = object["metadata"]["namespace"].as_str().unwrap_or("default");
+        let namespace = object["metadata"]["namespace"]
+            .as_str()
+            .unwrap_or("default");
         Rules(self.clock_rule()).validate(&Request::create(&view, namespace, now), &mut verdict);
         verdict
     }

@@ -50,9 +50,10 @@ impl Validate for Rules {
         }
         check_policies(spec, verdict);
         match spec.template() {
-            None => {
-                verdict.deny(FieldError::required("spec.jobTemplate", "describe the Job to run"))
-            }
+            None => verdict.deny(FieldError::required(
+                "spec.jobTemplate",
+                "describe the Job to run",
+            )),
             Some(json) if template_changed(request) => check_template(json, request.old, verdict),
             Some(_) => {}
         }
@@ -67,7 +68,10 @@ impl Validate for Rules {
         let Object { metadata, spec } = request.object;
         let name = metadata.effective_name();
         // The API server sets the UID before it validates; a review made by hand may lack one.
-        let uid = metadata.uid.as_deref().unwrap_or("00000000-0000-0000-0000-000000000000");
+        let uid = metadata
+            .uid
+            .as_deref()
+            .unwrap_or("00000000-0000-0000-0000-000000000000");
         let run = Run::scheduled(&name, whole_second(request.now));
         let dry_run = DryRun {
             collection: Collection::of::<Job>(Some(request.namespace)),
@@ -80,7 +84,9 @@ impl Validate for Rules {
 
 /// The API server writes equal templates as equal text, so nothing needs parsing.
 fn template_changed(request: &Request<'_, Object<'_>>) -> bool {
-    request.old.is_none_or(|old| old.spec.template() != request.object.spec.template())
+    request
+        .old
+        .is_none_or(|old| old.spec.template() != request.object.spec.template())
 }
 
 /// A changed template is judged whole. Only on finding a fault is it worth checking that the
@@ -92,17 +98,30 @@ fn check_template(json: &str, old: Option<&Object<'_>>, verdict: &mut Verdict) {
     let parsed = |json: &str| {
         serde_json::from_str::<Value>(json.get(..MOST_BYTES_COMPARED).unwrap_or(json)).ok()
     };
-    let old =
-        old.filter(|_| verdict.errors.len() > faults).and_then(|old| parsed(old.spec.template()?));
+    let old = old
+        .filter(|_| verdict.errors.len() > faults)
+        .and_then(|old| parsed(old.spec.template()?));
     if old.is_some() && old == parsed(json) {
         verdict.errors.truncate(faults);
     }
 }
 
 fn check_policies(spec: &CronJobSpec, verdict: &mut Verdict) {
-    verdict.at_least("spec.startingDeadlineSeconds", spec.starting_deadline_seconds, 0);
-    verdict.at_least("spec.successfulJobsHistoryLimit", spec.successful_jobs_history_limit, 0);
-    verdict.at_least("spec.failedJobsHistoryLimit", spec.failed_jobs_history_limit, 0);
+    verdict.at_least(
+        "spec.startingDeadlineSeconds",
+        spec.starting_deadline_seconds,
+        0,
+    );
+    verdict.at_least(
+        "spec.successfulJobsHistoryLimit",
+        spec.successful_jobs_history_limit,
+        0,
+    );
+    verdict.at_least(
+        "spec.failedJobsHistoryLimit",
+        spec.failed_jobs_history_limit,
+        0,
+    );
     verdict.at_least("spec.pauseAfterFailures", spec.pause_after_failures, 1);
     if spec.starting_deadline_seconds == Some(0) {
         verdict.warn(
@@ -123,9 +142,10 @@ fn check_policies(spec: &CronJobSpec, verdict: &mut Verdict) {
                 format!("must be from 1 to {MAX_CATCH_UP_RUNS}"),
             ));
         }
-        Some(_) if !runs_all => {
-            verdict.warn("spec.maxCatchUpRuns", "has no effect unless missedRunPolicy is \"All\"")
-        }
+        Some(_) if !runs_all => verdict.warn(
+            "spec.maxCatchUpRuns",
+            "has no effect unless missedRunPolicy is \"All\"",
+        ),
         _ => {}
     }
 }
@@ -138,9 +158,17 @@ fn warn_of_slots(spec: &CronJobSpec, slots: &Slots, now: Timestamp, verdict: &mu
             "nothing will ever run: notBefore, notAfter and exclusions leave no slot",
         );
     }
-    let Some(jitter) = spec.jitter_seconds else { return };
-    let upcoming: Vec<_> = slots.between(now, Timestamp::MAX).take(GAPS_SAMPLED).collect();
-    let shortest = upcoming.array_windows().map(|[a, b]| b.as_second() - a.as_second()).min();
+    let Some(jitter) = spec.jitter_seconds else {
+        return;
+    };
+    let upcoming: Vec<_> = slots
+        .between(now, Timestamp::MAX)
+        .take(GAPS_SAMPLED)
+        .collect();
+    let shortest = upcoming
+        .array_windows()
+        .map(|[a, b]| b.as_second() - a.as_second())
+        .min();
     if let Some(gap) = shortest.filter(|gap| i64::from(jitter) > *gap) {
         verdict.warn("spec.jitterSeconds", format!("{jitter} exceeds the {gap}s between slots, so a run may start after the next slot has come"));
     }

@@ -103,7 +103,9 @@ struct Resources<'a> {
 pub fn check(json: &str, verdict: &mut Verdict) {
     type JobTemplate<'a> = Template<'a, JobSpec<'a>>;
     let Ok(job) = serde_json::from_str::<JobTemplate<'_>>(json) else {
-        return verdict.errors.extend(explain_type_error::<JobTemplate<'_>>(json, JOB));
+        return verdict
+            .errors
+            .extend(explain_type_error::<JobTemplate<'_>>(json, JOB));
     };
     let spec = job.spec.unwrap_or_default();
     for (name, count) in [
@@ -116,8 +118,16 @@ pub fn check(json: &str, verdict: &mut Verdict) {
         verdict.at_least(format_args!("{JOB}.spec.{name}"), count, 0);
     }
     let pod = spec.template.unwrap_or_default();
-    check_metadata(&format_args!("{JOB}.metadata"), &job.metadata.unwrap_or_default(), verdict);
-    check_metadata(&format_args!("{POD}.metadata"), &pod.metadata.unwrap_or_default(), verdict);
+    check_metadata(
+        &format_args!("{JOB}.metadata"),
+        &job.metadata.unwrap_or_default(),
+        verdict,
+    );
+    check_metadata(
+        &format_args!("{POD}.metadata"),
+        &pod.metadata.unwrap_or_default(),
+        verdict,
+    );
     check_pod(&pod.spec.unwrap_or_default(), verdict);
 }
 
@@ -131,7 +141,11 @@ pub fn check_own_metadata(json: &str, verdict: &mut Verdict) {
 fn check_metadata(path: &dyn Display, metadata: &Metadata<'_>, verdict: &mut Verdict) {
     let mut check = |map: &str, text: &str, fault: Option<&str>| {
         if let Some(detail) = fault {
-            verdict.deny(FieldError::invalid(format_args!("{path}.{map}"), text, detail));
+            verdict.deny(FieldError::invalid(
+                format_args!("{path}.{map}"),
+                text,
+                detail,
+            ));
         }
     };
     for (key, value) in metadata.labels.iter() {
@@ -140,13 +154,19 @@ fn check_metadata(path: &dyn Display, metadata: &Metadata<'_>, verdict: &mut Ver
         check("labels", value, names::label_value(value));
     }
     for (key, _) in metadata.annotations.iter() {
-        check("annotations", key, names::qualified_name(&key.to_lowercase()));
+        check(
+            "annotations",
+            key,
+            names::qualified_name(&key.to_lowercase()),
+        );
     }
 }
 
 fn check_pod(pod: &PodSpec<'_>, verdict: &mut Verdict) {
-    let (field, advice) =
-        (format_args!("{POD}.spec.restartPolicy"), "a Job needs \"OnFailure\" or \"Never\"");
+    let (field, advice) = (
+        format_args!("{POD}.spec.restartPolicy"),
+        "a Job needs \"OnFailure\" or \"Never\"",
+    );
     match pod.restart_policy.as_deref() {
         Some("OnFailure" | "Never") => {}
         None | Some("") => verdict.deny(FieldError::required(field, advice)),
@@ -158,25 +178,43 @@ fn check_pod(pod: &PodSpec<'_>, verdict: &mut Verdict) {
             "a Job needs at least one container",
         ));
     }
-    let volumes: HashSet<&str> =
-        pod.volumes.iter().filter_map(|volume| volume.name.as_deref()).collect();
+    let volumes: HashSet<&str> = pod
+        .volumes
+        .iter()
+        .filter_map(|volume| volume.name.as_deref())
+        .collect();
     for (index, volume) in pod.volumes.iter().enumerate() {
-        let size = volume.empty_dir.as_ref().and_then(|dir| dir.size_limit).map(RawValue::get);
+        let size = volume
+            .empty_dir
+            .as_ref()
+            .and_then(|dir| dir.size_limit)
+            .map(RawValue::get);
         if let Some(size) = size.filter(|size| quantity::parse(size) == Quantity::Malformed) {
             let field = format_args!("{POD}.spec.volumes[{index}].emptyDir.sizeLimit");
-            verdict.deny(FieldError::invalid(field, size.trim_matches('"'), NOT_A_QUANTITY));
+            verdict.deny(FieldError::invalid(
+                field,
+                size.trim_matches('"'),
+                NOT_A_QUANTITY,
+            ));
         }
     }
     let mut taken = Vec::new();
-    for (list, containers) in
-        [("containers", &pod.containers), ("initContainers", &pod.init_containers)]
-    {
+    for (list, containers) in [
+        ("containers", &pod.containers),
+        ("initContainers", &pod.init_containers),
+    ] {
         for (index, container) in containers.iter().enumerate() {
             let path = format_args!("{POD}.spec.{list}[{index}]");
             let name = container.name.as_deref().unwrap_or_default();
-            let repeated = taken.contains(&name).then_some("another container has this name");
+            let repeated = taken
+                .contains(&name)
+                .then_some("another container has this name");
             if let Some(detail) = names::dns_label(name).or(repeated) {
-                verdict.deny(FieldError::invalid(format_args!("{path}.name"), name, detail));
+                verdict.deny(FieldError::invalid(
+                    format_args!("{path}.name"),
+                    name,
+                    detail,
+                ));
             }
             taken.push(name);
             if container.image.as_deref().is_none_or(str::is_empty) {
@@ -206,11 +244,17 @@ fn check_pod(pod: &PodSpec<'_>, verdict: &mut Verdict) {
 fn check_resources(container: &dyn Display, resources: &Resources<'_>, verdict: &mut Verdict) {
     let text = |amount: &RawValue| amount.get().trim_matches('"').to_owned();
     let limit_below = |name: &Str<'_>, request: i128| {
-        let (_, limit) = resources.limits.iter().find(|(limited, _)| limited == name)?;
+        let (_, limit) = resources
+            .limits
+            .iter()
+            .find(|(limited, _)| limited == name)?;
         matches!(quantity::parse(limit.get()), Quantity::Milli(milli) if milli < request)
             .then_some(*limit)
     };
-    for (list, amounts) in [("limits", &resources.limits), ("requests", &resources.requests)] {
+    for (list, amounts) in [
+        ("limits", &resources.limits),
+        ("requests", &resources.requests),
+    ] {
         for (name, amount) in amounts.iter() {
             let detail = match quantity::parse(amount.get()) {
                 Quantity::Malformed => NOT_A_QUANTITY.to_owned(),

@@ -43,14 +43,19 @@ pub struct Owner<'a> {
 impl Owner<'_> {
     /// The name of the Job that answers one value of `run-now`; as long as a scheduled Job's.
     pub fn manual_job(self, request: &str) -> String {
-        format!("{}-m{:09x}", self.name, stable_hash([self.uid, request]) >> 28)
+        format!(
+            "{}-m{:09x}",
+            self.name,
+            stable_hash([self.uid, request]) >> 28
+        )
     }
 }
 
 /// As in batch/v1, only labels and annotations are taken from the template's metadata.
 pub fn manifest(owner: Owner<'_>, template: Option<&str>, run: &Run) -> Value {
-    let mut template: Value =
-        template.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
+    let mut template: Value = template
+        .and_then(|json| serde_json::from_str(json).ok())
+        .unwrap_or_default();
     let mut take = |pointer| template.pointer_mut(pointer).map(Value::take);
     let mut job = json!({
         "apiVersion": "batch/v1",
@@ -65,7 +70,11 @@ pub fn manifest(owner: Owner<'_>, template: Option<&str>, run: &Run) -> Value {
     job["spec"] = take("/spec").into();
     let slot = run.scheduled_at.to_string();
     set(&mut job, &["metadata", "annotations", SCHEDULED_AT], &slot);
-    set(&mut job, &["spec", "template", "metadata", "annotations", SCHEDULED_AT], &slot);
+    set(
+        &mut job,
+        &["spec", "template", "metadata", "annotations", SCHEDULED_AT],
+        &slot,
+    );
     if run.trigger == Trigger::Backfill {
         set(&mut job, &["metadata", "annotations", BACKFILL], "true");
     }

@@ -36,7 +36,9 @@ static METRICS: LazyLock<Metrics> = LazyLock::new(|| {
     // A series that first appears at 1 shows no increase, so each starts at 0.
     let counter = |name, help, label, values: Vec<&str>| {
         let counter = metrics::counter(name, help, &[label]);
-        values.iter().for_each(|value| drop(counter.with_label_values(&[value])));
+        values
+            .iter()
+            .for_each(|value| drop(counter.with_label_values(&[value])));
         counter
     };
     Metrics {
@@ -84,8 +86,10 @@ pub fn register_metrics() {
 pub async fn run(defaults: Defaults, term: Term) {
     let reconciler = &Reconciler::new(Live(term.cluster.clone()), defaults);
     let queue = &Dispatcher::default();
-    let (cronjob_kind, job_kind) =
-        (ApiResource::erase::<CronJob>(&()), ApiResource::erase::<Job>(&()));
+    let (cronjob_kind, job_kind) = (
+        ApiResource::erase::<CronJob>(&()),
+        ApiResource::erase::<Job>(&()),
+    );
     let cronjobs = term.scope.follow(&term.cluster, &cronjob_kind, queue.sync_token(), |event: Event<CronJobFacts>, namespace| {
         let mut store = reconciler.cronjobs.lock();
         let intent = |cronjob: &CronJobFacts| (cronjob.generation, cronjob.requested_job.clone());
@@ -94,10 +98,14 @@ pub async fn run(defaults: Defaults, term: Term) {
     });
     // A Job's labels are its template's, so the selector cannot narrow this watch.
     let every_job = term.scope.selecting(None);
-    let jobs =
-        every_job.follow(&term.cluster, &job_kind, queue.sync_token(), |event, namespace| {
+    let jobs = every_job.follow(
+        &term.cluster,
+        &job_kind,
+        queue.sync_token(),
+        |event, namespace| {
             queue.add(reconciler.jobs.lock().observe(event, namespace), true);
-        });
+        },
+    );
     tokio::select! {
         _ = futures::future::join(cronjobs, jobs) => {}
         () = queue.run("cronjob", &term.stop, |uid, lane| reconciler.reconcile(uid, lane)) => {}
@@ -113,7 +121,9 @@ pub fn cronjob_path(namespace: &str, name: &str) -> crate::client::ObjectPath {
 
 /// The call that creates the Job for `run`. Its reply has all that a new Job's facts need.
 pub fn creation(cronjob: &CronJobFacts, run: &Run) -> Call {
-    let template = cronjob.spec().and_then(crate::cronjob::api::CronJobSpec::template);
+    let template = cronjob
+        .spec()
+        .and_then(crate::cronjob::api::CronJobSpec::template);
     let jobs = Collection::of::<Job>(Some(&cronjob.namespace));
     Call::create(jobs, &job::manifest(cronjob.as_owner(), template, run)).metadata_only()
 }
@@ -124,25 +134,46 @@ impl Effects for Live {
     }
 
     async fn get_job(&self, namespace: &str, name: &str) -> Result<Option<JobFacts>, ApiError> {
-        self.0.find(Call::get(Collection::of::<Job>(Some(namespace)).named(name))).await
+        self.0
+            .find(Call::get(
+                Collection::of::<Job>(Some(namespace)).named(name),
+            ))
+            .await
     }
 
     async fn try_job(&self, cronjob: &CronJobFacts, run: &Run) -> Result<(), ApiError> {
-        self.0.call::<IgnoredAny>(creation(cronjob, run).dry_run()).await.map(drop)
+        self.0
+            .call::<IgnoredAny>(creation(cronjob, run).dry_run())
+            .await
+            .map(drop)
     }
 
     async fn create_job(&self, cronjob: &CronJobFacts, run: &Run) -> Result<JobFacts, ApiError> {
         let job = self.0.call(creation(cronjob, run)).await?;
-        METRICS.started.with_label_values(&[<&str>::from(run.trigger)]).inc();
-        if let Some(slots) = cronjob.slots().ok().filter(|_| run.trigger == Trigger::Schedule) {
-            let delay = self.now().duration_since(shift(run.scheduled_at, slots.jitter));
+        METRICS
+            .started
+            .with_label_values(&[<&str>::from(run.trigger)])
+            .inc();
+        if let Some(slots) = cronjob
+            .slots()
+            .ok()
+            .filter(|_| run.trigger == Trigger::Schedule)
+        {
+            let delay = self
+                .now()
+                .duration_since(shift(run.scheduled_at, slots.jitter));
             METRICS.start_delay.observe(delay.as_secs_f64());
         }
         Ok(job)
     }
 
     async fn delete_job(&self, job: &JobFacts) -> Result<(), ApiError> {
-        self.0.delete(Collection::of::<Job>(Some(&job.namespace)).named(&job.name), &job.uid).await
+        self.0
+            .delete(
+                Collection::of::<Job>(Some(&job.namespace)).named(&job.name),
+                &job.uid,
+            )
+            .await
     }
 
     async fn announce(&self, cronjob: &CronJobFacts, notice: &Notice) -> Result<(), ApiError> {
@@ -175,9 +206,10 @@ impl Effects for Live {
                 .finished
                 .with_label_values(&[if *succeeded { "succeeded" } else { "failed" }])
                 .inc(),
-            Notice::Missed { cause, .. } => {
-                METRICS.missed.with_label_values(&[<&str>::from(cause)]).inc_by(missed as u64)
-            }
+            Notice::Missed { cause, .. } => METRICS
+                .missed
+                .with_label_values(&[<&str>::from(cause)])
+                .inc_by(missed as u64),
             Notice::Held { .. } => METRICS.held.inc(),
             _ => {}
         }

@@ -65,7 +65,11 @@ impl CreateFailure {
     pub const NAME_CLASH: &str = "NameClash";
 
     pub fn reason(&self) -> &'static str {
-        if self.clash { Self::NAME_CLASH } else { Self::FAILED_CREATE }
+        if self.clash {
+            Self::NAME_CLASH
+        } else {
+            Self::FAILED_CREATE
+        }
     }
 
     pub fn describe(&self) -> String {
@@ -77,7 +81,13 @@ impl Notice {
     /// How many slots this notice says were missed. An edit counts as one, as the old schedule is gone.
     pub fn missed(&self, slots: Option<&Slots>) -> usize {
         match (self, slots) {
-            (Self::Missed { cause: MissCause::Edited, .. }, _) => 1,
+            (
+                Self::Missed {
+                    cause: MissCause::Edited,
+                    ..
+                },
+                _,
+            ) => 1,
             (Self::Missed { after, through, .. }, Some(slots)) => {
                 slots.count(*after, *through, MOST_COUNTED)
             }
@@ -88,15 +98,30 @@ impl Notice {
     pub fn event(&self, missed: usize) -> Event {
         use Severity::{Normal, Warning};
         let (severity, reason, key, message) = match self {
-            Self::Created { job } => {
-                (Normal, "JobCreated", job.clone(), format!("Created Job {job}"))
-            }
-            Self::Finished { job, succeeded: true } => {
-                (Normal, "JobSucceeded", job.clone(), format!("Job {job} finished and succeeded"))
-            }
-            Self::Finished { job, succeeded: false } => {
-                (Warning, "JobFailed", job.clone(), format!("Job {job} finished and failed"))
-            }
+            Self::Created { job } => (
+                Normal,
+                "JobCreated",
+                job.clone(),
+                format!("Created Job {job}"),
+            ),
+            Self::Finished {
+                job,
+                succeeded: true,
+            } => (
+                Normal,
+                "JobSucceeded",
+                job.clone(),
+                format!("Job {job} finished and succeeded"),
+            ),
+            Self::Finished {
+                job,
+                succeeded: false,
+            } => (
+                Warning,
+                "JobFailed",
+                job.clone(),
+                format!("Job {job} finished and failed"),
+            ),
             Self::Removed { job } => (
                 Normal,
                 "JobRemoved",
@@ -111,20 +136,32 @@ impl Notice {
                     "Job {job} is held: concurrencyPolicy is Forbid and {behind} is still active"
                 ),
             ),
-            Self::Missed { after, through, cause } => (
+            Self::Missed {
+                after,
+                through,
+                cause,
+            } => (
                 Warning,
                 "RunMissed",
                 format!("{after} {through}"),
                 missed_message(missed, *through, *cause),
             ),
-            Self::FailedCreate(refusal) => {
-                (Warning, refusal.reason(), refusal.job.clone(), refusal.describe())
-            }
+            Self::FailedCreate(refusal) => (
+                Warning,
+                refusal.reason(),
+                refusal.job.clone(),
+                refusal.describe(),
+            ),
             Self::Paused { failures, job } => {
                 (Warning, "Paused", job.clone(), paused_message(*failures))
             }
         };
-        Event { severity, reason, key, message }
+        Event {
+            severity,
+            reason,
+            key,
+            message,
+        }
     }
 }
 

@@ -111,9 +111,15 @@ impl<E: Effects> Reconciler<E> {
 
     /// `None` if the CronJob is gone or going.
     fn decide(&self, uid: &Uid, refusal: Option<&CreateFailure>) -> Option<Decision> {
-        let cronjob = self.cronjobs.lock().get(uid).filter(|cronjob| !cronjob.deleting)?;
+        let cronjob = self
+            .cronjobs
+            .lock()
+            .get(uid)
+            .filter(|cronjob| !cronjob.deleting)?;
         let mut jobs = self.jobs.lock().owned_by(uid);
-        let gone = jobs.iter().filter(|(_, presence)| *presence == Presence::Gone);
+        let gone = jobs
+            .iter()
+            .filter(|(_, presence)| *presence == Presence::Gone);
         let tombstones = gone.map(|(job, _)| job.uid.clone()).collect();
         // An owner reference may name any UID, but never reaches across namespaces.
         jobs.retain(|(job, _)| job.namespace == cronjob.namespace);
@@ -124,7 +130,11 @@ impl<E: Effects> Reconciler<E> {
             refusal,
             now: self.effects.now(),
         });
-        Some(Decision { cronjob, tombstones, plan })
+        Some(Decision {
+            cronjob,
+            tombstones,
+            plan,
+        })
     }
 
     fn forget(&self, uid: &Uid) {
@@ -134,7 +144,9 @@ impl<E: Effects> Reconciler<E> {
 
     /// Nothing is planned while a Job may exist that the cache does not show. Returns whether it does.
     async fn settle_doubt(&self, uid: &Uid) -> Result<bool, ApiError> {
-        let Some(name) = self.doubts.lock().get(uid).cloned() else { return Ok(false) };
+        let Some(name) = self.doubts.lock().get(uid).cloned() else {
+            return Ok(false);
+        };
         let cronjob = self.cronjobs.lock().get(uid);
         let job = match cronjob {
             Some(cronjob) => self.effects.get_job(&cronjob.namespace, &name).await?,
@@ -142,12 +154,17 @@ impl<E: Effects> Reconciler<E> {
         };
         self.doubts.lock().remove(uid);
         let exists = job.is_some();
-        job.filter(|job| job.owner.as_ref() == Some(uid)).map(|job| self.jobs.lock().put(job));
+        job.filter(|job| job.owner.as_ref() == Some(uid))
+            .map(|job| self.jobs.lock().put(job));
         Ok(exists)
     }
 
     async fn refresh(&self, cached: &JobFacts) -> Result<(), ApiError> {
-        match self.effects.get_job(&cached.namespace, &cached.name).await? {
+        match self
+            .effects
+            .get_job(&cached.namespace, &cached.name)
+            .await?
+        {
             Some(job) if job.uid == cached.uid => drop(self.jobs.lock().put(job)),
             _ => self.jobs.lock().mark_deleted(&cached.uid),
         }
@@ -161,8 +178,13 @@ impl<E: Effects> Reconciler<E> {
         start: &Start,
     ) -> Result<Option<CreateFailure>, ApiError> {
         let name = &start.run.name;
-        let refusal =
-            |clash, message: String| Ok(Some(CreateFailure { job: name.clone(), clash, message }));
+        let refusal = |clash, message: String| {
+            Ok(Some(CreateFailure {
+                job: name.clone(),
+                clash,
+                message,
+            }))
+        };
         match self.create(cronjob, start).await {
             Ok(job) => drop(self.jobs.lock().put(job)),
             Err(error) if error.is_definite() && !error.is_conflict() => {
@@ -178,7 +200,10 @@ impl<E: Effects> Reconciler<E> {
         }
         let jobs = self.jobs.lock().owned_by(&cronjob.uid);
         let slot = Some(start.run.scheduled_at).filter(|_| start.run.trigger != Trigger::Manual);
-        match jobs.iter().any(|(job, _)| job.name == *name && job.slot == slot) {
+        match jobs
+            .iter()
+            .any(|(job, _)| job.name == *name && job.slot == slot)
+        {
             true => Ok(None),
             false => refusal(
                 true,
@@ -204,7 +229,11 @@ impl<E: Effects> Reconciler<E> {
     }
 
     async fn record(&self, decision: Decision, next: &mut Next) -> Result<(), ApiError> {
-        let Decision { cronjob, tombstones, plan } = decision;
+        let Decision {
+            cronjob,
+            tombstones,
+            plan,
+        } = decision;
         for notice in &plan.notices {
             self.effects.announce(&cronjob, notice).await?;
         }
@@ -229,7 +258,9 @@ impl<E: Effects> Reconciler<E> {
                 }
             }
         }
-        self.jobs.lock().sweep(&cronjob.uid, |job| tombstones.contains(job));
+        self.jobs
+            .lock()
+            .sweep(&cronjob.uid, |job| tombstones.contains(job));
         self.delete(&plan.prune).await
     }
 }

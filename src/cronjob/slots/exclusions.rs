@@ -52,7 +52,11 @@ impl Exclusions {
             (Some(date), None, None, None) => {
                 let day = whole_day(date, zone);
                 self.periods.push(day.ok_or_else(|| {
-                    invalid("date", date, "must be a real date, written as \"2027-12-25\"")
+                    invalid(
+                        "date",
+                        date,
+                        "must be a real date, written as \"2027-12-25\"",
+                    )
                 })?);
             }
             (None, Some(from), Some(to), None) => {
@@ -101,9 +105,15 @@ impl Exclusions {
         sources: impl Iterator<Item = &'a Schedule> + Clone,
         verdict: &mut Verdict,
     ) {
-        let indexes = entries.iter().enumerate().filter(|(_, entry)| entry.schedule.is_some());
+        let indexes = entries
+            .iter()
+            .enumerate()
+            .filter(|(_, entry)| entry.schedule.is_some());
         for ((index, _), excluded) in indexes.zip(&self.schedules) {
-            if !sources.clone().any(|source| source.shares_a_time_of_day(excluded)) {
+            if !sources
+                .clone()
+                .any(|source| source.shares_a_time_of_day(excluded))
+            {
                 let advice = "matches no slot's time of day; to leave out whole days, write * for its minute and hour";
                 verdict.warn(format_args!("spec.exclusions[{index}].schedule"), advice);
             }
@@ -121,7 +131,9 @@ impl Exclusions {
         sources: impl Iterator<Item = &'a Schedule> + Clone,
         frame: &Frame,
     ) -> Option<Timestamp> {
-        let period = self.periods.get(self.periods.partition_point(|period| *period.end() < slot));
+        let period = self
+            .periods
+            .get(self.periods.partition_point(|period| *period.end() < slot));
         if let Some(period) = period.filter(|period| period.contains(&slot)) {
             return Some(*period.end());
         }
@@ -131,8 +143,11 @@ impl Exclusions {
         let offset = frame.zone.to_offset(slot);
         let civil = offset.to_datetime(slot);
         let date = civil.date();
-        let excluded =
-            |hour| self.schedules.iter().fold(0, |all, s| all | s.minutes_in(date, hour));
+        let excluded = |hour| {
+            self.schedules
+                .iter()
+                .fold(0, |all, s| all | s.minutes_in(date, hour))
+        };
         if excluded(civil.hour()) >> civil.minute() & 1 == 0 {
             // A clock change may have moved the slot out of the minute that the exclusion names.
             let before = shift(slot, -1);
@@ -142,21 +157,32 @@ impl Exclusions {
             .then_some(slot);
         }
         let open_minute = (civil.hour()..24).find_map(|hour| {
-            let wanted = sources.clone().fold(0, |all, s| all | s.minutes_in(date, hour));
-            let ahead = if hour == civil.hour() { u64::MAX << civil.minute() } else { u64::MAX };
+            let wanted = sources
+                .clone()
+                .fold(0, |all, s| all | s.minutes_in(date, hour));
+            let ahead = if hour == civil.hour() {
+                u64::MAX << civil.minute()
+            } else {
+                u64::MAX
+            };
             let open = wanted & ahead & !excluded(hour);
             (open != 0).then(|| i64::from(hour) * 60 + i64::from(open.trailing_zeros()))
         });
         let midnight = offset.to_timestamp(date.into()).unwrap_or(slot);
         let resume = shift(midnight, open_minute.unwrap_or(24 * 60) * 60);
-        let change = frame.zone.following(slot).next().map_or(resume, |change| change.timestamp());
+        let change = frame
+            .zone
+            .following(slot)
+            .next()
+            .map_or(resume, |change| change.timestamp());
         Some(shift(resume.min(change), -1).max(slot))
     }
 }
 
 fn whole_day(text: &str, zone: &TimeZone) -> Option<RangeInclusive<Timestamp>> {
-    let date =
-        Date::strptime("%Y-%m-%d", text).ok().filter(|_| text.len() == "2027-12-25".len())?;
+    let date = Date::strptime("%Y-%m-%d", text)
+        .ok()
+        .filter(|_| text.len() == "2027-12-25".len())?;
     let start = |date: Date| zone.to_timestamp(date.into()).ok();
     Some(start(date)?..=shift(start(date.tomorrow().ok()?)?, -1))
 }

@@ -41,7 +41,11 @@ impl Slots {
     pub fn new(spec: &CronJobSpec, placement: Placement<'_>) -> Result<Self, Vec<FieldError>> {
         let mut verdict = Verdict::default();
         let slots = Self::read(spec, placement, &mut verdict);
-        if verdict.is_allowed() { Ok(slots) } else { Err(verdict.errors) }
+        if verdict.is_allowed() {
+            Ok(slots)
+        } else {
+            Err(verdict.errors)
+        }
     }
 
     /// Reports faults, and returns the parts that have none.
@@ -72,12 +76,17 @@ impl Slots {
             .jitter_seconds
             .and_then(|seconds| u64::try_from(seconds).ok())
             .filter(|seconds| *seconds > 0);
-        let jitter =
-            window.map_or(0, |window| stable_hash([placement.namespace, placement.name]) % window);
+        let jitter = window.map_or(0, |window| {
+            stable_hash([placement.namespace, placement.name]) % window
+        });
         Self {
             schedules,
             exclusions: Exclusions::read(&spec.exclusions, &zone, verdict),
-            frame: Frame { zone, anchor: placement.created, rule: placement.rule },
+            frame: Frame {
+                zone,
+                anchor: placement.created,
+                rule: placement.rule,
+            },
             not_before,
             not_after,
             jitter: jitter.cast_signed(),
@@ -123,10 +132,14 @@ impl Slots {
         let schedules = || self.schedules.iter().map(|(_, schedule)| schedule);
         let (mut time, mut spent) = (after.max(shift(self.not_before, -1)), 0);
         while spent < SEARCH_BUDGET {
-            let slot =
-                schedules().filter_map(|schedule| schedule.next_after(time, &self.frame)).min();
+            let slot = schedules()
+                .filter_map(|schedule| schedule.next_after(time, &self.frame))
+                .min();
             let slot = slot.filter(|slot| *slot <= through.min(self.not_after))?;
-            time = match self.exclusions.excluded_through(slot, schedules(), &self.frame) {
+            time = match self
+                .exclusions
+                .excluded_through(slot, schedules(), &self.frame)
+            {
                 Some(end) => end,
                 None if slot < self.not_before => slot,
                 None => return Some(slot),
@@ -172,26 +185,39 @@ impl Slots {
 }
 
 fn schedule_field(index: Option<usize>) -> String {
-    index.map_or_else(|| "spec.schedule".to_owned(), |i| format!("spec.additionalSchedules[{i}]"))
+    index.map_or_else(
+        || "spec.schedule".to_owned(),
+        |i| format!("spec.additionalSchedules[{i}]"),
+    )
 }
 
 fn read_schedules(spec: &CronJobSpec, verdict: &mut Verdict) -> Vec<(Option<usize>, Schedule)> {
     if spec.schedule.is_none() {
-        verdict
-            .deny(FieldError::required("spec.schedule", "say when to run, such as \"30 2 * * *\""));
+        verdict.deny(FieldError::required(
+            "spec.schedule",
+            "say when to run, such as \"30 2 * * *\"",
+        ));
     }
     if spec.additional_schedules.len() > MAX_ADDITIONAL_SCHEDULES {
-        verdict.deny(FieldError::too_many("spec.additionalSchedules", MAX_ADDITIONAL_SCHEDULES));
+        verdict.deny(FieldError::too_many(
+            "spec.additionalSchedules",
+            MAX_ADDITIONAL_SCHEDULES,
+        ));
     }
-    let additional = spec.additional_schedules.iter().take(MAX_ADDITIONAL_SCHEDULES).enumerate();
+    let additional = spec
+        .additional_schedules
+        .iter()
+        .take(MAX_ADDITIONAL_SCHEDULES)
+        .enumerate();
     let texts = spec
         .schedule
         .iter()
         .map(|text| (None, text))
         .chain(additional.map(|(i, text)| (Some(i), text)));
     let read = |(index, text): (Option<usize>, &String)| {
-        let schedule =
-            text.parse().map_err(|error| FieldError::invalid(schedule_field(index), text, error));
+        let schedule = text
+            .parse()
+            .map_err(|error| FieldError::invalid(schedule_field(index), text, error));
         Some((index, verdict.accept(schedule)?))
     };
     texts.filter_map(read).collect()
@@ -229,7 +255,10 @@ mod tests {
     fn first_three(spec: &Value, from: &str) -> String {
         let slots = slots_named("a", spec);
         let times = slots.between(at(from), Timestamp::MAX).take(3);
-        times.map(|slot| slot.strftime("%m-%dT%H:%M").to_string()).collect::<Vec<_>>().join(" ")
+        times
+            .map(|slot| slot.strftime("%m-%dT%H:%M").to_string())
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     #[test]
@@ -264,7 +293,10 @@ mod tests {
                 json!({"schedule": "* * * * *", "exclusions": [{"from": "2027-01-01", "to": "2099-05-31"}]}),
                 "06-01T00:00 06-01T00:01 06-01T00:02",
             ),
-            (json!({"schedule": "0 9 * * *", "exclusions": [{"schedule": "0 * * * *"}]}), ""),
+            (
+                json!({"schedule": "0 9 * * *", "exclusions": [{"schedule": "0 * * * *"}]}),
+                "",
+            ),
         ] {
             assert_eq!(first_three(&spec, from), expected, "{spec}");
         }
@@ -284,8 +316,9 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(4);
         let (from, until) = (at("2027-11-06T12:00:00Z"), at("2027-11-08T00:00:00Z"));
         for _ in 0..100 {
-            let schedule =
-                rng.choice(["*/10 * * * *", "@every 7m", "5,50 0-3 * * *", "0 * * * *"]).unwrap();
+            let schedule = rng
+                .choice(["*/10 * * * *", "@every 7m", "5,50 0-3 * * *", "0 * * * *"])
+                .unwrap();
             let excluded = rng
                 .choice([
                     "* 1 * * *",
@@ -297,16 +330,29 @@ mod tests {
                 .unwrap();
             let mut spec = json!({"schedule": schedule, "timeZone": "America/New_York"});
             let all = slots_named("a", &spec);
-            let Ok(Schedule::Calendar(calendar)) = excluded.parse() else { panic!() };
+            let Ok(Schedule::Calendar(calendar)) = excluded.parse() else {
+                panic!()
+            };
             let expected: Vec<_> = all
                 .between(from, until)
                 .filter(|slot| !calendar.matches(all.frame.zone.to_datetime(*slot)))
                 .collect();
-            assert_eq!(all.count(from, until, usize::MAX), all.between(from, until).count());
+            assert_eq!(
+                all.count(from, until, usize::MAX),
+                all.between(from, until).count()
+            );
             spec["exclusions"] = json!([{"schedule": excluded}]);
             let slots = slots_named("a", &spec);
-            assert_eq!(slots.between(from, until).collect::<Vec<_>>(), expected, "{spec}");
-            assert_eq!(slots.latest_in(from, until), expected.last().copied(), "{spec}");
+            assert_eq!(
+                slots.between(from, until).collect::<Vec<_>>(),
+                expected,
+                "{spec}"
+            );
+            assert_eq!(
+                slots.latest_in(from, until),
+                expected.last().copied(),
+                "{spec}"
+            );
         }
     }
 
@@ -317,6 +363,9 @@ mod tests {
         for n in 0..5000 {
             minutes[slots_named(&format!("job-{n}"), &spec).jitter as usize / 60] += 1;
         }
-        assert!(minutes.iter().all(|count| (430..570).contains(count)), "{minutes:?}");
+        assert!(
+            minutes.iter().all(|count| (430..570).contains(count)),
+            "{minutes:?}"
+        );
     }
 }

@@ -13,7 +13,9 @@ use ureq::{
 };
 
 pub(crate) fn install_provider() {
-    rustls::crypto::aws_lc_rs::default_provider().install_default().ok();
+    rustls::crypto::aws_lc_rs::default_provider()
+        .install_default()
+        .ok();
 }
 
 /// An HTTP client that trusts only `ca`, or, with none, anything.
@@ -26,9 +28,15 @@ pub fn agent(ca: Option<&str>) -> Agent {
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::new_with_certs(&roots))
         .disable_verification(ca.is_none());
-    let config =
-        Agent::config_builder().tls_config(tls.build()).http_status_as_error(false).proxy(None);
-    config.max_idle_connections(128).max_idle_connections_per_host(128).build().into()
+    let config = Agent::config_builder()
+        .tls_config(tls.build())
+        .http_status_as_error(false)
+        .proxy(None);
+    config
+        .max_idle_connections(128)
+        .max_idle_connections_per_host(128)
+        .build()
+        .into()
 }
 
 #[derive(Debug)]
@@ -59,7 +67,10 @@ impl Reply {
     #[track_caller]
     pub fn invalid(self) -> String {
         assert_eq!(self.code, 422, "{}", self.text);
-        self.json()["message"].as_str().unwrap_or_default().to_owned()
+        self.json()["message"]
+            .as_str()
+            .unwrap_or_default()
+            .to_owned()
     }
 }
 
@@ -71,8 +82,16 @@ pub fn read_reply(response: Result<Response<Body>, ureq::Error>) -> Reply {
             .iter()
             .map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned())
             .collect();
-        let text = response.body_mut().with_config().limit(1 << 30).read_to_string()?;
-        Ok(Reply { code: response.status().as_u16(), text, warnings })
+        let text = response
+            .body_mut()
+            .with_config()
+            .limit(1 << 30)
+            .read_to_string()?;
+        Ok(Reply {
+            code: response.status().as_u16(),
+            text,
+            warnings,
+        })
     };
     response.and_then(read).unwrap_or_else(|error| Reply {
         code: 0,
@@ -100,8 +119,9 @@ impl Api {
             .method(method)
             .uri(format!("{}{path}", self.url))
             .header("authorization", format!("Bearer {}", self.token));
-        let request =
-            headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+        let request = headers.iter().fold(request, |request, (name, value)| {
+            request.header(*name, *value)
+        });
         if body.is_empty() {
             self.agent.run(request.body(())?)
         } else {
@@ -110,7 +130,12 @@ impl Api {
     }
 
     pub fn send(&self, method: &str, path: &str, content_type: &str, body: &str) -> Reply {
-        read_reply(self.open(method, path, &[("content-type", content_type)], body.as_bytes()))
+        read_reply(self.open(
+            method,
+            path,
+            &[("content-type", content_type)],
+            body.as_bytes(),
+        ))
     }
 
     pub fn get(&self, path: &str) -> Reply {
@@ -118,7 +143,10 @@ impl Api {
     }
 
     pub fn list(&self, path: &str) -> Vec<Value> {
-        self.get(path).expect_success()["items"].as_array().cloned().unwrap_or_default()
+        self.get(path).expect_success()["items"]
+            .as_array()
+            .cloned()
+            .unwrap_or_default()
     }
 
     pub fn post(&self, path: &str, object: &Value) -> Reply {
@@ -126,22 +154,40 @@ impl Api {
     }
 
     pub fn patch(&self, path: &str, patch: &Value) -> Reply {
-        self.send("PATCH", path, "application/merge-patch+json", &patch.to_string())
+        self.send(
+            "PATCH",
+            path,
+            "application/merge-patch+json",
+            &patch.to_string(),
+        )
     }
 
     pub fn delete(&self, path: &str) -> Reply {
-        self.send("DELETE", path, "application/json", r#"{"propagationPolicy":"Background"}"#)
+        self.send(
+            "DELETE",
+            path,
+            "application/json",
+            r#"{"propagationPolicy":"Background"}"#,
+        )
     }
 
     /// Records every later change to a collection, through restarts of the API server if it can.
     pub fn watch(&self, collection: &str) -> Watch {
         let list = self.get(&format!("{collection}?limit=1")).expect_success();
-        let mut version =
-            list["metadata"]["resourceVersion"].as_str().unwrap_or_default().to_owned();
+        let mut version = list["metadata"]["resourceVersion"]
+            .as_str()
+            .unwrap_or_default()
+            .to_owned();
         let watch = Watch::default();
-        let (api, collection, changes) =
-            (self.clone(), collection.to_owned(), Arc::downgrade(&watch.0));
-        let accept = [("accept", "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1")];
+        let (api, collection, changes) = (
+            self.clone(),
+            collection.to_owned(),
+            Arc::downgrade(&watch.0),
+        );
+        let accept = [(
+            "accept",
+            "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1",
+        )];
         std::thread::spawn(move || {
             while changes.strong_count() > 0 {
                 let path = format!(
@@ -155,8 +201,9 @@ impl Api {
                     std::thread::sleep(std::time::Duration::from_millis(100));
                     continue;
                 };
-                for line in
-                    BufReader::new(response.into_body().into_reader()).lines().map_while(Result::ok)
+                for line in BufReader::new(response.into_body().into_reader())
+                    .lines()
+                    .map_while(Result::ok)
                 {
                     let (Ok(event), Some(changes)) =
                         (serde_json::from_str::<Value>(&line), changes.upgrade())

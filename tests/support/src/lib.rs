@@ -23,7 +23,11 @@ use std::path::{Path, PathBuf};
 
 /// A path in the checkout.
 pub fn checkout(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("in a checkout").join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .ancestors()
+        .nth(2)
+        .expect("in a checkout")
+        .join(path)
 }
 
 /// The documents in YAML text.

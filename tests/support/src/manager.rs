@@ -23,19 +23,28 @@ impl Manager {
             ("--cert-dir", &certs),
         ];
         for (flag, value) in defaults {
-            if !command.get_args().any(|given| given.to_string_lossy().starts_with(flag)) {
+            if !command
+                .get_args()
+                .any(|given| given.to_string_lossy().starts_with(flag))
+            {
                 command.arg(format!("{flag}={value}"));
             }
         }
         command.env_remove("KUBERNETES_SERVICE_HOST");
-        Self { process: Process::spawn(&mut command, &scratch.path("manager.log")), scratch }
+        Self {
+            process: Process::spawn(&mut command, &scratch.path("manager.log")),
+            scratch,
+        }
     }
 
     /// Like [`Self::spawn`], and waits until it is ready.
     pub fn start(command: Command) -> Self {
         let mut manager = Self::spawn(command);
         until("the manager to be ready", || {
-            assert!(manager.process.exit_status().is_none(), "the manager exited");
+            assert!(
+                manager.process.exit_status().is_none(),
+                "the manager exited"
+            );
             manager.find_port("probes").is_some() && manager.probe("/readyz") == 200
         });
         manager
@@ -43,9 +52,14 @@ impl Manager {
 
     fn find_port(&self, server: &str) -> Option<u16> {
         let log = self.process.log();
-        let line = log.lines().find(|line| line.contains("listening") && line.contains(server))?;
+        let line = log
+            .lines()
+            .find(|line| line.contains("listening") && line.contains(server))?;
         let (_, port) = line.split_once("127.0.0.1:")?;
-        port.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+        port.split(|c: char| !c.is_ascii_digit())
+            .next()?
+            .parse()
+            .ok()
     }
 
     /// The port of `webhooks`, `probes` or `metrics`.
@@ -64,7 +78,9 @@ impl Manager {
 
     pub fn probe(&self, path: &str) -> u16 {
         read_reply(
-            agent(None).get(format!("http://127.0.0.1:{}{path}", self.port("probes"))).call(),
+            agent(None)
+                .get(format!("http://127.0.0.1:{}{path}", self.port("probes")))
+                .call(),
         )
         .code
     }
@@ -81,7 +97,9 @@ impl Manager {
     /// The sum of the series whose text starts with `series`.
     pub fn metric(&self, series: &str) -> f64 {
         let text = read_reply(
-            agent(None).get(format!("http://127.0.0.1:{}/metrics", self.port("metrics"))).call(),
+            agent(None)
+                .get(format!("http://127.0.0.1:{}/metrics", self.port("metrics")))
+                .call(),
         )
         .text;
         text.lines()

@@ -19,8 +19,14 @@ pub struct Identity {
 fn params(is_ca: bool) -> CertificateParams {
     let mut params = CertificateParams::new(["localhost".to_owned(), "127.0.0.1".to_owned()])
         .expect("valid names");
-    params.distinguished_name.push(DnType::CommonName, format!("test-{}", fastrand::u64(..)));
-    params.is_ca = if is_ca { IsCa::Ca(BasicConstraints::Unconstrained) } else { IsCa::NoCa };
+    params
+        .distinguished_name
+        .push(DnType::CommonName, format!("test-{}", fastrand::u64(..)));
+    params.is_ca = if is_ca {
+        IsCa::Ca(BasicConstraints::Unconstrained)
+    } else {
+        IsCa::NoCa
+    };
     params
 }
 
@@ -50,14 +56,19 @@ impl Ca {
     /// A certificate for loopback.
     pub fn issue(&self, key: &KeyPair) -> Identity {
         Identity {
-            certificate: params(false).signed_by(key, &self.0).expect("a certificate").pem(),
+            certificate: params(false)
+                .signed_by(key, &self.0)
+                .expect("a certificate")
+                .pem(),
             key: key.serialize_pem(),
         }
     }
 }
 
 pub fn certificates(pem: &str) -> Vec<CertificateDer<'static>> {
-    CertificateDer::pem_slice_iter(pem.as_bytes()).flatten().collect()
+    CertificateDer::pem_slice_iter(pem.as_bytes())
+        .flatten()
+        .collect()
 }
 
 pub fn client_config(
@@ -76,7 +87,9 @@ pub fn client_config(
         None => builder.with_no_client_auth(),
         Some(Identity { certificate, key }) => {
             let key = PrivateKeyDer::from_pem_slice(key.as_bytes()).expect("a key");
-            builder.with_client_auth_cert(certificates(certificate), key).expect("a matching key")
+            builder
+                .with_client_auth_cert(certificates(certificate), key)
+                .expect("a matching key")
         }
     };
     config.resumption = rustls::client::Resumption::disabled();
@@ -101,7 +114,11 @@ pub fn connect(
 
 /// The leaf that a fresh handshake is served, if `ca` vouches for it.
 pub fn served(port: u16, ca: &str) -> Result<CertificateDer<'static>, Box<dyn Error>> {
-    let stream = connect(port, "127.0.0.1", client_config(ca, None, rustls::ALL_VERSIONS))?;
+    let stream = connect(
+        port,
+        "127.0.0.1",
+        client_config(ca, None, rustls::ALL_VERSIONS),
+    )?;
     Ok(stream
         .conn
         .peer_certificates()

@@ -23,7 +23,9 @@ impl ControlPlane {
         let scratch = Scratch::default();
         let ca = pki::Ca::default();
         let serving = ca.issue(&pki::new_key());
-        let token: String = std::iter::repeat_with(fastrand::alphanumeric).take(32).collect();
+        let token: String = std::iter::repeat_with(fastrand::alphanumeric)
+            .take(32)
+            .collect();
         let port = free_port();
         scratch.write("ca.crt", ca.pem());
         scratch.write("tls.crt", &serving.certificate);
@@ -33,38 +35,46 @@ impl ControlPlane {
         // A socket in a private folder keeps other users of the machine out of etcd.
         let (client, peer) = ("unix://etcd.sock:0", "unix://peer.sock:0");
         let mut etcd = Command::new(tools::path("etcd"));
-        etcd.current_dir(scratch.path("")).env("ETCD_UNSUPPORTED_ARCH", "arm64").args([
-            "--data-dir=etcd",
-            "--unsafe-no-fsync",
-            "--experimental-watch-progress-notify-interval=1s",
-            &format!("--listen-client-urls={client}"),
-            &format!("--advertise-client-urls={client}"),
-            &format!("--listen-peer-urls={peer}"),
-            &format!("--initial-advertise-peer-urls={peer}"),
-            &format!("--initial-cluster=default={peer}"),
-        ]);
+        etcd.current_dir(scratch.path(""))
+            .env("ETCD_UNSUPPORTED_ARCH", "arm64")
+            .args([
+                "--data-dir=etcd",
+                "--unsafe-no-fsync",
+                "--experimental-watch-progress-notify-interval=1s",
+                &format!("--listen-client-urls={client}"),
+                &format!("--advertise-client-urls={client}"),
+                &format!("--listen-peer-urls={peer}"),
+                &format!("--initial-advertise-peer-urls={peer}"),
+                &format!("--initial-cluster=default={peer}"),
+            ]);
         let etcd = Process::spawn(&mut etcd, &scratch.path("etcd.log"));
 
         let mut command = Command::new(tools::path("kube-apiserver"));
-        command.current_dir(scratch.path("")).args(api_server_flags).args([
-            &format!("--etcd-servers={client}"),
-            &format!("--secure-port={port}"),
-            "--bind-address=127.0.0.1",
-            "--advertise-address=127.0.0.1",
-            "--endpoint-reconciler-type=none",
-            "--tls-cert-file=tls.crt",
-            "--tls-private-key-file=tls.key",
-            "--token-auth-file=tokens.csv",
-            "--authorization-mode=RBAC",
-            "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
-            "--service-account-key-file=tls.crt",
-            "--service-account-signing-key-file=tls.key",
-            "--service-account-issuer=https://kubernetes.default.svc",
-            "--service-cluster-ip-range=10.0.0.0/16",
-        ]);
+        command
+            .current_dir(scratch.path(""))
+            .args(api_server_flags)
+            .args([
+                &format!("--etcd-servers={client}"),
+                &format!("--secure-port={port}"),
+                "--bind-address=127.0.0.1",
+                "--advertise-address=127.0.0.1",
+                "--endpoint-reconciler-type=none",
+                "--tls-cert-file=tls.crt",
+                "--tls-private-key-file=tls.key",
+                "--token-auth-file=tokens.csv",
+                "--authorization-mode=RBAC",
+                "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
+                "--service-account-key-file=tls.crt",
+                "--service-account-signing-key-file=tls.key",
+                "--service-account-issuer=https://kubernetes.default.svc",
+                "--service-cluster-ip-range=10.0.0.0/16",
+            ]);
         let api_server = Process::spawn(&mut command, &scratch.path("kube-apiserver.log"));
-        let api =
-            Api { agent: agent(Some(&ca.pem())), url: format!("https://127.0.0.1:{port}"), token };
+        let api = Api {
+            agent: agent(Some(&ca.pem())),
+            url: format!("https://127.0.0.1:{port}"),
+            token,
+        };
         let mut plane = Self {
             kubeconfig: PathBuf::new(),
             api,
@@ -81,7 +91,10 @@ impl ControlPlane {
 
     fn wait_until_ready(&mut self) {
         until("the API server", || {
-            assert!(self.api_server.exit_status().is_none(), "kube-apiserver exited");
+            assert!(
+                self.api_server.exit_status().is_none(),
+                "kube-apiserver exited"
+            );
             self.api.get("/readyz").is_success()
                 && self.api.get("/api/v1/namespaces/default").is_success()
         });
@@ -89,16 +102,26 @@ impl ControlPlane {
 
     /// Installs a kustomization of CRDs with plain client-side apply.
     pub fn install_crds(&self, folder: &str) {
-        self.kubectl(&["apply", "-k", &checkout(folder).to_string_lossy()], "").expect_success();
+        self.kubectl(&["apply", "-k", &checkout(folder).to_string_lossy()], "")
+            .expect_success();
         self.wait_for_crds();
     }
 
     pub fn wait_for_crds(&self) {
-        for crd in self.api.list("/apis/apiextensions.k8s.io/v1/customresourcedefinitions") {
-            let text =
-                |pointer| crd.pointer(pointer).and_then(|value| value.as_str()).unwrap_or_default();
-            let objects =
-                format!("/apis/{}/v1/{}", text("/spec/group"), text("/spec/names/plural"));
+        for crd in self
+            .api
+            .list("/apis/apiextensions.k8s.io/v1/customresourcedefinitions")
+        {
+            let text = |pointer| {
+                crd.pointer(pointer)
+                    .and_then(|value| value.as_str())
+                    .unwrap_or_default()
+            };
+            let objects = format!(
+                "/apis/{}/v1/{}",
+                text("/spec/group"),
+                text("/spec/names/plural")
+            );
             until("a CRD to be served", || self.api.get(&objects).is_success());
         }
     }
@@ -107,8 +130,10 @@ impl ControlPlane {
     pub fn restart_api_server(&mut self, meanwhile: impl FnOnce()) {
         self.api_server.kill();
         meanwhile();
-        self.api_server =
-            Process::spawn(&mut self.api_server_command, &self.scratch.path("kube-apiserver.log"));
+        self.api_server = Process::spawn(
+            &mut self.api_server_command,
+            &self.scratch.path("kube-apiserver.log"),
+        );
         self.wait_until_ready();
     }
 
@@ -122,7 +147,10 @@ impl ControlPlane {
             "users": [{"name": "user", "user": {"token": token}}],
             "contexts": [{"name": "cronwarden", "context": {"cluster": "local", "user": "user"}}],
         });
-        self.scratch.write(&format!("kubeconfig-{:08x}", fastrand::u32(..)), config.to_string())
+        self.scratch.write(
+            &format!("kubeconfig-{:08x}", fastrand::u32(..)),
+            config.to_string(),
+        )
     }
 
     pub fn kubectl(&self, arguments: &[&str], input: &str) -> Outcome {
@@ -139,12 +167,16 @@ impl ControlPlane {
     /// The objects of a kustomization in the checkout.
     pub fn kustomize(&self, folder: &str) -> Vec<serde_json::Value> {
         crate::documents(
-            &self.kubectl(&["kustomize", &checkout(folder).to_string_lossy()], "").expect_success(),
+            &self
+                .kubectl(&["kustomize", &checkout(folder).to_string_lossy()], "")
+                .expect_success(),
         )
     }
 
     pub fn create_namespace(&self, name: &str) {
-        self.api.post("/api/v1/namespaces", &json!({"metadata": {"name": name}})).expect_success();
+        self.api
+            .post("/api/v1/namespaces", &json!({"metadata": {"name": name}}))
+            .expect_success();
     }
 
     /// A client that acts as a ServiceAccount, which must exist.
@@ -152,7 +184,10 @@ impl ControlPlane {
         let path = format!("/api/v1/namespaces/{namespace}/serviceaccounts/{name}/token");
         let reply = self.api.post(&path, &json!({"spec": {}})).expect_success();
         Api {
-            token: reply["status"]["token"].as_str().unwrap_or_default().to_owned(),
+            token: reply["status"]["token"]
+                .as_str()
+                .unwrap_or_default()
+                .to_owned(),
             ..self.api.clone()
         }
     }

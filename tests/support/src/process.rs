@@ -15,8 +15,14 @@ struct Janitor(Child);
 impl Janitor {
     fn new(script: &str, argument: impl AsRef<std::ffi::OsStr>) -> Self {
         let mut command = Command::new("sh");
-        command.args(["-c", &format!("read -r _ || {{ {script}; }}"), "janitor"]).arg(argument);
-        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
+        command
+            .args(["-c", &format!("read -r _ || {{ {script}; }}"), "janitor"])
+            .arg(argument);
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .process_group(0);
         Self(command.spawn().expect("sh starts"))
     }
 }
@@ -43,7 +49,10 @@ impl Default for Scratch {
             .tempdir()
             .expect("a temporary folder");
         // Processes that are being killed may still be writing to it.
-        Self { _janitor: Janitor::new(r#"sleep 1; rm -rf "$1""#, folder.path()), folder }
+        Self {
+            _janitor: Janitor::new(r#"sleep 1; rm -rf "$1""#, folder.path()),
+            folder,
+        }
     }
 }
 
@@ -76,8 +85,9 @@ impl Process {
             .stdout(file.try_clone().expect("a second handle"))
             .stderr(file)
             .process_group(0);
-        let child =
-            command.spawn().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
+        let child = command
+            .spawn()
+            .unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
         Self {
             janitor: Some(Janitor::new(r#"kill -9 "$1""#, child.id().to_string())),
             child,
@@ -95,9 +105,13 @@ impl Process {
 
     /// Sends a signal, such as `TERM` or `STOP`.
     pub fn signal(&self, name: &str) {
-        let status =
-            Command::new("sh").args(["-c", &format!("kill -{name} {}", self.id())]).status();
-        assert!(status.is_ok_and(|status| status.success()), "cannot send {name}");
+        let status = Command::new("sh")
+            .args(["-c", &format!("kill -{name} {}", self.id())])
+            .status();
+        assert!(
+            status.is_ok_and(|status| status.success()),
+            "cannot send {name}"
+        );
     }
 
     pub fn exit_status(&mut self) -> Option<ExitStatus> {
@@ -169,9 +183,13 @@ impl Outcome {
 
 /// Runs `command` to its end, with `input` on standard input.
 pub fn run(command: &mut Command, input: impl AsRef<[u8]>) -> Outcome {
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child =
-        command.spawn().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    let mut child = command
+        .spawn()
+        .unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
     let (pipe, input) = (child.stdin.take(), input.as_ref());
     let output = std::thread::scope(|scope| {
         scope.spawn(move || pipe.map(|mut pipe| pipe.write_all(input)));

@@ -37,8 +37,10 @@ impl Proxy {
     pub fn start(api: &Api) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").expect("a free port");
         let url = format!("http://{}", listener.local_addr().expect("an address"));
-        let shared =
-            Arc::new(Mutex::new(Shared { rule: Box::new(|_| Fault::None), requests: Vec::new() }));
+        let shared = Arc::new(Mutex::new(Shared {
+            rule: Box::new(|_| Fault::None),
+            requests: Vec::new(),
+        }));
         let (api, state) = (api.clone(), shared.clone());
         std::thread::spawn(move || {
             for client in listener.incoming().flatten() {
@@ -55,11 +57,13 @@ impl Proxy {
 
     /// Gives `fault` to every request line that contains all the `parts`.
     pub fn spoil(&self, parts: &'static [&str], fault: Fault) {
-        self.set(
-            move |line| {
-                if parts.iter().all(|part| line.contains(part)) { fault } else { Fault::None }
-            },
-        );
+        self.set(move |line| {
+            if parts.iter().all(|part| line.contains(part)) {
+                fault
+            } else {
+                Fault::None
+            }
+        });
     }
 
     pub fn heal(&self) {
@@ -92,18 +96,31 @@ fn relay(mut client: TcpStream, api: &Api, shared: &Mutex<Shared>) -> io::Result
             .find(|h| h.name.eq_ignore_ascii_case(name))
             .and_then(|h| str::from_utf8(h.value).ok())
     };
-    let mut body =
-        vec![0; header("content-length").and_then(|length| length.parse().ok()).unwrap_or(0)];
+    let mut body = vec![
+        0;
+        header("content-length")
+            .and_then(|length| length.parse().ok())
+            .unwrap_or(0)
+    ];
     reader.read_exact(&mut body)?;
 
-    let (method, path) = request.method.zip(request.path).ok_or(io::ErrorKind::UnexpectedEof)?;
+    let (method, path) = request
+        .method
+        .zip(request.path)
+        .ok_or(io::ErrorKind::UnexpectedEof)?;
     let fault = {
-        let (mut shared, line) = (shared.lock().expect("no panics"), format!("{method} {path}"));
+        let (mut shared, line) = (
+            shared.lock().expect("no panics"),
+            format!("{method} {path}"),
+        );
         shared.requests.push(line.clone());
         (shared.rule)(&line)
     };
     let mut answer = |status: u16, extra: &str| {
-        write!(client, "HTTP/1.1 {status} -\r\nConnection: close\r\n{extra}\r\n")
+        write!(
+            client,
+            "HTTP/1.1 {status} -\r\nConnection: close\r\n{extra}\r\n"
+        )
     };
     match fault {
         Fault::Throttle => return answer(429, "Retry-After: 1\r\n"),
@@ -115,7 +132,9 @@ fn relay(mut client: TcpStream, api: &Api, shared: &Mutex<Shared>) -> io::Result
         .into_iter()
         .filter_map(|name| Some((name, header(name)?)))
         .collect();
-    let response = api.open(method, path, &passed, &body).map_err(io::Error::other)?;
+    let response = api
+        .open(method, path, &passed, &body)
+        .map_err(io::Error::other)?;
     if fault == Fault::None {
         answer(response.status().as_u16(), "")?;
         io::copy(&mut response.into_body().into_reader(), &mut client)?;

@@ -12,7 +12,11 @@ use std::{
     sync::LazyLock,
 };
 
-const CONDA_PACKAGES: [&str; 3] = ["kubernetes-server=1.34.3", "kubernetes-client=1.34.3", "etcd"];
+const CONDA_PACKAGES: [&str; 3] = [
+    "kubernetes-server=1.34.3",
+    "kubernetes-client=1.34.3",
+    "etcd",
+];
 const ENVTEST_RELEASE: &str = "https://github.com/kubernetes-sigs/controller-tools/releases/download/envtest-v1.34.1/envtest-v1.34.1";
 /// From envtest-releases.yaml in kubernetes-sigs/controller-tools.
 const ENVTEST_ARCHIVES: [(&str, &str, &str, &str); 4] = [
@@ -113,14 +117,24 @@ fn conda(prefix: &Path, packages: &[&str]) -> Result<(), Failure> {
 }
 
 fn envtest(prefix: &Path) -> Result<(), Failure> {
-    let archive = ENVTEST_ARCHIVES.iter().find(|(os, arch, ..)| (*os, *arch) == (OS, ARCH));
+    let archive = ENVTEST_ARCHIVES
+        .iter()
+        .find(|(os, arch, ..)| (*os, *arch) == (OS, ARCH));
     let (_, _, platform, sha512) =
         archive.ok_or("there is no envtest archive for this platform")?;
-    unpack_archive(&format!("{ENVTEST_RELEASE}-{platform}.tar.gz"), sha512, &prefix.join("bin"))
+    unpack_archive(
+        &format!("{ENVTEST_RELEASE}-{platform}.tar.gz"),
+        sha512,
+        &prefix.join("bin"),
+    )
 }
 
 fn hex_sha512(bytes: &[u8]) -> String {
-    digest(&SHA512, bytes).as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
+    digest(&SHA512, bytes)
+        .as_ref()
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 /// Puts the archive's files straight into `folder`, if its checksum is right.
@@ -154,12 +168,16 @@ mod tests {
 
     #[test]
     fn an_archive_is_unpacked_only_when_its_checksum_matches() {
-        let mut builder =
-            tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), Default::default()));
+        let mut builder = tar::Builder::new(flate2::write::GzEncoder::new(
+            Vec::new(),
+            Default::default(),
+        ));
         let (script, mut header) = (b"#!/bin/sh\necho ready\n", tar::Header::new_gnu());
         header.set_size(script.len() as u64);
         header.set_mode(0o755);
-        builder.append_data(&mut header, "controller-tools/envtest/etcd", &script[..]).unwrap();
+        builder
+            .append_data(&mut header, "controller-tools/envtest/etcd", &script[..])
+            .unwrap();
         let archive = builder.into_inner().unwrap().finish().unwrap();
         let checksum = hex_sha512(&archive);
 
@@ -180,7 +198,10 @@ mod tests {
 
         let scratch = crate::Scratch::default();
         let error = unpack_archive(&url, "00", &scratch.path("bin")).unwrap_err();
-        assert!(error.to_string().contains("checksum") && !scratch.path("bin").exists(), "{error}");
+        assert!(
+            error.to_string().contains("checksum") && !scratch.path("bin").exists(),
+            "{error}"
+        );
         unpack_archive(&url, &checksum, &scratch.path("bin")).unwrap();
         assert_eq!(
             crate::run(&mut Command::new(scratch.path("bin/etcd")), "").expect_success(),

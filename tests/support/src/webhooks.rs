@@ -4,7 +4,10 @@ use crate::{Api, documents, read, until};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 
-pub const KINDS: [&str; 2] = ["mutatingwebhookconfigurations", "validatingwebhookconfigurations"];
+pub const KINDS: [&str; 2] = [
+    "mutatingwebhookconfigurations",
+    "validatingwebhookconfigurations",
+];
 
 pub fn path(kind: &str, name: &str) -> String {
     format!("/apis/admissionregistration.k8s.io/v1/{kind}/{name}")
@@ -28,10 +31,18 @@ impl Registration<'_> {
     /// Creates each webhook configuration among `manifests`.
     pub fn create(&self, api: &Api, manifests: Vec<Value>) {
         for mut configuration in manifests {
-            let kind = configuration["kind"].as_str().unwrap_or_default().to_lowercase() + "s";
-            let Some(webhooks) = configuration["webhooks"].as_array_mut() else { continue };
+            let kind = configuration["kind"]
+                .as_str()
+                .unwrap_or_default()
+                .to_lowercase()
+                + "s";
+            let Some(webhooks) = configuration["webhooks"].as_array_mut() else {
+                continue;
+            };
             for webhook in webhooks {
-                let path = webhook["clientConfig"]["service"]["path"].as_str().unwrap_or_default();
+                let path = webhook["clientConfig"]["service"]["path"]
+                    .as_str()
+                    .unwrap_or_default();
                 let url = format!("https://127.0.0.1:{}{path}", self.port);
                 webhook["clientConfig"] =
                     json!({"url": url, "caBundle": self.ca.map(|ca| BASE64_STANDARD.encode(ca))});
@@ -41,7 +52,8 @@ impl Registration<'_> {
                 );
             }
             configuration["metadata"] = json!({"name": self.name});
-            api.post(path(&kind, "").trim_end_matches('/'), &configuration).expect_success();
+            api.post(path(&kind, "").trim_end_matches('/'), &configuration)
+                .expect_success();
         }
     }
 }
@@ -53,9 +65,13 @@ pub fn wait_until_active(api: &Api, namespace: &str) {
     );
     let mut probe = documents(&read("config/samples/cronjob.yaml")).remove(0);
     probe["metadata"]["name"] = "probe".into();
-    until("the mutating webhook", || api.post(&path, &probe).json()["spec"]["suspend"] == false);
+    until("the mutating webhook", || {
+        api.post(&path, &probe).json()["spec"]["suspend"] == false
+    });
     probe["spec"]["schedule"] = "never".into();
-    until("the validating webhook", || api.post(&path, &probe).code == 422);
+    until("the validating webhook", || {
+        api.post(&path, &probe).code == 422
+    });
 }
 
 /// The CAs that the first webhook of a configuration trusts.
@@ -66,7 +82,9 @@ pub fn bundle(api: &Api, kind: &str, name: &str) -> String {
 /// The text in a base64 field.
 pub fn decode(field: &Value) -> String {
     String::from_utf8_lossy(
-        &BASE64_STANDARD.decode(field.as_str().unwrap_or_default()).unwrap_or_default(),
+        &BASE64_STANDARD
+            .decode(field.as_str().unwrap_or_default())
+            .unwrap_or_default(),
     )
     .into_owned()
 }

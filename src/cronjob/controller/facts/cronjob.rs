@@ -57,7 +57,13 @@ struct StoredCronJob {
 }
 
 impl From<StoredCronJob> for CronJobFacts {
-    fn from(StoredCronJob { metadata, spec, status }: StoredCronJob) -> Self {
+    fn from(
+        StoredCronJob {
+            metadata,
+            spec,
+            status,
+        }: StoredCronJob,
+    ) -> Self {
         let (created, seen_at) = (metadata.creation_timestamp, Timestamp::now());
         let placement = Placement {
             namespace: &metadata.namespace,
@@ -77,14 +83,24 @@ impl From<StoredCronJob> for CronJobFacts {
                 .managed_fields
                 .iter()
                 .filter(|manager| manager.subresource.is_some() == of_status);
-            writes.filter_map(|manager| manager.time.as_ref()?.parse::<Timestamp>().ok()).max()
+            writes
+                .filter_map(|manager| manager.time.as_ref()?.parse::<Timestamp>().ok())
+                .max()
         };
         // An edit that the status has yet to reflect came after it, so an older stamp is not the edit's.
         let written_at = stamp(false);
-        let changed_at =
-            written_at.filter(|_| written_at > stamp(true)).unwrap_or(seen_at).min(seen_at);
-        let owner = Owner { name: &metadata.name, uid: &metadata.uid.0 };
-        let request = metadata.annotations.run_now.filter(|request| !request.is_empty());
+        let changed_at = written_at
+            .filter(|_| written_at > stamp(true))
+            .unwrap_or(seen_at)
+            .min(seen_at);
+        let owner = Owner {
+            name: &metadata.name,
+            uid: &metadata.uid.0,
+        };
+        let request = metadata
+            .annotations
+            .run_now
+            .filter(|request| !request.is_empty());
         Self {
             requested_job: request.map(|request| owner.manual_job(&request)),
             uid: metadata.uid,
@@ -107,10 +123,15 @@ impl Definition {
     pub fn read(json: &str, placement: Placement<'_>) -> Result<Self, String> {
         let spec: CronJobSpec = serde_json::from_str(json)
             .map_err(|_| describe(explain_type_error::<CronJobSpec>(json, "spec").as_slice()))?;
-        let schedules =
-            spec.schedule.iter().chain(spec.additional_schedules.iter()).map(String::as_str);
-        let exclusions =
-            spec.exclusions.iter().flat_map(|e| [&e.date, &e.from, &e.to, &e.schedule]);
+        let schedules = spec
+            .schedule
+            .iter()
+            .chain(spec.additional_schedules.iter())
+            .map(String::as_str);
+        let exclusions = spec
+            .exclusions
+            .iter()
+            .flat_map(|e| [&e.date, &e.from, &e.to, &e.schedule]);
         let limits: Vec<_> = [&spec.not_before, &spec.not_after]
             .into_iter()
             .chain(exclusions)
@@ -119,25 +140,42 @@ impl Definition {
         Ok(Self {
             slots: Slots::new(&spec, placement).map_err(|errors| describe(&errors)),
             schedule_hash: stable_digest(
-                [spec.time_zone.as_deref().unwrap_or("UTC")].into_iter().chain(schedules),
+                [spec.time_zone.as_deref().unwrap_or("UTC")]
+                    .into_iter()
+                    .chain(schedules),
             ),
-            limits_hash: limits.iter().any(|text| !text.is_empty()).then(|| stable_digest(limits)),
+            limits_hash: limits
+                .iter()
+                .any(|text| !text.is_empty())
+                .then(|| stable_digest(limits)),
             spec,
         })
     }
 }
 
 fn describe(errors: &[FieldError]) -> String {
-    errors.iter().take(5).map(ToString::to_string).collect::<Vec<_>>().join("; ")
+    errors
+        .iter()
+        .take(5)
+        .map(ToString::to_string)
+        .collect::<Vec<_>>()
+        .join("; ")
 }
 
 impl CronJobFacts {
     pub fn as_owner(&self) -> Owner<'_> {
-        Owner { name: &self.name, uid: &self.uid.0 }
+        Owner {
+            name: &self.name,
+            uid: &self.uid.0,
+        }
     }
 
     pub fn spec(&self) -> Option<&CronJobSpec> {
-        self.definition.as_ref().as_ref().ok().map(|definition| &definition.spec)
+        self.definition
+            .as_ref()
+            .as_ref()
+            .ok()
+            .map(|definition| &definition.spec)
     }
 
     /// Its slots, or why it has none.
@@ -147,7 +185,9 @@ impl CronJobFacts {
 
     /// The Job that `run-now` asks for, until the status says that it was made.
     pub fn pending_request(&self) -> Option<&String> {
-        self.requested_job.as_ref().filter(|job| !self.status.manual_jobs.contains(job))
+        self.requested_job
+            .as_ref()
+            .filter(|job| !self.status.manual_jobs.contains(job))
     }
 }
 
@@ -188,6 +228,11 @@ impl CronJobFacts {
         let read: Self =
             serde_json::from_str(&format!(r#"{{"metadata": {metadata}, "spec": {spec}}}"#))
                 .unwrap();
-        Self { changed_at: created, written_at: Some(created), seen_at: created, ..read }
+        Self {
+            changed_at: created,
+            written_at: Some(created),
+            seen_at: created,
+            ..read
+        }
     }
 }

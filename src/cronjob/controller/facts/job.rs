@@ -67,8 +67,10 @@ impl From<StoredJob> for JobFacts {
                 && owner.kind == CronJob::kind(&())
                 && group == CronJob::group(&())
         });
-        let annotated: Option<Timestamp> =
-            metadata.annotations.scheduled_at.and_then(|time| time.parse().ok());
+        let annotated: Option<Timestamp> = metadata
+            .annotations
+            .scheduled_at
+            .and_then(|time| time.parse().ok());
         // A copy of a Job keeps the annotation, so the name must agree.
         let is_named_for = |slot: &Timestamp| {
             owner
@@ -81,10 +83,17 @@ impl From<StoredJob> for JobFacts {
             .iter()
             .find(|c| c.status == "True" && matches!(&*c.r#type, "Complete" | "Failed"));
         let end = ending.map(|condition| {
-            let mut times = status.completion_time.iter().chain(&condition.last_transition_time);
-            let time =
-                times.find_map(|time| time.parse().ok()).unwrap_or(metadata.creation_timestamp);
-            End { succeeded: condition.r#type == "Complete", time }
+            let mut times = status
+                .completion_time
+                .iter()
+                .chain(&condition.last_transition_time);
+            let time = times
+                .find_map(|time| time.parse().ok())
+                .unwrap_or(metadata.creation_timestamp);
+            End {
+                succeeded: condition.r#type == "Complete",
+                time,
+            }
         });
         Self {
             trigger: match (slot, metadata.annotations.backfill) {

@@ -35,7 +35,11 @@ pub fn was_holding(status: &CronJobStatus) -> bool {
 
 /// The condition that says that the last attempt to create a Job failed.
 pub fn standing_refusal(status: &CronJobStatus) -> Option<&Condition> {
-    with_reason(status, DEGRADED, [CreateFailure::FAILED_CREATE, CreateFailure::NAME_CLASH])
+    with_reason(
+        status,
+        DEGRADED,
+        [CreateFailure::FAILED_CREATE, CreateFailure::NAME_CLASH],
+    )
 }
 
 pub fn derive(world: World<'_>, plan: &Plan) -> Vec<Condition> {
@@ -55,13 +59,18 @@ pub fn derive(world: World<'_>, plan: &Plan) -> Vec<Condition> {
         (Err(fault), _) => (INVALID_SPEC, fault.as_str()),
         _ if world.is_suspended() => (SUSPENDED, "spec.suspend is true"),
         (_, Some(message)) => (PAUSED, message.as_str()),
-        _ if plan.status.next_schedule_time.is_none() => {
-            ("NoFurtherSlots", "The bounds and exclusions leave no further slot")
-        }
+        _ if plan.status.next_schedule_time.is_none() => (
+            "NoFurtherSlots",
+            "The bounds and exclusions leave no further slot",
+        ),
         _ => ("Scheduled", "Jobs are created on schedule"),
     };
-    let available =
-        conditions.state(AVAILABLE, plan.status.next_schedule_time.is_some(), reason, message);
+    let available = conditions.state(
+        AVAILABLE,
+        plan.status.next_schedule_time.is_some(),
+        reason,
+        message,
+    );
 
     let active = plan.status.active.len();
     let reason = match (active, plan.status.held_slot) {
@@ -69,8 +78,12 @@ pub fn derive(world: World<'_>, plan: &Plan) -> Vec<Condition> {
         (_, None) => "JobsActive",
         (_, Some(_)) => "RunHeld",
     };
-    let progressing =
-        conditions.state("Progressing", active > 0, reason, &counted(active, "active Job"));
+    let progressing = conditions.state(
+        "Progressing",
+        active > 0,
+        reason,
+        &counted(active, "active Job"),
+    );
 
     let degraded = match trouble(world, plan, paused) {
         Some((reason, message)) => conditions.state(DEGRADED, true, reason, &message),
@@ -89,12 +102,22 @@ fn trouble<'a>(world: World<'a>, plan: &Plan, paused: Option<String>) -> Option<
     }
     // A refusal outlasts its slot, until a Job is created or the spec changes.
     let resolved = world.is_edited()
-        || plan.notices.iter().any(|notice| matches!(notice, Notice::Created { .. }));
+        || plan
+            .notices
+            .iter()
+            .any(|notice| matches!(notice, Notice::Created { .. }));
     if let Some(standing) = standing_refusal(&world.cronjob.status).filter(|_| !resolved) {
         return Some((&standing.reason, standing.message.clone()));
     }
-    let failed = plan.status.last_finished_job.as_ref().filter(|job| !job.succeeded);
-    paused
-        .map(|message| (PAUSED, message))
-        .or_else(|| Some(("JobFailed", format!("The last run, Job {}, failed", failed?.name))))
+    let failed = plan
+        .status
+        .last_finished_job
+        .as_ref()
+        .filter(|job| !job.succeeded);
+    paused.map(|message| (PAUSED, message)).or_else(|| {
+        Some((
+            "JobFailed",
+            format!("The last run, Job {}, failed", failed?.name),
+        ))
+    })
 }

@@ -26,7 +26,11 @@ impl Cursor {
         plan: &mut Plan,
     ) {
         if let Some(through) = slots.latest_in(self.time, time) {
-            plan.notices.push(Notice::Missed { after: self.time, through, cause });
+            plan.notices.push(Notice::Missed {
+                after: self.time,
+                through,
+                cause,
+            });
             self.time = through;
         }
     }
@@ -60,14 +64,20 @@ pub fn catch_up(world: World<'_>, plan: &mut Plan) -> Cursor {
         .last_schedule_time
         .or_else(|| tutorial_last_active(stored))
         .unwrap_or(world.cronjob.created);
-    let mut cursor =
-        Cursor { time: stored.settled_through.map_or(recorded, |settled| settled.max(recorded)) };
+    let mut cursor = Cursor {
+        time: stored
+            .settled_through
+            .map_or(recorded, |settled| settled.max(recorded)),
+    };
     pass_edit(world, &mut cursor, plan);
     // A backfill further ahead says nothing about the slots before it.
     let unrecorded =
         |slot: &Timestamp| cursor.time < *slot && Some(*slot) <= plan.status.last_schedule_time;
-    let mut started: Vec<_> =
-        world.all_jobs().filter_map(|job| job.slot).filter(unrecorded).collect();
+    let mut started: Vec<_> = world
+        .all_jobs()
+        .filter_map(|job| job.slot)
+        .filter(unrecorded)
+        .collect();
     started.sort_unstable();
     for slot in started {
         cursor.reach(slot, world, plan);
@@ -78,22 +88,35 @@ pub fn catch_up(world: World<'_>, plan: &mut Plan) -> Cursor {
 /// The tutorial's manager forgets `lastScheduleTime` with its last Job. Its conditions still show
 /// when it last acted.
 fn tutorial_last_active(status: &CronJobStatus) -> Option<Timestamp> {
-    let transitions = status.conditions.iter().map(|condition| condition.last_transition_time.0);
-    transitions.max().filter(|_| status.observed_generation.is_none())
+    let transitions = status
+        .conditions
+        .iter()
+        .map(|condition| condition.last_transition_time.0);
+    transitions
+        .max()
+        .filter(|_| status.observed_generation.is_none())
 }
 
 /// After an edit of the schedules or zone, only later slots count. An edit of the bounds or
 /// exclusions revives no past slot either, but it keeps a backlog.
 fn pass_edit(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
-    let Ok(definition) = world.cronjob.definition.as_ref() else { return };
-    let (stored, edited_at) = (&world.cronjob.status, whole_second(world.cronjob.changed_at));
+    let Ok(definition) = world.cronjob.definition.as_ref() else {
+        return;
+    };
+    let (stored, edited_at) = (
+        &world.cronjob.status,
+        whole_second(world.cronjob.changed_at),
+    );
     plan.status.schedule_hash = Some(definition.schedule_hash.clone());
     plan.status.limits_hash.clone_from(&definition.limits_hash);
     if stored.schedule_hash.is_none() {
         return;
     }
     let waiting = [stored.held_slot, stored.next_schedule_time];
-    let backlog = waiting.into_iter().flatten().any(|slot| cursor.time < slot && slot <= edited_at);
+    let backlog = waiting
+        .into_iter()
+        .flatten()
+        .any(|slot| cursor.time < slot && slot <= edited_at);
     let may_have_backlog = backlog
         || conditions::was_holding(stored)
         || conditions::standing_refusal(stored).is_some();

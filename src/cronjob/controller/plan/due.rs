@@ -19,13 +19,22 @@ const RECHECK_SECONDS: i64 = 24 * 3600;
 
 impl World<'_> {
     pub(super) fn missed_run_policy(self) -> MissedRunPolicy {
-        self.cronjob.spec().and_then(|spec| spec.missed_run_policy).unwrap_or_default()
+        self.cronjob
+            .spec()
+            .and_then(|spec| spec.missed_run_policy)
+            .unwrap_or_default()
     }
 
     fn deadline(self) -> Option<i64> {
         let implied =
             (self.missed_run_policy() == MissedRunPolicy::Skip).then_some(SKIP_DEADLINE_SECONDS);
-        Some(self.cronjob.spec()?.starting_deadline_seconds.or(implied)?.max(0))
+        Some(
+            self.cronjob
+                .spec()?
+                .starting_deadline_seconds
+                .or(implied)?
+                .max(0),
+        )
     }
 
     /// Slots through this time are due.
@@ -40,17 +49,23 @@ impl World<'_> {
 
     /// The waiting slot whose turn it is.
     fn first_in_line(self, slots: &Slots, after: Timestamp) -> Option<Timestamp> {
-        let (after, due) =
-            (after.max(self.expired_through(slots).unwrap_or(after)), self.due_through(slots));
+        let (after, due) = (
+            after.max(self.expired_through(slots).unwrap_or(after)),
+            self.due_through(slots),
+        );
         let kept = match self.missed_run_policy() {
-            MissedRunPolicy::All => {
-                self.cronjob.spec()?.max_catch_up_runs.unwrap_or(DEFAULT_CATCH_UP_RUNS)
-            }
+            MissedRunPolicy::All => self
+                .cronjob
+                .spec()?
+                .max_catch_up_runs
+                .unwrap_or(DEFAULT_CATCH_UP_RUNS),
             MissedRunPolicy::Latest | MissedRunPolicy::Skip => 1,
         };
         let kept = kept.clamp(1, MAX_CATCH_UP_RUNS).unsigned_abs() as usize;
         if slots.count(after, due, kept + 1) <= kept {
-            return slots.first_in(after, due).or_else(|| slots.latest_in(after, due));
+            return slots
+                .first_in(after, due)
+                .or_else(|| slots.latest_in(after, due));
         }
         let newest_first = std::iter::successors(slots.latest_in(after, due), |slot| {
             slots.latest_in(after, shift(*slot, -1))
@@ -61,9 +76,14 @@ impl World<'_> {
 
 pub fn schedule(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
     (plan.status.next_schedule_time, plan.status.held_slot) = (None, None);
-    let Ok(slots) = world.cronjob.slots() else { return };
-    let backfilled: BTreeSet<_> =
-        world.all_jobs().filter_map(|job| job.slot).filter(|slot| *slot > cursor.time).collect();
+    let Ok(slots) = world.cronjob.slots() else {
+        return;
+    };
+    let backfilled: BTreeSet<_> = world
+        .all_jobs()
+        .filter_map(|job| job.slot)
+        .filter(|slot| *slot > cursor.time)
+        .collect();
     // Even while slots are held, as the Job may be gone by the time that they are let go.
     while let Some(slot) = backfilled
         .last()
@@ -78,8 +98,17 @@ pub fn schedule(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
     if world.missed_run_policy() == MissedRunPolicy::Skip
         && conditions::was_holding(&world.cronjob.status)
     {
-        let resumed = if world.is_edited() { world.cronjob.changed_at } else { world.now };
-        cursor.miss_through(shift(resumed, -slots.jitter), MissCause::Skipped, slots, plan);
+        let resumed = if world.is_edited() {
+            world.cronjob.changed_at
+        } else {
+            world.now
+        };
+        cursor.miss_through(
+            shift(resumed, -slots.jitter),
+            MissCause::Skipped,
+            slots,
+            plan,
+        );
     }
     let mut waiting = world.first_in_line(slots, cursor.time);
     while let Some(slot) = waiting.filter(|slot| backfilled.contains(slot)) {
@@ -95,8 +124,9 @@ pub fn schedule(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
 
     let next = slots.next_after(cursor.time.max(world.due_through(slots)));
     plan.status.next_schedule_time = next;
-    let next_start =
-        next.map_or(shift(world.now, RECHECK_SECONDS), |slot| shift(slot, slots.jitter));
+    let next_start = next.map_or(shift(world.now, RECHECK_SECONDS), |slot| {
+        shift(slot, slots.jitter)
+    });
     let expiry = waiting
         .filter(|slot| *slot > cursor.time)
         .zip(world.deadline())
@@ -118,7 +148,9 @@ fn start_or_hold(
         plan.status.held_slot = start.record_first.then_some(slot);
         return;
     };
-    let newest = slots.latest_in(cursor.time, world.due_through(slots)).unwrap_or(slot);
+    let newest = slots
+        .latest_in(cursor.time, world.due_through(slots))
+        .unwrap_or(slot);
     if world.missed_run_policy() == MissedRunPolicy::Skip {
         cursor.miss_through(newest, MissCause::Skipped, slots, plan);
     } else {
@@ -126,7 +158,10 @@ fn start_or_hold(
         if plan.status.held_slot <= world.cronjob.status.held_slot {
             return;
         }
-        plan.notices.push(Notice::Held { job: run(newest).name, behind: blocker.name.clone() });
+        plan.notices.push(Notice::Held {
+            job: run(newest).name,
+            behind: blocker.name.clone(),
+        });
     }
     plan.blockers = world.active_jobs().cloned().collect();
 }

@@ -59,8 +59,14 @@ pub struct Start {
 }
 
 pub fn plan(world: World<'_>) -> Plan {
-    let world = World { now: whole_second(world.now), ..world };
-    let mut plan = Plan { status: world.cronjob.status.clone(), ..Plan::default() };
+    let world = World {
+        now: whole_second(world.now),
+        ..world
+    };
+    let mut plan = Plan {
+        status: world.cronjob.status.clone(),
+        ..Plan::default()
+    };
     plan.status.observed_generation = Some(world.cronjob.generation);
     history::record_starts(world, &mut plan);
     history::record_ends(world, &mut plan);
@@ -68,20 +74,28 @@ pub fn plan(world: World<'_>) -> Plan {
     start_requested_run(world, &mut plan);
     due::schedule(world, &mut cursor, &mut plan);
     cursor.store(world, &mut plan.status);
-    plan.notices.extend(world.refusal.cloned().map(Notice::FailedCreate));
+    plan.notices
+        .extend(world.refusal.cloned().map(Notice::FailedCreate));
     plan.status.conditions = conditions::derive(world, &plan);
     plan.prune = history::surplus(world, cursor.time);
     plan
 }
 
 fn start_requested_run(world: World<'_>, plan: &mut Plan) {
-    let requested = world.cronjob.requested_job.as_ref().filter(|_| world.cronjob.spec().is_some());
-    let Some(job) = requested.filter(|job| !plan.status.manual_jobs.contains(job)) else { return };
+    let requested = world
+        .cronjob
+        .requested_job
+        .as_ref()
+        .filter(|_| world.cronjob.spec().is_some());
+    let Some(job) = requested.filter(|job| !plan.status.manual_jobs.contains(job)) else {
+        return;
+    };
     match world.blocker() {
         // The status has no record of this hold; the Event's name keeps it from repeating.
-        Some(blocker) => {
-            plan.notices.push(Notice::Held { job: job.clone(), behind: blocker.name.clone() })
-        }
+        Some(blocker) => plan.notices.push(Notice::Held {
+            job: job.clone(),
+            behind: blocker.name.clone(),
+        }),
         None => {
             plan.start = Some(world.start(Run {
                 name: job.clone(),
@@ -98,7 +112,10 @@ impl<'a> World<'a> {
     }
 
     fn live_jobs(self) -> impl Iterator<Item = &'a Arc<JobFacts>> {
-        self.jobs.iter().filter(|(_, presence)| *presence == Presence::Live).map(|(job, _)| job)
+        self.jobs
+            .iter()
+            .filter(|(_, presence)| *presence == Presence::Live)
+            .map(|(job, _)| job)
     }
 
     fn active_jobs(self) -> impl Iterator<Item = &'a Arc<JobFacts>> {
@@ -122,16 +139,25 @@ impl<'a> World<'a> {
     fn start(self, run: Run) -> Start {
         let replace = self.concurrency_policy() == ConcurrencyPolicy::Replace;
         let replaces: Vec<_> = self.active_jobs().filter(|_| replace).cloned().collect();
-        Start { run, record_first: replaces.iter().any(|job| self.is_unrecorded(job)), replaces }
+        Start {
+            run,
+            record_first: replaces.iter().any(|job| self.is_unrecorded(job)),
+            replaces,
+        }
     }
 
     fn is_suspended(self) -> bool {
-        self.cronjob.spec().is_some_and(|spec| spec.suspend == Some(true))
+        self.cronjob
+            .spec()
+            .is_some_and(|spec| spec.suspend == Some(true))
     }
 
     /// Whether `status` counts enough failures to pause.
     fn is_paused(self, status: &CronJobStatus) -> bool {
-        let limit = self.cronjob.spec().and_then(|spec| spec.pause_after_failures);
+        let limit = self
+            .cronjob
+            .spec()
+            .and_then(|spec| spec.pause_after_failures);
         limit
             .zip(status.consecutive_failures)
             .is_some_and(|(limit, failures)| failures >= limit.max(1))

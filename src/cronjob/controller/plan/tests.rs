@@ -15,13 +15,19 @@ struct Case {
 impl Case {
     /// Runs every minute, unless `spec` says otherwise.
     fn new(spec: Value) -> Self {
-        let mut case = Self { cronjob: Self::facts(spec), jobs: Vec::new() };
+        let mut case = Self {
+            cronjob: Self::facts(spec),
+            jobs: Vec::new(),
+        };
         case.settle(0);
         case
     }
 
     fn facts(mut spec: Value) -> CronJobFacts {
-        spec.as_object_mut().unwrap().entry("schedule").or_insert(json!("* * * * *"));
+        spec.as_object_mut()
+            .unwrap()
+            .entry("schedule")
+            .or_insert(json!("* * * * *"));
         CronJobFacts::example(at(0), &spec.to_string())
     }
 
@@ -44,8 +50,12 @@ impl Case {
     fn add(&mut self, run: &Run, second: i64) {
         let slot = (run.trigger != Trigger::Manual).then_some(run.scheduled_at);
         self.jobs.push((
-            JobFacts { slot, trigger: run.trigger, ..JobFacts::example(&run.name, at(second)) }
-                .into(),
+            JobFacts {
+                slot,
+                trigger: run.trigger,
+                ..JobFacts::example(&run.name, at(second))
+            }
+            .into(),
             Presence::Live,
         ));
     }
@@ -68,7 +78,10 @@ impl Case {
 
     fn finish(&mut self, second: i64, succeeded: bool) {
         for (job, _) in self.jobs.iter_mut().filter(|(job, _)| job.end.is_none()) {
-            Arc::make_mut(job).end = Some(End { succeeded, time: at(second) });
+            Arc::make_mut(job).end = Some(End {
+                succeeded,
+                time: at(second),
+            });
         }
     }
 }
@@ -88,9 +101,21 @@ fn after_an_outage_each_policy_runs_its_slots_and_accounts_for_the_rest() {
     use MissCause::*;
     for (spec, runs, misses) in [
         (json!({}), vec![300], vec![(240, Superseded)]),
-        (json!({"startingDeadlineSeconds": 30}), vec![300], vec![(240, Deadline)]),
-        (json!({"startingDeadlineSeconds": 29}), vec![], vec![(300, Deadline)]),
-        (json!({"startingDeadlineSeconds": i64::MAX}), vec![300], vec![(240, Superseded)]),
+        (
+            json!({"startingDeadlineSeconds": 30}),
+            vec![300],
+            vec![(240, Deadline)],
+        ),
+        (
+            json!({"startingDeadlineSeconds": 29}),
+            vec![],
+            vec![(300, Deadline)],
+        ),
+        (
+            json!({"startingDeadlineSeconds": i64::MAX}),
+            vec![300],
+            vec![(240, Superseded)],
+        ),
         (json!({"missedRunPolicy": "All"}), vec![60], vec![]),
         (
             json!({"missedRunPolicy": "All", "concurrencyPolicy": "Allow"}),
@@ -107,7 +132,11 @@ fn after_an_outage_each_policy_runs_its_slots_and_accounts_for_the_rest() {
             vec![],
             vec![(240, Deadline)],
         ),
-        (json!({"notAfter": at(120)}), vec![120], vec![(60, Superseded)]),
+        (
+            json!({"notAfter": at(120)}),
+            vec![120],
+            vec![(60, Superseded)],
+        ),
         (json!({"suspend": true}), vec![], vec![]),
     ] {
         let (started, notices) = Case::new(spec.clone()).settle(330);
@@ -117,7 +146,11 @@ fn after_an_outage_each_policy_runs_its_slots_and_accounts_for_the_rest() {
 
 #[test]
 fn slots_held_by_suspension_run_on_resuming_unless_the_policy_is_skip() {
-    for (policy, runs) in [("Latest", vec![120]), ("All", vec![60, 120]), ("Skip", vec![])] {
+    for (policy, runs) in [
+        ("Latest", vec![120]),
+        ("All", vec![60, 120]),
+        ("Skip", vec![]),
+    ] {
         let spec = |suspend| json!({"missedRunPolicy": policy, "concurrencyPolicy": "Allow", "suspend": suspend});
         let mut case = Case::new(spec(true));
         case.edit(125, spec(false));
@@ -133,8 +166,12 @@ fn the_deadline_counts_from_the_jittered_time_and_the_slot_stays_put() {
     );
     let start = 3600 + case.cronjob.slots().unwrap().jitter;
     assert_eq!(case.plan(0).wake, Some(at(start)));
-    for (second, runs) in [(start - 1, false), (start, true), (start + 5, true), (start + 6, false)]
-    {
+    for (second, runs) in [
+        (start - 1, false),
+        (start, true),
+        (start + 5, true),
+        (start + 6, false),
+    ] {
         assert_eq!(
             case.plan(second).start.map(|start| start.run),
             runs.then(|| Run::scheduled("c", at(3600)))
@@ -159,7 +196,10 @@ fn lifting_an_exclusion_revives_no_past_slot_and_adding_one_keeps_the_queue() {
 
     let mut case = Case::new(json!({"missedRunPolicy": "All"}));
     assert_eq!(case.settle(200).0, [60]);
-    case.edit(205, json!({"missedRunPolicy": "All", "exclusions": [{"date": "2030-01-01"}]}));
+    case.edit(
+        205,
+        json!({"missedRunPolicy": "All", "exclusions": [{"date": "2030-01-01"}]}),
+    );
     case.finish(210, true);
     assert_eq!(case.settle(210).0, [120]);
 }
@@ -193,7 +233,13 @@ fn a_backfilled_slot_is_not_run_again_and_drops_nothing_from_a_queue() {
     let mut case = Case::new(
         json!({"missedRunPolicy": "All", "concurrencyPolicy": "Allow", "successfulJobsHistoryLimit": 0}),
     );
-    case.add(&Run { trigger: Trigger::Backfill, ..Run::scheduled("c", at(120)) }, 185);
+    case.add(
+        &Run {
+            trigger: Trigger::Backfill,
+            ..Run::scheduled("c", at(120))
+        },
+        185,
+    );
     case.finish(186, true);
     let (started, notices) = case.settle(190);
     assert_eq!((started, missed(&notices)), (vec![60, 180], vec![]));
@@ -202,7 +248,11 @@ fn a_backfilled_slot_is_not_run_again_and_drops_nothing_from_a_queue() {
 #[test]
 fn a_refusal_degrades_until_a_job_is_created() {
     let mut case = Case::new(json!({"startingDeadlineSeconds": 10}));
-    let refusal = CreateFailure { job: "c-1".into(), clash: false, message: "quota".into() };
+    let refusal = CreateFailure {
+        job: "c-1".into(),
+        clash: false,
+        message: "quota".into(),
+    };
     let world = World {
         cronjob: &case.cronjob,
         jobs: &[],
@@ -238,7 +288,13 @@ fn a_run_now_value_that_comes_back_does_not_run_again() {
 fn a_slot_backfilled_during_a_suspension_is_remembered_without_its_job() {
     let spec = |suspend| json!({"missedRunPolicy": "All", "concurrencyPolicy": "Allow", "suspend": suspend});
     let mut case = Case::new(spec(true));
-    case.add(&Run { trigger: Trigger::Backfill, ..Run::scheduled("c", at(60)) }, 130);
+    case.add(
+        &Run {
+            trigger: Trigger::Backfill,
+            ..Run::scheduled("c", at(60))
+        },
+        130,
+    );
     case.settle(130);
     case.jobs.clear();
     case.edit(140, spec(false));

@@ -27,9 +27,16 @@ impl<'a> Leader<'a> {
         let mut model = self.0.effects.borrow_mut();
         model.job_events.clear();
         model.cronjob_events.clear();
-        self.0.cronjobs.lock().observe(Event::InitApply(model.cronjob.clone()), None);
+        self.0
+            .cronjobs
+            .lock()
+            .observe(Event::InitApply(model.cronjob.clone()), None);
         let listed = model.jobs.values().cloned().map(Event::InitApply);
-        for event in [Event::Init].into_iter().chain(listed).chain([Event::InitDone]) {
+        for event in [Event::Init]
+            .into_iter()
+            .chain(listed)
+            .chain([Event::InitDone])
+        {
             self.0.jobs.lock().observe(event, None);
         }
     }
@@ -47,7 +54,10 @@ impl<'a> Leader<'a> {
 
     fn reconcile(&self, lane: Lane) {
         let uid = self.0.effects.borrow().cronjob.uid.clone();
-        self.0.reconcile(uid, lane).now_or_never().expect("the model never waits");
+        self.0
+            .reconcile(uid, lane)
+            .now_or_never()
+            .expect("the model never waits");
     }
 }
 
@@ -103,9 +113,14 @@ fn every_slot_gets_one_job_or_a_reason_in_thousands_of_histories() {
         );
         (model.created.len(), model.missed.len())
     };
-    let (created, missed) =
-        (0..3000).into_par_iter().map(tally).reduce(|| (0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
-    assert!(created > 10_000 && missed > 3000, "the histories did too little: {created}, {missed}");
+    let (created, missed) = (0..3000)
+        .into_par_iter()
+        .map(tally)
+        .reduce(|| (0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
+    assert!(
+        created > 10_000 && missed > 3000,
+        "the histories did too little: {created}, {missed}"
+    );
 }
 
 #[test]
@@ -117,7 +132,10 @@ fn planted_bugs_are_caught() {
         (Bug::TrustLostReplies, "only Allow overlaps runs"),
     ] {
         let caught = |seed| {
-            play(seed, Some(bug)).violations.iter().any(|violation| violation.contains(broken))
+            play(seed, Some(bug))
+                .violations
+                .iter()
+                .any(|violation| violation.contains(broken))
         };
         assert!((0..3000).any(caught), "{bug:?} went unnoticed");
     }

@@ -60,8 +60,12 @@ pub struct Model {
 }
 
 fn define(spec: &Spec) -> std::sync::Arc<Result<Definition, String>> {
-    let placement =
-        Placement { namespace: "ns", name: "c", created: at(START), rule: ClockRule::OncePerDay };
+    let placement = Placement {
+        namespace: "ns",
+        name: "c",
+        created: at(START),
+        rule: ClockRule::OncePerDay,
+    };
     Definition::read(&spec.to_json().to_string(), placement).into()
 }
 
@@ -99,7 +103,8 @@ impl Model {
 
     pub fn require(&mut self, holds: bool, promise: &str) {
         if !holds {
-            self.violations.push(format!("at +{}: {promise}", self.now - START));
+            self.violations
+                .push(format!("at +{}: {promise}", self.now - START));
         }
     }
 
@@ -115,19 +120,27 @@ impl Model {
     fn change_cronjob(&mut self, change: impl FnOnce(&mut CronJobFacts)) {
         change(&mut self.cronjob);
         self.cronjob.version = self.next_version();
-        self.cronjob_events.push_back(Event::Apply(self.cronjob.clone()));
+        self.cronjob_events
+            .push_back(Event::Apply(self.cronjob.clone()));
     }
 
     fn edit(&mut self, change: impl FnOnce(&mut Spec)) {
         let mut spec = self.spec().clone();
         change(&mut spec);
-        self.note(format!("edit to every={} suspend={}", spec.every, spec.suspend));
+        self.note(format!(
+            "edit to every={} suspend={}",
+            spec.every, spec.suspend
+        ));
         let (definition, now) = (define(&spec), at(self.now));
         self.specs.push((spec, self.now, self.latest));
         self.change_cronjob(|cronjob| {
             cronjob.generation += 1;
-            (cronjob.definition, cronjob.changed_at, cronjob.written_at, cronjob.seen_at) =
-                (definition, now, Some(now), now);
+            (
+                cronjob.definition,
+                cronjob.changed_at,
+                cronjob.written_at,
+                cronjob.seen_at,
+            ) = (definition, now, Some(now), now);
         });
     }
 
@@ -146,14 +159,20 @@ impl Model {
         if let Some(job) = self.jobs.remove(name) {
             self.note(format!("delete {name}"));
             let version = self.next_version();
-            self.job_events.push_back(Event::Delete(JobFacts { version, ..job }));
+            self.job_events
+                .push_back(Event::Delete(JobFacts { version, ..job }));
         }
     }
 
     fn finish_a_job(&mut self, succeeded: bool) -> bool {
         let active = self.jobs.values().find(|job| job.end.is_none()).cloned();
-        let end = Some(End { succeeded, time: at(self.now) });
-        active.map(|job| self.store_job(JobFacts { end, ..job })).is_some()
+        let end = Some(End {
+            succeeded,
+            time: at(self.now),
+        });
+        active
+            .map(|job| self.store_job(JobFacts { end, ..job }))
+            .is_some()
     }
 
     fn is_recorded(&self, job: &JobFacts) -> bool {
@@ -194,8 +213,12 @@ impl Model {
 
     /// Finishes a Job, or lifts a pause. Returns false if there was nothing to do.
     pub fn let_work_go_on(&mut self) -> bool {
-        let paused =
-            self.cronjob.status.conditions.iter().any(|condition| condition.reason == "Paused");
+        let paused = self
+            .cronjob
+            .status
+            .conditions
+            .iter()
+            .any(|condition| condition.reason == "Paused");
         if paused {
             self.edit(|_| {});
         }
@@ -211,10 +234,15 @@ impl Model {
             // After a step of the clock, a later edit may carry an earlier time.
             let later_edits = epochs[index + 1..].iter().map(|(_, written, _)| *written);
             let end = later_edits.min().unwrap_or(due_through);
-            for slot in (begins + 1..=end).filter(|second| spec.has_slot(*second)).map(at) {
+            for slot in (begins + 1..=end)
+                .filter(|second| spec.has_slot(*second))
+                .map(at)
+            {
                 let has_job = self.created.contains(&Run::scheduled("c", slot).name);
-                let has_reason =
-                    self.missed.iter().any(|(after, through)| *after < slot && slot <= *through);
+                let has_reason = self
+                    .missed
+                    .iter()
+                    .any(|(after, through)| *after < slot && slot <= *through);
                 self.require(
                     has_job || has_reason,
                     &format!(
@@ -229,8 +257,14 @@ impl Model {
             requested.is_none_or(|job| self.created.contains(job)),
             "the last run-now request runs",
         );
-        self.require(self.jobs.len() <= 2 * self.spec().history, "history is pruned");
-        self.require(self.cronjob.status.active.is_empty(), "no Job stays active in the status");
+        self.require(
+            self.jobs.len() <= 2 * self.spec().history,
+            "history is pruned",
+        );
+        self.require(
+            self.cronjob.status.active.is_empty(),
+            "no Job stays active in the status",
+        );
         self.require(
             self.cronjob.status.last_schedule_time == self.last_slot,
             "lastScheduleTime is the last slot that ran",
@@ -243,7 +277,11 @@ impl Model {
         effect: impl FnOnce(&mut Self) -> Result<T, ApiError>,
     ) -> Result<T, ApiError> {
         let lost = || Err(ApiError::Transport("lost".into()));
-        let fault = if self.faulty { self.rng.u8(..30) } else { u8::MAX };
+        let fault = if self.faulty {
+            self.rng.u8(..30)
+        } else {
+            u8::MAX
+        };
         self.crashed |= fault == 0;
         match fault {
             _ if self.crashed => return lost(),
@@ -252,7 +290,11 @@ impl Model {
             _ => {}
         }
         let result = effect(self);
-        if fault == 4 || fault == 5 { lost() } else { result }
+        if fault == 4 || fault == 5 {
+            lost()
+        } else {
+            result
+        }
     }
 
     fn create(&mut self, cronjob: &CronJobFacts, run: &Run) -> Result<JobFacts, ApiError> {
@@ -260,7 +302,11 @@ impl Model {
             return Err(refused(409));
         }
         self.writes += 1;
-        self.note(format!("create {} for +{}", run.name, run.scheduled_at.as_second() - START));
+        self.note(format!(
+            "create {} for +{}",
+            run.name,
+            run.scheduled_at.as_second() - START
+        ));
         let spec = self.specs[cronjob.generation as usize - 1].0.clone();
         let is_new = self.created.insert(run.name.clone());
         self.require(is_new, "no run starts twice");
@@ -272,7 +318,10 @@ impl Model {
         if let Some(slot) = slot {
             let jitter = cronjob.slots().unwrap().jitter;
             let lateness = self.now - slot.as_second() - jitter;
-            self.require(spec.has_slot(slot.as_second()) && !spec.suspend, "only slots run");
+            self.require(
+                spec.has_slot(slot.as_second()) && !spec.suspend,
+                "only slots run",
+            );
             self.require(
                 jitter < spec.jitter.unwrap_or(1)
                     && (0..=spec.lateness_allowed()).contains(&lateness),
@@ -334,13 +383,21 @@ impl Effects for &RefCell<Model> {
 
     async fn get_job(&self, _: &str, name: &str) -> Result<Option<JobFacts>, ApiError> {
         self.borrow_mut().call(|model| {
-            Ok(model.jobs.get(name).filter(|_| model.bug != Some(Bug::TrustLostReplies)).cloned())
+            Ok(model
+                .jobs
+                .get(name)
+                .filter(|_| model.bug != Some(Bug::TrustLostReplies))
+                .cloned())
         })
     }
 
     async fn try_job(&self, _: &CronJobFacts, run: &Run) -> Result<(), ApiError> {
         self.borrow_mut().call(|model| {
-            if model.jobs.contains_key(&run.name) { Err(refused(409)) } else { Ok(()) }
+            if model.jobs.contains_key(&run.name) {
+                Err(refused(409))
+            } else {
+                Ok(())
+            }
         })
     }
 
@@ -378,6 +435,7 @@ impl Effects for &RefCell<Model> {
         cronjob: &CronJobFacts,
         status: &CronJobStatus,
     ) -> Result<StatusWrite<CronJobFacts>, ApiError> {
-        self.borrow_mut().call(|model| model.write_status(cronjob.version, status.clone()))
+        self.borrow_mut()
+            .call(|model| model.write_status(cronjob.version, status.clone()))
     }
 }

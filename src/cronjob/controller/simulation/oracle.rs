@@ -31,8 +31,12 @@ impl Spec {
     pub fn random(rng: &mut fastrand::Rng) -> Self {
         let mut sometimes =
             |range: std::ops::Range<i64>| (rng.u8(..3) == 0).then(|| rng.i64(range));
-        let (deadline, jitter, catch_up, pause_after) =
-            (sometimes(0..90), sometimes(1..100), sometimes(1..5), sometimes(1..3));
+        let (deadline, jitter, catch_up, pause_after) = (
+            sometimes(0..90),
+            sometimes(1..100),
+            sometimes(1..5),
+            sometimes(1..3),
+        );
         let excluded = sometimes(0..500).map(|from| (START + from, START + from + 200));
         let bounds = sometimes(0..200).map(|from| (START + from, START + from + 1500));
         let missed = rng.choice(["Latest", "All", "Skip"]).unwrap();
@@ -59,8 +63,12 @@ impl Spec {
     }
 
     pub fn to_json(&self) -> Value {
-        let period = self.excluded.map(|(from, to)| json!({"from": at(from), "to": at(to)}));
-        let minutes = self.excludes_fifth_minutes.then(|| json!({"schedule": "*/5 * * * *"}));
+        let period = self
+            .excluded
+            .map(|(from, to)| json!({"from": at(from), "to": at(to)}));
+        let minutes = self
+            .excludes_fifth_minutes
+            .then(|| json!({"schedule": "*/5 * * * *"}));
         json!({
             "schedule": format!("@every {}s", self.every),
             "additionalSchedules": self.on_even_minutes.then_some(["*/2 * * * *"]),
@@ -89,6 +97,7 @@ impl Spec {
     }
 
     pub fn lateness_allowed(&self) -> i64 {
-        self.deadline.unwrap_or(if self.missed == "Skip" { 60 } else { i64::MAX })
+        self.deadline
+            .unwrap_or(if self.missed == "Skip" { 60 } else { i64::MAX })
     }
 }
