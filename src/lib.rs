@@ -27,7 +27,17 @@
 
 #![cfg_attr(
     not(test),
-    warn(clippy::unwrap_used, clippy::expect_used, clippy::panic)
+    warn(
+        clippy::unwrap_used,
+        clippy::expect_used,
+        clippy::panic,
+        clippy::disallowed_methods,
+        clippy::manual_let_else,
+        clippy::match_bool,
+        clippy::precedence_bits,
+        clippy::semicolon_if_nothing_returned,
+        clippy::too_many_lines
+    )
 )]
 
 // Each group imports only from the groups below it; a test holds it to that.
