@@ -87,7 +87,10 @@ pub mod fuzz {
         ) else {
             return;
         };
-        let now = schedule::shift(jiff::Timestamp::UNIX_EPOCH, i64::from(second / 2));
+        let now = schedule::shift(
+            jiff::Timestamp::UNIX_EPOCH,
+            jiff::SignedDuration::from_secs(i64::from(second / 2)),
+        );
         let frame = schedule::Frame {
             zone,
             anchor: now,

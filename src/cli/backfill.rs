@@ -19,7 +19,7 @@ use crate::{
         },
     },
     operator::StopSignal,
-    schedule::shift,
+    schedule::{second_before, shift},
     text::counted,
 };
 use anyhow::{Context, anyhow, ensure};
@@ -127,7 +127,7 @@ impl Backfill {
             .slots()
             .map_err(|fault| anyhow!("CronJob {} cannot be scheduled: {fault}", self.name))?;
         let slots: Vec<_> = slots
-            .between(shift(self.from, -1), self.to)
+            .between(second_before(self.from), self.to)
             .filter(|slot| *slot >= self.from)
             .take(MOST_SLOTS + 1)
             .collect();
@@ -279,11 +279,13 @@ impl Backfill {
 }
 
 fn is_about_to_start(cronjob: &CronJobFacts) -> bool {
-    let jitter = cronjob.slots().map_or(0, |slots| slots.jitter);
+    let jitter = cronjob
+        .slots()
+        .map_or(jiff::SignedDuration::ZERO, |slots| slots.jitter());
     let imminent = cronjob
         .status
         .next_schedule_time
-        .is_some_and(|slot| shift(slot, jitter - 1) <= Timestamp::now());
+        .is_some_and(|slot| second_before(shift(slot, jitter)) <= Timestamp::now());
     imminent || cronjob.status.held_slot.is_some() || cronjob.pending_request().is_some()
 }
 

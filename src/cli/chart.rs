@@ -131,7 +131,10 @@ impl Layout {
         let mut axis = String::new();
         for minute in 0..MINUTES {
             let (time, column) = (
-                zone.to_datetime(shift(day.from, minute as i64 * 60)),
+                zone.to_datetime(shift(
+                    day.from,
+                    jiff::SignedDuration::from_mins(minute as i64),
+                )),
                 minute / self.scale,
             );
             let has_room =

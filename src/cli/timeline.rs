@@ -45,7 +45,10 @@ impl Timeline {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let zone = schedule::zone(Some(&self.time_zone)).context("--time-zone")?;
         let from = self.from.unwrap_or_else(Timestamp::now);
-        let from = shift(from, -from.as_second().rem_euclid(60));
+        let from = shift(
+            from,
+            jiff::SignedDuration::from_secs(-from.as_second().rem_euclid(60)),
+        );
         let totals = Mutex::new(vec![0; MINUTES]);
         let mut cron_jobs =
             self.source
@@ -63,7 +66,7 @@ impl Timeline {
         let minutes = (0..)
             .zip(&starts_per_minute)
             .map(|(minute, &starts)| Minute {
-                time: shift(from, minute * 60),
+                time: shift(from, jiff::SignedDuration::from_secs(minute * 60)),
                 starts,
             });
         let mut busiest: Vec<_> = minutes.filter(|minute| minute.starts > 0).collect();
@@ -71,7 +74,7 @@ impl Timeline {
         busiest.truncate(BUSIEST_LISTED);
         let day = Day {
             from,
-            to: shift(from, 24 * 3600),
+            to: shift(from, jiff::SignedDuration::from_secs(24 * 3600)),
             cron_jobs,
             starts_per_minute,
             busiest,
@@ -87,12 +90,13 @@ fn row(flavour: Flavour, mut object: Value, from: Timestamp) -> (Row, Vec<usize>
     let slots = slots(flavour, &mut object, from);
     let (mut counts, mut first_start) = (vec![0; MINUTES], None);
     if let Ok(slots) = &slots {
-        let before = shift(from, -1 - slots.jitter);
-        let end_of = |minutes: usize| shift(before, minutes as i64 * 60);
+        let before = schedule::second_before(shift(from, -slots.jitter()));
+        let end_of =
+            |minutes: usize| shift(before, jiff::SignedDuration::from_secs(minutes as i64 * 60));
         first_start = slots
             .first_in(before, end_of(MINUTES))
-            .map(|slot| shift(slot, slots.jitter));
-        if slots.period().is_some_and(|period| period < 60) {
+            .map(|slot| shift(slot, slots.jitter()));
+        if slots.period().is_some_and(|period| period.as_secs() < 60) {
             counts.iter_mut().enumerate().for_each(|(minute, count)| {
                 *count = slots.count(end_of(minute), end_of(minute + 1), usize::MAX)
             });

@@ -1,6 +1,6 @@
 //! Maps civil times onto a zone whose clocks change.
 
-use super::{Calendar, Frame, field::Field, shift};
+use super::{Calendar, Frame, field::Field, second_after, second_before};
 use jiff::{
     Timestamp,
     civil::DateTime,
@@ -31,13 +31,13 @@ fn next_by_elapsed_time(
     zone: &TimeZone,
 ) -> Option<Timestamp> {
     loop {
-        let start = shift(time, 1);
+        let start = second_after(time);
         let offset = zone.to_offset(start);
         let slot = offset
             .to_timestamp(calendar.next_civil(offset.to_datetime(time))?)
             .ok()?;
         match zone.following(start).next() {
-            Some(change) if change.timestamp() <= slot => time = shift(change.timestamp(), -1),
+            Some(change) if change.timestamp() <= slot => time = second_before(change.timestamp()),
             _ => return Some(slot),
         }
     }

@@ -4,7 +4,6 @@ use super::{
     Calendar, Schedule,
     field::{Field, Values},
 };
-use jiff::SignedDuration;
 
 /// More clock times than this are described by field.
 const MOST_TIMES_LISTED: u32 = 6;
@@ -13,11 +12,8 @@ impl Schedule {
     /// One sentence, such as `At 02:30 on Monday to Friday.`
     pub fn describe(&self) -> String {
         match self {
-            Self::Every(seconds) => {
-                format!(
-                    "Every {:#}, counted from creation.",
-                    SignedDuration::from_secs(*seconds)
-                )
+            Self::Every(period) => {
+                format!("Every {:#}, counted from creation.", period)
             }
             Self::Calendar(calendar) => format!("{}{}.", times(calendar), days(calendar)),
         }

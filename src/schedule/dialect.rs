@@ -32,7 +32,7 @@ impl FromStr for Schedule {
             return Err(ScheduleError::ZonePrefix(hint));
         }
         if let Some(duration) = text.strip_prefix("@every ") {
-            return interval::whole_seconds(duration).map(Self::Every);
+            return interval::parse(duration).map(Self::Every);
         }
         let fields = match text {
             "@yearly" | "@annually" => "0 0 1 1 *",

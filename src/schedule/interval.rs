@@ -1,11 +1,12 @@
 //! The duration after `@every`, in Go's syntax.
 
 use super::ScheduleError;
+use jiff::SignedDuration;
 
 const NANOS_PER_SECOND: u128 = 1_000_000_000;
 
 /// Reads a duration and drops its fraction of a second, as Kubernetes does.
-pub fn whole_seconds(text: &str) -> Result<i64, ScheduleError> {
+pub fn parse(text: &str) -> Result<SignedDuration, ScheduleError> {
     let magnitude = text.strip_prefix(['+', '-']).unwrap_or(text);
     let nanos = if magnitude == "0" {
         Some(0)
@@ -16,7 +17,7 @@ pub fn whole_seconds(text: &str) -> Result<i64, ScheduleError> {
         .and_then(|nanos| i64::try_from(nanos).ok())
         .ok_or(ScheduleError::Interval)?;
     match nanos / 1_000_000_000 {
-        seconds if seconds > 0 && !text.starts_with('-') => Ok(seconds),
+        seconds if seconds > 0 && !text.starts_with('-') => Ok(SignedDuration::from_secs(seconds)),
         _ => Err(ScheduleError::IntervalTooShort),
     }
 }

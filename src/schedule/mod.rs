@@ -11,6 +11,7 @@ mod error;
 mod field;
 mod interval;
 mod search;
+mod time;
 mod traps;
 mod zone;
 
@@ -19,9 +20,10 @@ pub use clock::ClockRule;
 pub use dialect::split_zone_prefix;
 pub use error::ScheduleError;
 pub use search::latest_in;
+pub use time::{second_after, second_before, shift, whole_second};
 pub use zone::zone;
 
-use jiff::{Timestamp, tz::TimeZone};
+use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 
 /// A schedule that has been read and is known to fire.
 #[derive(Debug, Clone)]
@@ -29,7 +31,7 @@ pub enum Schedule {
     /// Five fields, or a descriptor such as `@daily`.
     Calendar(Calendar),
     /// `@every`, in whole seconds.
-    Every(i64),
+    Every(SignedDuration),
 }
 
 /// What places a schedule on the time line.
@@ -49,8 +51,9 @@ impl Schedule {
         match self {
             Self::Calendar(calendar) => clock::next_after(calendar, time, frame),
             Self::Every(period) => {
+                let period = period.as_secs();
                 let anchor = frame.anchor.as_second();
-                let periods = (time.as_second() - anchor).div_euclid(*period) + 1;
+                let periods = (time.as_second() - anchor).div_euclid(period) + 1;
                 Timestamp::from_second(anchor + periods * period).ok()
             }
         }
@@ -71,21 +74,6 @@ impl Schedule {
             Self::Every(_) => (1 << 60) - 1,
         }
     }
-}
-
-/// `time` without its fraction of a second, as slots and stored times are.
-pub fn whole_second(time: Timestamp) -> Timestamp {
-    shift(time, 0)
-}
-
-/// `time` moved by whole `seconds`, stopping at the ends of the time line.
-pub fn shift(time: Timestamp, seconds: i64) -> Timestamp {
-    let limit = if seconds < 0 {
-        Timestamp::MIN
-    } else {
-        Timestamp::MAX
-    };
-    Timestamp::from_second(time.as_second().saturating_add(seconds)).unwrap_or(limit)
 }
 
 #[cfg(test)]

@@ -17,7 +17,7 @@ pub fn latest_in(
     let mut empty_after = through;
     let mut reach: i64 = 1;
     let mut latest = loop {
-        let start = shift(through, -reach).max(after);
+        let start = shift(through, jiff::SignedDuration::from_secs(-reach)).max(after);
         match next_within(start) {
             Some(slot) => break slot,
             None if start == after => return None,
@@ -30,7 +30,10 @@ pub fn latest_in(
             Some(slot) => latest = slot,
             None => empty_after = probe,
         }
-        probe = shift(latest, (empty_after.as_second() - latest.as_second()) / 2);
+        probe = shift(
+            latest,
+            jiff::SignedDuration::from_secs((empty_after.as_second() - latest.as_second()) / 2),
+        );
     }
     Some(latest)
 }

@@ -239,7 +239,7 @@ fn the_reader_never_panics() {
 
 /// Walks every minute, keeping the furthest that the wall clock has reached.
 fn scan(calendar: &Calendar, frame: &Frame, from: Timestamp, minutes: i64) -> Vec<Timestamp> {
-    let minute = jiff::SignedDuration::from_mins(1);
+    let minute = SignedDuration::from_mins(1);
     let mut reached = frame.zone.to_datetime(from);
     let mut is_slot = |time: Timestamp| {
         let civil = frame.zone.to_datetime(time);
@@ -255,7 +255,7 @@ fn scan(calendar: &Calendar, frame: &Frame, from: Timestamp, minutes: i64) -> Ve
         }
     };
     (1..=minutes)
-        .map(|n| shift(from, n * 60))
+        .map(|n| shift(from, SignedDuration::from_mins(n)))
         .filter(|time| is_slot(*time))
         .collect()
 }
@@ -291,15 +291,18 @@ fn next_and_previous_slots_agree_with_a_scan_across_clock_changes() {
             .following(at("2027-01-01T00:00:00Z"))
             .nth(rng.usize(..6))
             .unwrap();
-        let from = shift(change.timestamp(), -86_400);
+        let from = shift(change.timestamp(), SignedDuration::from_hours(-24));
         let slots = scan(calendar, &frame, from, 2 * 1440);
-        let until = shift(from, 2 * 86_400);
+        let until = shift(from, SignedDuration::from_hours(48));
         let found: Vec<_> = runs(&schedule, &frame, from)
             .take_while(|t| *t <= until)
             .collect();
         assert_eq!(found, slots, "{text} in {:?}", frame.zone);
         for _ in 0..10 {
-            let time = shift(change.timestamp(), rng.i64(-7200..7200));
+            let time = shift(
+                change.timestamp(),
+                SignedDuration::from_secs(rng.i64(-7200..7200)),
+            );
             let next = schedule
                 .next_after(time, &frame)
                 .filter(|slot| *slot <= until);
@@ -324,7 +327,7 @@ fn the_latest_slot_takes_no_more_searches_after_ten_years_than_after_an_hour() {
     let (schedule, frame) = ("* * * * *".parse::<Schedule>().unwrap(), frame("UTC", now));
     let searches = |gap: i64| {
         let count = std::cell::Cell::new(0);
-        let latest = latest_in(shift(now, -gap), now, |time| {
+        let latest = latest_in(shift(now, SignedDuration::from_secs(-gap)), now, |time| {
             count.set(count.get() + 1);
             schedule.next_after(time, &frame)
         });

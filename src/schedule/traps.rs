@@ -13,8 +13,9 @@ impl Schedule {
     /// One warning for each trap in this schedule. Clock changes count for a year from `now`.
     pub fn traps(&self, frame: &Frame, now: Timestamp) -> Vec<String> {
         match self {
-            Self::Every(seconds @ ..60) => vec![format!(
-                "runs every {seconds}s: a pod can take longer than that to start, so a long-running Deployment may suit better"
+            Self::Every(period) if period.as_secs() < 60 => vec![format!(
+                "runs every {}s: a pod can take longer than that to start, so a long-running Deployment may suit better",
+                period.as_secs()
             )],
             Self::Every(_) => Vec::new(),
             Self::Calendar(calendar) => {
@@ -77,14 +78,17 @@ fn odd_step(field: Field, values: Values) -> Option<String> {
 }
 
 fn clock_changes(calendar: &Calendar, frame: &Frame, now: Timestamp) -> Vec<String> {
-    let horizon = shift(now, LOOK_AHEAD_SECONDS);
+    let horizon = shift(now, jiff::SignedDuration::from_secs(LOOK_AHEAD_SECONDS));
     let changes = frame
         .zone
         .following(now)
         .take_while(|change| change.timestamp() < horizon);
     let warnings = changes.filter_map(|change| {
         let at = change.timestamp();
-        let before = frame.zone.to_offset(shift(at, -1)).to_datetime(at);
+        let before = frame
+            .zone
+            .to_offset(super::second_before(at))
+            .to_datetime(at);
         let after = change.offset().to_datetime(at);
         let (start, end) = (before.min(after), before.max(after));
         let hours = 0..=end.duration_since(start).as_hours().min(23) as i8 + 1;

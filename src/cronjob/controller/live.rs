@@ -161,7 +161,7 @@ impl Effects for Live {
         {
             let delay = self
                 .now()
-                .duration_since(shift(run.scheduled_at, slots.jitter));
+                .duration_since(shift(run.scheduled_at, slots.jitter()));
             METRICS.start_delay.observe(delay.as_secs_f64());
         }
         Ok(job)

@@ -2,7 +2,7 @@
 
 use crate::{
     cronjob::api::Exclusion,
-    schedule::{Frame, Schedule, shift},
+    schedule::{Frame, Schedule, second_after, second_before, shift},
     validation::{FieldError, Verdict},
 };
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
@@ -30,7 +30,7 @@ impl Exclusions {
         }
         read.periods.sort_by_key(|period| *period.start());
         read.periods.dedup_by(|later, earlier| {
-            let touches = *later.start() <= shift(*earlier.end(), 1);
+            let touches = *later.start() <= second_after(*earlier.end());
             if touches {
                 *earlier = *earlier.start()..=*earlier.end().max(later.end());
             }
@@ -150,7 +150,7 @@ impl Exclusions {
         };
         if excluded(civil.hour()) >> civil.minute() & 1 == 0 {
             // A clock change may have moved the slot out of the minute that the exclusion names.
-            let before = shift(slot, -1);
+            let before = second_before(slot);
             let moved_too = |schedule: &Schedule| schedule.next_after(before, frame) == Some(slot);
             return (frame.zone.to_offset(before) != offset
                 && self.schedules.iter().any(moved_too))
@@ -169,13 +169,16 @@ impl Exclusions {
             (open != 0).then(|| i64::from(hour) * 60 + i64::from(open.trailing_zeros()))
         });
         let midnight = offset.to_timestamp(date.into()).unwrap_or(slot);
-        let resume = shift(midnight, open_minute.unwrap_or(24 * 60) * 60);
+        let resume = shift(
+            midnight,
+            jiff::SignedDuration::from_mins(open_minute.unwrap_or(24 * 60)),
+        );
         let change = frame
             .zone
             .following(slot)
             .next()
             .map_or(resume, |change| change.timestamp());
-        Some(shift(resume.min(change), -1).max(slot))
+        Some(second_before(resume.min(change)).max(slot))
     }
 }
 
@@ -184,5 +187,5 @@ fn whole_day(text: &str, zone: &TimeZone) -> Option<RangeInclusive<Timestamp>> {
         .ok()
         .filter(|_| text.len() == "2027-12-25".len())?;
     let start = |date: Date| zone.to_timestamp(date.into()).ok();
-    Some(start(date)?..=shift(start(date.tomorrow().ok()?)?, -1))
+    Some(start(date)?..=second_before(start(date.tomorrow().ok()?)?))
 }

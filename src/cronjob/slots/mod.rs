@@ -4,12 +4,12 @@ mod exclusions;
 
 use super::api::CronJobSpec;
 use crate::{
-    schedule::{self, ClockRule, Frame, Schedule, shift},
+    schedule::{self, ClockRule, Frame, Schedule, second_before},
     text::stable_hash,
     validation::{FieldError, Verdict},
 };
 use exclusions::Exclusions;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 const MAX_ADDITIONAL_SCHEDULES: usize = 16;
 /// Bounds one search through excluded slots: about ten years of days, or 50,000 single minutes.
@@ -32,8 +32,7 @@ pub struct Slots {
     not_before: Timestamp,
     not_after: Timestamp,
     exclusions: Exclusions,
-    /// Seconds from a slot to its start.
-    pub jitter: i64,
+    jitter: SignedDuration,
 }
 
 impl Slots {
@@ -89,7 +88,7 @@ impl Slots {
             },
             not_before,
             not_after,
-            jitter: jitter.cast_signed(),
+            jitter: SignedDuration::from_secs(jitter.cast_signed()),
         }
     }
 
@@ -130,7 +129,7 @@ impl Slots {
     /// The first slot in `(after, through]`.
     pub fn first_in(&self, after: Timestamp, through: Timestamp) -> Option<Timestamp> {
         let schedules = || self.schedules.iter().map(|(_, schedule)| schedule);
-        let (mut time, mut spent) = (after.max(shift(self.not_before, -1)), 0);
+        let (mut time, mut spent) = (after.max(second_before(self.not_before)), 0);
         while spent < SEARCH_BUDGET {
             let slot = schedules()
                 .filter_map(|schedule| schedule.next_after(time, &self.frame))
@@ -164,8 +163,13 @@ impl Slots {
         })
     }
 
+    /// How long after its slot each run starts.
+    pub fn jitter(&self) -> SignedDuration {
+        self.jitter
+    }
+
     /// The period, if the slots are just one `@every`.
-    pub fn period(&self) -> Option<i64> {
+    pub fn period(&self) -> Option<SignedDuration> {
         match self.schedules[..] {
             [(_, Schedule::Every(period))] if self.exclusions.is_empty() => Some(period),
             _ => None,
@@ -179,7 +183,9 @@ impl Slots {
         };
         self.first_in(after, through).map_or(0, |first| {
             let span = through.min(self.not_after).as_second() - first.as_second();
-            usize::try_from(span / period + 1).unwrap_or(cap).min(cap)
+            usize::try_from(span / period.as_secs() + 1)
+                .unwrap_or(cap)
+                .min(cap)
         })
     }
 }
@@ -361,7 +367,7 @@ mod tests {
         let spec = json!({"schedule": "@daily", "jitterSeconds": 600});
         let mut minutes = [0; 10];
         for n in 0..5000 {
-            minutes[slots_named(&format!("job-{n}"), &spec).jitter as usize / 60] += 1;
+            minutes[slots_named(&format!("job-{n}"), &spec).jitter().as_mins() as usize] += 1;
         }
         assert!(
             minutes.iter().all(|count| (430..570).contains(count)),

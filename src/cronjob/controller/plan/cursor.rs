@@ -7,7 +7,7 @@ use crate::{
         controller::notice::{MissCause, Notice},
         slots::Slots,
     },
-    schedule::{shift, whole_second},
+    schedule::{second_before, whole_second},
 };
 use jiff::Timestamp;
 
@@ -38,7 +38,7 @@ impl Cursor {
     /// Moves to a `slot` that has its Job, giving up those before it.
     pub fn reach(&mut self, slot: Timestamp, world: World<'_>, plan: &mut Plan) {
         if let Ok(slots) = world.cronjob.slots()
-            && let Some(last_missed) = slots.latest_in(self.time, shift(slot, -1))
+            && let Some(last_missed) = slots.latest_in(self.time, second_before(slot))
         {
             let cause = match world.missed_run_policy() {
                 _ if world.expired_through(slots) >= Some(last_missed) => MissCause::Deadline,

@@ -7,7 +7,7 @@ use crate::{
         controller::notice::{MissCause, Notice},
         slots::Slots,
     },
-    schedule::shift,
+    schedule::{second_after, second_before, shift},
 };
 use jiff::Timestamp;
 use std::collections::BTreeSet;
@@ -39,12 +39,15 @@ impl World<'_> {
 
     /// Slots through this time are due.
     fn due_through(self, slots: &Slots) -> Timestamp {
-        shift(self.now, -slots.jitter)
+        shift(self.now, -slots.jitter())
     }
 
     /// Slots through this time are past their deadline.
     pub(super) fn expired_through(self, slots: &Slots) -> Option<Timestamp> {
-        Some(shift(self.due_through(slots), -1 - self.deadline()?))
+        Some(shift(
+            self.due_through(slots),
+            jiff::SignedDuration::from_secs(-1 - self.deadline()?),
+        ))
     }
 
     /// The waiting slot whose turn it is.
@@ -68,7 +71,7 @@ impl World<'_> {
                 .or_else(|| slots.latest_in(after, due));
         }
         let newest_first = std::iter::successors(slots.latest_in(after, due), |slot| {
-            slots.latest_in(after, shift(*slot, -1))
+            slots.latest_in(after, second_before(*slot))
         });
         newest_first.take(kept).last()
     }
@@ -104,7 +107,7 @@ pub fn schedule(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
             world.now
         };
         cursor.miss_through(
-            shift(resumed, -slots.jitter),
+            shift(resumed, -slots.jitter()),
             MissCause::Skipped,
             slots,
             plan,
@@ -124,13 +127,19 @@ pub fn schedule(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
 
     let next = slots.next_after(cursor.time.max(world.due_through(slots)));
     plan.status.next_schedule_time = next;
-    let next_start = next.map_or(shift(world.now, RECHECK_SECONDS), |slot| {
-        shift(slot, slots.jitter)
-    });
+    let next_start = next.map_or(
+        shift(world.now, jiff::SignedDuration::from_secs(RECHECK_SECONDS)),
+        |slot| shift(slot, slots.jitter()),
+    );
     let expiry = waiting
         .filter(|slot| *slot > cursor.time)
         .zip(world.deadline())
-        .map(|(slot, deadline)| shift(shift(slot, deadline), slots.jitter + 1));
+        .map(|(slot, deadline)| {
+            second_after(shift(
+                shift(slot, jiff::SignedDuration::from_secs(deadline)),
+                slots.jitter(),
+            ))
+        });
     plan.wake = Some(expiry.map_or(next_start, |expiry| expiry.min(next_start)));
 }
 

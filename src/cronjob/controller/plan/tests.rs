@@ -164,7 +164,7 @@ fn the_deadline_counts_from_the_jittered_time_and_the_slot_stays_put() {
     let case = Case::new(
         json!({"schedule": "@hourly", "jitterSeconds": 600, "startingDeadlineSeconds": 5}),
     );
-    let start = 3600 + case.cronjob.slots().unwrap().jitter;
+    let start = 3600 + case.cronjob.slots().unwrap().jitter().as_secs();
     assert_eq!(case.plan(0).wake, Some(at(start)));
     for (second, runs) in [
         (start - 1, false),

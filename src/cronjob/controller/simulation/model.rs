@@ -227,7 +227,7 @@ impl Model {
 
     /// Checks what can be checked only once everything has settled.
     pub fn audit(&mut self) {
-        let due_through = self.now - self.cronjob.slots().unwrap().jitter;
+        let due_through = self.now - self.cronjob.slots().unwrap().jitter().as_secs();
         let mut epochs = self.specs.clone();
         epochs.dedup_by_key(|(spec, ..)| spec.every);
         for (index, (spec, _, begins)) in epochs.iter().enumerate() {
@@ -316,7 +316,7 @@ impl Model {
         );
         let slot = (run.trigger == Trigger::Schedule).then_some(run.scheduled_at);
         if let Some(slot) = slot {
-            let jitter = cronjob.slots().unwrap().jitter;
+            let jitter = cronjob.slots().unwrap().jitter().as_secs();
             let lateness = self.now - slot.as_second() - jitter;
             self.require(
                 spec.has_slot(slot.as_second()) && !spec.suspend,
