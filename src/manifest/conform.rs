@@ -1,7 +1,7 @@
 //! Holds a value against a CRD's structural schema, as the API server does under strict validation.
 
 use crate::{
-    text::{nearest, plain, shorten},
+    text::{nearest, plain, quote, shorten},
     validation::{FieldError, Verdict},
 };
 use serde_json::{Map, Value};
@@ -9,27 +9,26 @@ use std::{collections::HashSet, fmt::Write};
 
 /// Reports unknown fields, wrong types, and missing or repeated keys.
 pub fn conform(value: &Value, schema: &Value, verdict: &mut Verdict) {
-    Walk {
+    let mut walk = Walk {
         path: String::new(),
         verdict,
-    }
-    .value(value, schema);
+    };
+    walk.value(value, schema);
 }
 
 struct Walk<'a> {
+    /// Where the walk stands, such as `.spec.containers[0]`.
     path: String,
     verdict: &'a mut Verdict,
 }
 
 impl Walk<'_> {
     fn deny(&mut self, message: &str) {
-        self.verdict.deny(FieldError::worded(
-            self.path.trim_start_matches('.'),
-            "",
-            message,
-        ));
+        let field = self.path.trim_start_matches('.');
+        self.verdict.deny(FieldError::worded(field, "", message));
     }
 
+    /// Runs `check` one `step` further down. One buffer holds every path, as most are never shown.
     fn within(&mut self, step: std::fmt::Arguments<'_>, check: impl FnOnce(&mut Self)) {
         let length = self.path.len();
         self.path.write_fmt(step).ok();
@@ -38,42 +37,29 @@ impl Walk<'_> {
     }
 
     fn value(&mut self, value: &Value, schema: &Value) {
-        let fits_i32 = value
-            .as_i64()
-            .is_some_and(|number| i32::try_from(number).is_ok());
-        let expected = match (schema["type"].as_str(), value) {
-            (_, Value::Null) if schema["nullable"] == true => return,
-            (Some("object"), Value::Object(fields)) => return self.object(fields, schema),
-            (Some("array"), Value::Array(items)) => return self.list(items, schema),
-            (Some("string"), Value::String(text)) => return self.choice(text, schema),
-            (Some("object"), _) => "an object",
-            (Some("array"), _) => "a list",
-            (Some("string"), Value::Bool(_) | Value::Number(_)) => "a string; put it in quotes",
-            (Some("string"), _) => "a string",
-            (Some("boolean"), _) if !value.is_boolean() => "true or false",
-            (Some("integer"), _) if !value.is_i64() => "an integer",
-            (Some("integer"), _) if schema["format"] == "int32" && !fits_i32 => "a 32-bit integer",
-            _ if schema["x-kubernetes-int-or-string"] == true
-                && !fits_i32
-                && !value.is_string() =>
-            {
-                "an integer or a string"
+        match (schema["type"].as_str(), value) {
+            (_, Value::Null) if schema["nullable"] == true => {}
+            (Some("object"), Value::Object(fields)) => self.object(fields, schema),
+            (Some("array"), Value::Array(items)) => self.list(items, schema),
+            (Some("string"), Value::String(text)) => self.choice(text, schema),
+            _ => {
+                if let Some(expected) = expected_instead(value, schema) {
+                    let json = value.to_string();
+                    let shown = shorten(&json, 80);
+                    self.deny(&format!("Invalid value: {shown}: must be {expected}"));
+                }
             }
-            _ => return,
-        };
-        self.deny(&format!(
-            "Invalid value: {}: must be {expected}",
-            shorten(&value.to_string(), 80)
-        ));
+        }
     }
 
     fn choice(&mut self, text: &str, schema: &Value) {
-        let Some(choices) = schema["enum"]
-            .as_array()
-            .filter(|choices| !choices.iter().any(|choice| choice == text))
-        else {
+        let Some(choices) = schema["enum"].as_array() else {
             return;
         };
+        if choices.iter().any(|choice| choice == text) {
+            return;
+        }
+        // An optional field's choices include null, which is no use as advice.
         let choices: Vec<_> = choices
             .iter()
             .filter(|choice| choice.is_string())
@@ -81,67 +67,87 @@ impl Walk<'_> {
             .collect();
         self.deny(&format!(
             "Unsupported value: {}: supported values: {}",
-            crate::text::quote(text),
+            quote(text),
             choices.join(", ")
         ));
     }
 
     fn object(&mut self, fields: &Map<String, Value>, schema: &Value) {
-        let known = schema["properties"].as_object();
+        let entry_schema = schema.get("additionalProperties");
         for (name, value) in fields {
-            match (
-                known.and_then(|known| known.get(name)),
-                schema.get("additionalProperties"),
-            ) {
+            match (schema["properties"].get(name), entry_schema) {
+                (None, None) => self.unknown_field(name, schema),
                 // The API server drops a null as if the field were absent.
-                (Some(_), _) | (_, Some(_)) if value.is_null() => {}
-                (Some(field), _) => {
-                    self.within(format_args!(".{name}"), |walk| walk.value(value, field))
+                _ if value.is_null() => {}
+                (Some(field_schema), _) => {
+                    self.within(format_args!(".{name}"), |walk| {
+                        walk.value(value, field_schema);
+                    });
                 }
-                (None, Some(entry)) => self.within(format_args!("[{}]", plain(name)), |walk| {
-                    walk.value(value, entry)
-                }),
-                (None, None) => {
-                    let meant = nearest(
-                        name,
-                        known.into_iter().flat_map(Map::keys).map(String::as_str),
-                    );
-                    let hint = meant
-                        .map(|meant| format!("; did you mean {meant:?}?"))
-                        .unwrap_or_default();
-                    self.within(format_args!(".{}", plain(name)), |walk| {
-                        walk.deny(&format!("unknown field{hint}"))
+                (None, Some(entry_schema)) => {
+                    self.within(format_args!("[{}]", plain(name)), |walk| {
+                        walk.value(value, entry_schema);
                     });
                 }
             }
         }
-        let required = schema["required"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(Value::as_str);
-        for name in required.filter(|name| fields.get(*name).is_none_or(Value::is_null)) {
-            self.within(format_args!(".{name}"), |walk| walk.deny("Required value"));
+        let required = schema["required"].as_array().into_iter().flatten();
+        for name in required.filter_map(Value::as_str) {
+            if fields.get(name).is_none_or(Value::is_null) {
+                self.within(format_args!(".{name}"), |walk| walk.deny("Required value"));
+            }
         }
     }
 
+    fn unknown_field(&mut self, name: &str, schema: &Value) {
+        let known = schema["properties"]
+            .as_object()
+            .into_iter()
+            .flat_map(Map::keys);
+        let message = match nearest(name, known.map(String::as_str)) {
+            Some(meant) => format!("unknown field; did you mean {meant:?}?"),
+            None => "unknown field".to_owned(),
+        };
+        self.within(format_args!(".{}", plain(name)), |walk| walk.deny(&message));
+    }
+
     fn list(&mut self, items: &[Value], schema: &Value) {
-        let (key, mut seen) = (
-            schema["x-kubernetes-list-map-keys"][0].as_str(),
-            HashSet::new(),
-        );
+        let key = schema["x-kubernetes-list-map-keys"][0].as_str();
+        let mut seen = HashSet::new();
         for (index, item) in items.iter().enumerate() {
             self.within(format_args!("[{index}]"), |walk| {
                 walk.value(item, &schema["items"]);
-                if let Some((key, name)) = key
-                    .and_then(|key| Some((key, item[key].as_str()?)))
-                    .filter(|(_, name)| !seen.insert(*name))
-                {
-                    walk.within(format_args!(".{key}"), |walk| {
-                        walk.deny(&format!("Duplicate value: {}", crate::text::quote(name)))
-                    });
-                }
             });
+            if let Some(key) = key
+                && let Some(name) = item[key].as_str()
+            {
+                let is_first = seen.insert(name);
+                if !is_first {
+                    let message = format!("Duplicate value: {}", quote(name));
+                    self.within(format_args!("[{index}].{key}"), |walk| walk.deny(&message));
+                }
+            }
         }
+    }
+}
+
+/// What `schema` asks for, in words. `None` if `value` is of that type.
+fn expected_instead(value: &Value, schema: &Value) -> Option<&'static str> {
+    let fits_i32 = value
+        .as_i64()
+        .is_some_and(|number| i32::try_from(number).is_ok());
+    let int_or_string = schema["x-kubernetes-int-or-string"] == true;
+    match schema["type"].as_str() {
+        Some("object") if !value.is_object() => Some("an object"),
+        Some("array") if !value.is_array() => Some("a list"),
+        Some("string") if value.is_boolean() || value.is_number() => {
+            Some("a string; put it in quotes")
+        }
+        Some("string") if !value.is_string() => Some("a string"),
+        Some("boolean") if !value.is_boolean() => Some("true or false"),
+        Some("integer") if !value.is_i64() => Some("an integer"),
+        Some("integer") if schema["format"] == "int32" && !fits_i32 => Some("a 32-bit integer"),
+        _ if int_or_string && !fits_i32 && !value.is_string() => Some("an integer or a string"),
+        _ => None,
     }
 }

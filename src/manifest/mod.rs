@@ -13,7 +13,7 @@ pub use conform::conform;
 
 use rayon::prelude::*;
 use serde_json::Value;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Input that is not a manifest at all.
 #[derive(Debug, thiserror::Error)]
@@ -45,66 +45,80 @@ pub fn read<T: Send>(
     paths: &[PathBuf],
     visit: impl Fn(Manifest<'_>) -> T + Sync,
 ) -> Vec<Result<T, Unreadable>> {
-    let read_file = |path: Result<PathBuf, Unreadable>| {
-        let source = match path.and_then(|path| sources::read(&path)) {
-            Ok(source) => source,
-            Err(unreadable) => return vec![Err(unreadable)],
-        };
-        let read_document = |document: yaml::Document<'_>| match document.parse(&source.name) {
-            Err(unreadable) => vec![Err(unreadable)],
-            Ok(value) => {
-                let mut objects = Vec::new();
-                flatten(value, String::new(), &mut objects);
-                let manifest = |(prefix, object)| Manifest {
-                    file: &source.name,
-                    object,
-                    document: &document,
-                    prefix,
-                };
-                objects
-                    .into_par_iter()
-                    .map(|object| Ok(visit(manifest(object))))
-                    .collect()
-            }
-        };
-        yaml::split(&source.text)
-            .into_par_iter()
-            .flat_map_iter(read_document)
-            .collect()
-    };
     sources::find(paths)
         .into_par_iter()
-        .flat_map_iter(read_file)
+        .flat_map_iter(|found| match found {
+            Ok(path) => read_file(&path, &visit),
+            Err(unreadable) => vec![Err(unreadable)],
+        })
         .collect()
 }
 
-fn flatten(mut value: Value, prefix: String, objects: &mut Vec<(String, Value)>) {
-    let item_kind = value["kind"]
-        .as_str()
-        .and_then(|kind| kind.strip_suffix("List"))
-        .map(str::to_owned);
-    let (prefix, items) = match (&mut value, &item_kind) {
-        (Value::Null, _) => return,
-        (Value::Array(items), _) => (prefix, std::mem::take(items)),
-        (Value::Object(list), Some(_)) if list.get("items").is_some_and(Value::is_array) => (
-            prefix + "items",
-            list.get_mut("items")
-                .and_then(Value::as_array_mut)
-                .map(std::mem::take)
-                .unwrap_or_default(),
-        ),
-        _ => return objects.push((prefix, value)),
+fn read_file<T: Send>(
+    path: &Path,
+    visit: &(impl Fn(Manifest<'_>) -> T + Sync),
+) -> Vec<Result<T, Unreadable>> {
+    let file = match sources::read(path) {
+        Ok(file) => file,
+        Err(unreadable) => return vec![Err(unreadable)],
     };
-    for (index, mut item) in items.into_iter().enumerate() {
-        // The API server's own lists name the kind once.
-        if let Some((item, kind)) = item
-            .as_object_mut()
-            .zip(item_kind.as_deref().filter(|kind| !kind.is_empty()))
-        {
-            item.entry("kind").or_insert(kind.into());
-            item.entry("apiVersion")
-                .or_insert(value["apiVersion"].clone());
-        }
-        flatten(item, format!("{prefix}[{index}]."), objects);
+    yaml::split(&file.text)
+        .into_par_iter()
+        .flat_map_iter(|document| read_document(&file.name, &document, visit))
+        .collect()
+}
+
+fn read_document<T: Send>(
+    file: &str,
+    document: &yaml::Document<'_>,
+    visit: &(impl Fn(Manifest<'_>) -> T + Sync),
+) -> Vec<Result<T, Unreadable>> {
+    let value = match document.parse(file) {
+        Ok(value) => value,
+        Err(unreadable) => return vec![Err(unreadable)],
+    };
+    let mut objects = Vec::new();
+    flatten(value, String::new(), &mut objects);
+    objects
+        .into_par_iter()
+        .map(|(prefix, object)| {
+            Ok(visit(Manifest {
+                file,
+                object,
+                document,
+                prefix,
+            }))
+        })
+        .collect()
+}
+
+/// Adds the objects in `value` to `objects`, each with its path. Lists may hold further lists.
+fn flatten(mut value: Value, prefix: String, objects: &mut Vec<(String, Value)>) {
+    if value.is_null() {
+        return;
     }
+    if let Value::Array(items) = value {
+        for (index, item) in items.into_iter().enumerate() {
+            flatten(item, format!("{prefix}[{index}]."), objects);
+        }
+    } else if let Some(items) = take_list_items(&mut value) {
+        flatten(Value::Array(items), prefix + "items", objects);
+    } else {
+        objects.push((prefix, value));
+    }
+}
+
+/// The items of a `List`, or of a kind's own list. `None`, with nothing taken, for any other object.
+fn take_list_items(list: &mut Value) -> Option<Vec<Value>> {
+    let item_kind = list["kind"].as_str()?.strip_suffix("List")?.to_owned();
+    let mut items = std::mem::take(list.get_mut("items")?.as_array_mut()?);
+    // The API server's own lists name the kind once, and leave it out of their items.
+    if !item_kind.is_empty() {
+        for item in items.iter_mut().filter_map(Value::as_object_mut) {
+            item.entry("kind").or_insert(item_kind.as_str().into());
+            item.entry("apiVersion")
+                .or_insert(list["apiVersion"].clone());
+        }
+    }
+    Some(items)
 }

@@ -16,34 +16,40 @@ pub fn resolve(text: &str) -> Value {
 }
 
 fn number(text: &str) -> Option<Value> {
-    let text = text
-        .starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c))
-        .then(|| text.replace('_', ""))?;
-    let magnitude = text.strip_prefix(['+', '-']).unwrap_or(&text);
-    let (digits, radix) = match magnitude.as_bytes() {
-        [b'0', b'x' | b'X', ..] => (&magnitude[2..], 16),
-        [b'0', b'o' | b'O', ..] => (&magnitude[2..], 8),
-        [b'0', b'b' | b'B', ..] => (&magnitude[2..], 2),
-        [b'0', ..] => (magnitude, 8),
-        _ => (magnitude, 10),
+    if !text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) {
+        return None;
+    }
+    let text = text.replace('_', "");
+    if let Some(integer) = integer(&text) {
+        return Some(integer.into());
+    }
+    // Rust also reads `-inf` and `1e400`, which JSON cannot hold, so they stay text.
+    let float: f64 = text.parse().ok()?;
+    if float.is_finite() {
+        Some(from_float(float))
+    } else {
+        None
+    }
+}
+
+fn integer(text: &str) -> Option<i64> {
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let (digits, radix) = match unsigned.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (&unsigned[2..], 16),
+        [b'0', b'o' | b'O', ..] => (&unsigned[2..], 8),
+        [b'0', b'b' | b'B', ..] => (&unsigned[2..], 2),
+        [b'0', ..] => (unsigned, 8),
+        _ => (unsigned, 10),
     };
-    match i64::from_str_radix(digits, radix)
-        .ok()
-        .filter(|_| !digits.starts_with(['+', '-']))
-    {
-        Some(integer) => Some(
-            if text.starts_with('-') {
-                -integer
-            } else {
-                integer
-            }
-            .into(),
-        ),
-        None => text
-            .parse()
-            .ok()
-            .filter(|float: &f64| float.is_finite())
-            .map(from_float),
+    // `from_str_radix` would accept a second sign, as in `--1`.
+    if digits.starts_with(['+', '-']) {
+        return None;
+    }
+    let magnitude = i64::from_str_radix(digits, radix).ok()?;
+    if text.starts_with('-') {
+        Some(-magnitude)
+    } else {
+        Some(magnitude)
     }
 }
 

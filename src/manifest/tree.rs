@@ -2,13 +2,17 @@
 //! every field. General YAML libraries resolve scalars and merge keys differently.
 
 use super::scalar;
-use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, Span, StrInput};
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, Span, StrInput, Tag};
 use serde_json::{Map, Value};
-use std::collections::HashMap;
+use std::{borrow::Cow, collections::HashMap};
 
 const MAX_DEPTH: usize = 64;
 /// Aliases may expand a document to this many times its size.
 const MAX_EXPANSION: usize = 20;
+/// What a node weighs beside its text, for its punctuation.
+const NODE_WEIGHT: usize = 4;
+/// The parser's number for the anchor of a node that has none.
+const NO_ANCHOR: usize = 0;
 
 /// What stopped the reading, and on which line.
 pub struct Fault {
@@ -33,20 +37,27 @@ pub struct Lines(HashMap<String, (usize, Lines)>);
 impl Lines {
     /// Follows a path such as `spec.containers[0].limits[example.com/gpu]` as far as it exists.
     pub fn find(&self, mut path: &str) -> usize {
-        let (mut node, mut line) = (self, None);
+        let mut node = self;
+        // If not even the first step exists, the document's first field stands in.
+        let mut line = self.0.values().map(|(line, _)| *line).min().unwrap_or(1);
         loop {
-            path = path.trim_start_matches('.');
-            let (key, rest) = match path.strip_prefix('[') {
-                Some(bracketed) => bracketed.split_once(']').unwrap_or((bracketed, "")),
-                None => path.split_at(path.find(['.', '[']).unwrap_or(path.len())),
-            };
+            let (key, rest) = split_first_step(path);
             let Some((start, child)) = node.0.get(key) else {
-                return line
-                    .or_else(|| self.0.values().map(|(line, _)| *line).min())
-                    .unwrap_or(1);
+                return line;
             };
-            (node, line, path) = (child, Some(*start), rest);
+            node = child;
+            line = *start;
+            path = rest;
         }
+    }
+}
+
+/// Splits `a.b` into `a` and `.b`, and `[a.b].c` into `a.b` and `.c`.
+fn split_first_step(path: &str) -> (&str, &str) {
+    let path = path.trim_start_matches('.');
+    match path.strip_prefix('[') {
+        Some(bracketed) => bracketed.split_once(']').unwrap_or((bracketed, "")),
+        None => path.split_at(path.find(['.', '[']).unwrap_or(path.len())),
     }
 }
 
@@ -54,12 +65,40 @@ impl Lines {
 pub struct Node {
     pub value: Value,
     pub lines: Lines,
-    /// Roughly its size as text, and its levels, with aliases expanded.
+    /// Roughly its size as text, with aliases expanded.
     weight: usize,
+    /// How many levels lie under it, with aliases expanded.
     height: usize,
 }
 
 impl Node {
+    fn empty() -> Self {
+        Self {
+            weight: NODE_WEIGHT,
+            ..Self::default()
+        }
+    }
+
+    fn scalar(text: Cow<'_, str>, style: ScalarStyle, tag: Option<&Tag>) -> Self {
+        // A tag such as `!!str` or `!!int` decides. Without one, quotes make a string.
+        let is_string = match tag.and_then(Tag::core_suffix) {
+            Some(suffix) => suffix == "str",
+            None => style != ScalarStyle::Plain,
+        };
+        let weight = NODE_WEIGHT + text.len();
+        let value = if is_string {
+            text.into()
+        } else {
+            scalar::resolve(&text)
+        };
+        Self {
+            value,
+            weight,
+            ..Self::default()
+        }
+    }
+
+    /// Adds `child` to the measures that the limits are checked against.
     fn count(&mut self, child: &Self) {
         self.weight += child.weight;
         self.height = self.height.max(child.height + 1);
@@ -103,19 +142,20 @@ impl<'a> Builder<'a> {
     }
 
     fn event(&mut self) -> Result<Option<(Event<'a>, Span)>, Cause> {
-        let event = self.parser.next_event().transpose();
-        self.line = event.as_ref().map_or_else(
-            |error| error.marker().line(),
-            |event| {
-                event
-                    .as_ref()
-                    .map_or(self.line, |(_, span)| span.start.line())
-            },
-        );
-        event.map_err(|error| match error.kind() {
-            ErrorKind::RecursionLimitExceeded => Cause::TooDeep,
-            _ => Cause::Syntax(error.info()),
-        })
+        match self.parser.next_event() {
+            None => Ok(None),
+            Some(Ok((event, span))) => {
+                self.line = span.start.line();
+                Ok(Some((event, span)))
+            }
+            Some(Err(error)) => {
+                self.line = error.marker().line();
+                match error.kind() {
+                    ErrorKind::RecursionLimitExceeded => Err(Cause::TooDeep),
+                    _ => Err(Cause::Syntax(error.info())),
+                }
+            }
+        }
     }
 
     /// The next node, or `None` at the end of its parent. `self.line` is left at its start.
@@ -129,30 +169,16 @@ impl<'a> Builder<'a> {
             };
             let (node, anchor) = match event {
                 Event::SequenceEnd | Event::MappingEnd => return Ok(None),
-                Event::Alias(anchor) => (self.copy(anchor, depth)?, 0),
+                Event::Alias(anchor) => (self.copy(anchor, depth)?, NO_ANCHOR),
                 Event::SequenceStart(_, anchor, _) => (self.sequence(depth)?, anchor),
                 Event::MappingStart(_, anchor, _) => (self.mapping(depth)?, anchor),
                 Event::Scalar(text, style, anchor, tag) => {
-                    let resolved = tag
-                        .and_then(|tag| Some(tag.core_suffix()? != "str"))
-                        .unwrap_or(style == ScalarStyle::Plain);
-                    let weight = text.len() + 4;
-                    (
-                        Node {
-                            value: if resolved {
-                                scalar::resolve(&text)
-                            } else {
-                                text.into()
-                            },
-                            weight,
-                            ..Node::default()
-                        },
-                        anchor,
-                    )
+                    (Node::scalar(text, style, tag.as_deref()), anchor)
                 }
                 _ => continue,
             };
-            if anchor != 0 {
+            if anchor != NO_ANCHOR {
+                // Keeping an anchored node copies it, so that counts as an expansion too.
                 self.spend(node.weight)?;
                 self.anchors.insert(anchor, node.clone());
             }
@@ -167,11 +193,10 @@ impl<'a> Builder<'a> {
     }
 
     fn copy(&mut self, anchor: usize, depth: usize) -> Result<Node, Cause> {
-        let node = self
-            .anchors
-            .get(&anchor)
-            .cloned()
-            .ok_or_else(|| Cause::Syntax("an alias is inside its own anchor".into()))?;
+        // An anchor is stored when its node ends, so a missing one is still being built.
+        let Some(node) = self.anchors.get(&anchor).cloned() else {
+            return Err(Cause::Syntax("an alias is inside its own anchor".into()));
+        };
         self.spend(node.weight)?;
         if depth + node.height > MAX_DEPTH {
             Err(Cause::TooDeep)
@@ -181,13 +206,8 @@ impl<'a> Builder<'a> {
     }
 
     fn sequence(&mut self, depth: usize) -> Result<Node, Cause> {
-        let (mut node, mut items) = (
-            Node {
-                weight: 4,
-                ..Node::default()
-            },
-            Vec::new(),
-        );
+        let mut node = Node::empty();
+        let mut items = Vec::new();
         while let Some(item) = self.next(depth + 1)? {
             node.count(&item);
             if self.with_lines {
@@ -204,13 +224,8 @@ impl<'a> Builder<'a> {
     }
 
     fn mapping(&mut self, depth: usize) -> Result<Node, Cause> {
-        let (mut node, mut fields) = (
-            Node {
-                weight: 4,
-                ..Node::default()
-            },
-            Map::new(),
-        );
+        let mut node = Node::empty();
+        let mut fields = Map::new();
         while let Some(key) = self.next(depth + 1)? {
             let line = self.line;
             node.count(&key);
@@ -253,18 +268,12 @@ fn merge(
             Ok(())
         }
         Value::Array(sources) => {
-            sources
-                .into_iter()
-                .enumerate()
-                .rev()
-                .try_for_each(|(index, source)| {
-                    merge(
-                        source,
-                        lines.0.remove(&index.to_string()).unwrap_or_default().1,
-                        fields,
-                        into,
-                    )
-                })
+            // Each map overrides those merged before it, so the first goes last.
+            for (index, source) in sources.into_iter().enumerate().rev() {
+                let (_, source_lines) = lines.0.remove(&index.to_string()).unwrap_or_default();
+                merge(source, source_lines, fields, into)?;
+            }
+            Ok(())
         }
         _ => Err(Cause::Syntax("<< takes a map, or a list of maps".into())),
     }

@@ -17,61 +17,90 @@ pub struct Document<'a> {
 
 /// Splits as kubectl does: at each `---` line, or between JSON values.
 pub fn split(text: &str) -> Vec<Document<'_>> {
-    let (mut start, mut lines_before) = (0, 0);
-    let ends = json_ends(text).unwrap_or_else(|| separators(text));
-    let document = |end: usize| {
-        let document = Document {
-            text: text.get(start..end)?,
-            lines_before,
-            lines: OnceLock::new(),
+    let mut ends = json_ends(text).unwrap_or_else(|| separators(text));
+    ends.push(text.len());
+    let mut documents = Vec::new();
+    let mut start = 0;
+    let mut lines_before = 0;
+    for end in ends {
+        let Some(part) = text.get(start..end) else {
+            continue;
         };
-        (start, lines_before) = (end, lines_before + document.text.matches('\n').count());
-        let is_preamble = |line: &str| {
-            line.starts_with('%') || line.trim().is_empty() || line.trim_start().starts_with('#')
-        };
-        (!document.text.lines().all(is_preamble)).then_some(document)
-    };
-    ends.into_iter()
-        .chain([text.len()])
-        .filter_map(document)
-        .collect()
+        if !part.lines().all(is_preamble) {
+            documents.push(Document {
+                text: part,
+                lines_before,
+                lines: OnceLock::new(),
+            });
+        }
+        start = end;
+        lines_before += part.matches('\n').count();
+    }
+    documents
 }
 
+/// A directive, a blank line or a comment, none of which makes a document.
+fn is_preamble(line: &str) -> bool {
+    line.starts_with('%') || line.trim().is_empty() || line.trim_start().starts_with('#')
+}
+
+/// Where each value ends, if all of `text` is a series of JSON values.
 fn json_ends(text: &str) -> Option<Vec<usize>> {
+    if !text.trim_start().starts_with(['{', '[']) {
+        return None;
+    }
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
-    let ends = std::iter::from_fn(|| Some(values.next()?.ok().map(|_| values.byte_offset())));
-    text.trim_start()
-        .starts_with(['{', '['])
-        .then(|| ends.collect())?
+    let mut ends = Vec::new();
+    loop {
+        match values.next() {
+            Some(Ok(_)) => ends.push(values.byte_offset()),
+            Some(Err(_)) => return None,
+            None => return Some(ends),
+        }
+    }
 }
 
+/// Where each `---` line starts.
 fn separators(text: &str) -> Vec<usize> {
-    let starts = text.match_indices("\n---").map(|(at, _)| at + 1);
+    let mut starts = Vec::new();
+    for (newline, marker) in text.match_indices("\n---") {
+        // A line such as `-----BEGIN` only starts like a separator.
+        let following = text.as_bytes().get(newline + marker.len());
+        if following.is_none_or(u8::is_ascii_whitespace) {
+            starts.push(newline + 1);
+        }
+    }
     starts
-        .filter(|at| {
-            text.as_bytes()
-                .get(at + 3)
-                .is_none_or(u8::is_ascii_whitespace)
-        })
-        .collect()
 }
 
 impl Document<'_> {
     pub fn parse(&self, file: &str) -> Result<Value, Unreadable> {
+        match self.value() {
+            Ok(value @ (Value::Object(_) | Value::Array(_) | Value::Null)) => Ok(value),
+            Ok(_) => {
+                let message =
+                    "not a Kubernetes object: expected fields such as apiVersion and kind";
+                Err(self.unreadable(file, 1, message.into()))
+            }
+            Err(fault) => Err(self.unreadable(file, fault.line, self.explain(&fault))),
+        }
+    }
+
+    fn value(&self) -> Result<Value, Fault> {
         // JSON is YAML too, but its own parser is several times faster.
-        let json = serde_json::from_str(self.text).map(whole_numbers);
-        let unreadable = |line, message| Unreadable {
+        if let Ok(mut json) = serde_json::from_str(self.text) {
+            make_whole_floats_integers(&mut json);
+            return Ok(json);
+        }
+        Ok(tree::build(self.text, false)?.value)
+    }
+
+    /// `line` counts from the start of this document.
+    fn unreadable(&self, file: &str, line: usize, message: String) -> Unreadable {
+        Unreadable {
             file: file.to_owned(),
             line: Some(self.lines_before + line),
             message,
-        };
-        match json.or_else(|_| tree::build(self.text, false).map(|node| node.value)) {
-            Ok(value @ (Value::Object(_) | Value::Array(_) | Value::Null)) => Ok(value),
-            Ok(_) => Err(unreadable(
-                1,
-                "not a Kubernetes object: expected fields such as apiVersion and kind".into(),
-            )),
-            Err(fault) => Err(unreadable(fault.line, self.explain(&fault))),
         }
     }
 
@@ -82,48 +111,60 @@ impl Document<'_> {
         self.lines_before + lines.find(field)
     }
 
+    /// The parser's message, or a better one for a mistake that people often make.
     fn explain(&self, Fault { line, cause }: &Fault) -> String {
-        let source = self
-            .text
-            .lines()
-            .nth(line.saturating_sub(1))
-            .unwrap_or_default();
-        let value = source
-            .split_once(": ")
-            .map_or(source.trim_start_matches([' ', '-']), |(_, value)| value);
-        let value = value.split(" #").next().unwrap_or_default().trim();
-        match cause {
-            Cause::Syntax(_)
-                if value.starts_with('@') || value.starts_with('*') && value.contains(' ') =>
-            {
-                format!(
-                    "YAML gives a leading * or @ a special meaning, so quote the schedule: {}",
-                    quote(value)
-                )
-            }
-            Cause::Syntax(_) if self.text.contains("{{") => {
-                format!("{cause}; if this is a Helm template, check the output of `helm template`")
-            }
-            Cause::Syntax(_) if self.text.contains('\u{a0}') => format!(
+        if !matches!(cause, Cause::Syntax(_)) {
+            return cause.to_string();
+        }
+        let faulty_line = self.text.lines().nth(line.saturating_sub(1));
+        let value = value_on(faulty_line.unwrap_or_default());
+        // A real alias has no space in it, whereas a cron expression has several.
+        if value.starts_with('@') || (value.starts_with('*') && value.contains(' ')) {
+            format!(
+                "YAML gives a leading * or @ a special meaning, so quote the schedule: {}",
+                quote(value)
+            )
+        } else if self.text.contains("{{") {
+            format!("{cause}; if this is a Helm template, check the output of `helm template`")
+        } else if self.text.contains('\u{a0}') {
+            format!(
                 "{cause}; it has a no-break space (U+00A0), which YAML does not take for a space"
-            ),
-            _ => cause.to_string(),
+            )
+        } else {
+            cause.to_string()
         }
     }
 }
 
-fn whole_numbers(mut json: Value) -> Value {
-    match &mut json {
+/// What follows the key or the list's dash on `line`, without a comment.
+fn value_on(line: &str) -> &str {
+    let value = match line.split_once(": ") {
+        Some((_key, value)) => value,
+        None => line.trim_start_matches([' ', '-']),
+    };
+    match value.split_once(" #") {
+        Some((value, _comment)) => value.trim(),
+        None => value.trim(),
+    }
+}
+
+fn make_whole_floats_integers(json: &mut Value) {
+    match json {
         Value::Number(number) if number.is_f64() => {
-            return number.as_f64().map_or(json, scalar::from_float);
+            if let Some(float) = number.as_f64() {
+                *json = scalar::from_float(float);
+            }
         }
-        Value::Array(items) => items
-            .iter_mut()
-            .for_each(|item| *item = whole_numbers(item.take())),
-        Value::Object(fields) => fields
-            .values_mut()
-            .for_each(|field| *field = whole_numbers(field.take())),
+        Value::Array(items) => {
+            for item in items {
+                make_whole_floats_integers(item);
+            }
+        }
+        Value::Object(fields) => {
+            for field in fields.values_mut() {
+                make_whole_floats_integers(field);
+            }
+        }
         _ => {}
     }
-    json
 }
