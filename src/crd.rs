@@ -47,6 +47,7 @@ pub fn crd_yaml<K: CustomResourceExt>() -> anyhow::Result<String> {
     Ok(serde_saphyr::to_string(&serde_json::to_value(K::crd())?)?)
 }
 
+/// `node` with its references written out, and with only the keywords that a CRD needs.
 fn structural(node: &Value, definitions: &Map<String, Value>) -> Value {
     if let Some(name) = node["$ref"]
         .as_str()
@@ -58,44 +59,42 @@ fn structural(node: &Value, definitions: &Map<String, Value>) -> Value {
         }
         return structural(definitions.get(name).unwrap_or(&Value::Null), definitions);
     }
-    let keep = |(keyword, value): (&String, &Value)| {
-        let value = match keyword.as_str() {
-            "type" | "format" | "x-kubernetes-int-or-string" => value.clone(),
-            "items" | "additionalProperties" => structural(value, definitions),
-            "properties" => properties(value.as_object()?, definitions),
-            _ => return None,
+    let mut schema = Map::new();
+    for (keyword, value) in node.as_object().into_iter().flatten() {
+        let kept = match (keyword.as_str(), value) {
+            ("type" | "format" | "x-kubernetes-int-or-string", _) => value.clone(),
+            ("items" | "additionalProperties", _) => structural(value, definitions),
+            ("properties", Value::Object(fields)) => properties(fields, definitions),
+            _ => continue,
         };
-        Some((keyword.clone(), value))
-    };
+        schema.insert(keyword.clone(), kept);
+    }
     // Server-side apply refuses a null, as in `env:` with nothing after it, unless this allows it.
-    let nullable = ("nullable".to_owned(), true.into());
-    node.as_object()
-        .into_iter()
-        .flatten()
-        .filter_map(keep)
-        .chain([nullable])
-        .collect()
+    schema.insert("nullable".to_owned(), true.into());
+    Value::Object(schema)
 }
 
 fn properties(fields: &Map<String, Value>, definitions: &Map<String, Value>) -> Value {
-    let property = |(name, field): (&String, &Value)| {
+    let mut schemas = Map::new();
+    for (name, field) in fields {
         let mut schema = structural(field, definitions);
-        let key = KEYED_LISTS
-            .iter()
-            .find(|(list, _)| list == name)
-            .map(|(_, key)| *key);
-        if let Some(key) = key.filter(|key| schema["items"]["properties"].get(key).is_some()) {
+        // Another list may have the same name, so the items must really have the key.
+        if let Some((_, key)) = KEYED_LISTS.iter().find(|(list, _)| list == name)
+            && schema["items"]["properties"].get(key).is_some()
+        {
             key_list(&mut schema, key);
         }
-        (name.clone(), schema)
-    };
-    Value::Object(fields.iter().map(property).collect())
+        schemas.insert(name.clone(), schema);
+    }
+    Value::Object(schemas)
 }
 
+/// Has server-side apply merge `list` by `key`.
 fn key_list(list: &mut Value, key: &str) {
     list["x-kubernetes-list-type"] = "map".into();
     list["x-kubernetes-list-map-keys"] = json!([key]);
     list["items"]["required"] = json!([key]);
+    // Neither the items of a keyed list nor their keys may be nullable; a null removes the keyword.
     json_patch::merge(
         &mut list["items"],
         &json!({"nullable": null, "properties": {key: {"nullable": null}}}),

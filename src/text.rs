@@ -26,7 +26,7 @@ pub fn plain(value: &str) -> String {
 /// Decodes a text file: UTF-8, or UTF-16 with a byte order mark. `None` if it is neither.
 pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    (!malformed).then_some(text)
+    if malformed { None } else { Some(text) }
 }
 
 /// A hash of `parts` that is the same in every release and on every machine.
@@ -34,14 +34,12 @@ pub fn stable_hash<'a>(parts: impl IntoIterator<Item = &'a str>) -> u64 {
     let mut context = aws_lc_rs::digest::Context::new(&aws_lc_rs::digest::SHA256);
     for part in parts {
         context.update(part.as_bytes());
+        // The separator keeps ["ab", "c"] apart from ["a", "bc"].
         context.update(&[0]);
     }
-    context
-        .finish()
-        .as_ref()
-        .iter()
-        .take(8)
-        .fold(0, |hash, &byte| hash << 8 | u64::from(byte))
+    let mut first_bytes = [0; 8];
+    first_bytes.copy_from_slice(&context.finish().as_ref()[..8]);
+    u64::from_be_bytes(first_bytes)
 }
 
 /// [`stable_hash`] as 16 hexadecimal digits.
@@ -55,11 +53,13 @@ pub fn nearest<'a>(typo: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         return None;
     }
     let typo = typo.to_lowercase();
+    // A short word is near to almost any other, so it is allowed fewer edits.
+    let most_edits = (typo.len() / 3).clamp(1, 3);
     candidates
         .into_iter()
         .filter(|name| name.len().abs_diff(typo.len()) <= 3)
         .map(|name| (strsim::osa_distance(&typo, &name.to_lowercase()), name))
-        .filter(|(distance, _)| *distance <= (typo.len() / 3).clamp(1, 3))
+        .filter(|(distance, _)| *distance <= most_edits)
         .min()
         .map(|(_, name)| name)
 }

@@ -17,8 +17,9 @@ const SECONDS_BUCKETS: [f64; 16] = [
     reason = "names are constants, so no input can make this fail"
 )]
 fn register<M: Collector + Clone + 'static>(metric: prometheus::Result<M>) -> M {
-    let registered = metric.and_then(|m| prometheus::register(Box::new(m.clone())).map(|()| m));
-    registered.expect("a metric has an invalid or repeated name")
+    let metric = metric.expect("a metric has an invalid name");
+    prometheus::register(Box::new(metric.clone())).expect("a metric has a repeated name");
+    metric
 }
 
 /// Registers a counter.
