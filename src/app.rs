@@ -12,9 +12,9 @@ use crate::{
     webapp::{WebApp, WebApps},
     workload::{Workload, Workloads},
 };
+use std::collections::BTreeSet;
 
-const SAMPLE_FILE: &str = "tests/fixtures/reviews/small-create.json";
-/// Stands in for the file outside a checkout.
+/// What the curl line under `--standalone` sends.
 const SAMPLE_REVIEW: &str = r#"{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","request":{"uid":"1","operation":"CREATE","object":{"spec":{"schedule":"@daily"}}}}"#;
 
 /// The kinds that `--enable-kinds` can add.
@@ -34,28 +34,25 @@ pub fn crd(kind: Option<OptionalKind>) -> anyhow::Result<String> {
     }
 }
 
+/// The operator for CronJobs and for the optional `kinds`.
 pub fn operator(defaults: Defaults, kinds: impl IntoIterator<Item = OptionalKind>) -> Operator {
     cronjob::controller::register_metrics();
-    let in_checkout = std::path::Path::new(SAMPLE_FILE).exists();
-    let operator = Operator::new("cronwarden")
+    let mut operator = Operator::new("cronwarden")
         .mutate(defaults)
-        .sample(if in_checkout {
-            format!("@{SAMPLE_FILE}")
-        } else {
-            SAMPLE_REVIEW.to_owned()
-        })
+        .sample(SAMPLE_REVIEW)
         .validate(Rules(ClockRule::OncePerDay))
         .controller(move |term| cronjob::controller::run(defaults, term));
-    let kinds: std::collections::BTreeSet<_> = kinds.into_iter().collect();
-    kinds
-        .into_iter()
-        .fold(operator, |operator, kind| match kind {
+    // A kind may be named twice, but its webhooks can be served only once.
+    for kind in BTreeSet::from_iter(kinds) {
+        operator = match kind {
             OptionalKind::WebApp => operator
                 .mutate(WebApps)
                 .validate(WebApps)
                 .reconcile(WebApps),
             OptionalKind::Workload => operator.validate(Workloads).reconcile(Workloads),
-        })
+        };
+    }
+    operator
 }
 
 /// The entry points of the fuzz targets.
@@ -96,7 +93,9 @@ pub mod fuzz {
             anchor: now,
             rule: ClockRule::OncePerDay,
         };
-        drop((parsed.describe(), parsed.traps(&frame, now)));
+        // These two only have to return without a panic.
+        std::hint::black_box(parsed.describe());
+        std::hint::black_box(parsed.traps(&frame, now));
         let next = parsed.next_after(now, &frame);
         assert!(next > Some(now), "an admitted schedule must fire");
         assert_eq!(

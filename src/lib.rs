@@ -74,7 +74,7 @@ pub use controller::{
     Conditions,
     owned::{Child, Object, Observed, Reconcile},
 };
-pub use operator::Operator;
+pub use operator::{Flags, Operator, OperatorError};
 pub use validation::{FieldError, Verdict};
 
 #[cfg(fuzzing)]

@@ -6,10 +6,10 @@ use crate::{
     controller::{Cached, owned::Object},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
+use json_patch::jsonptr::PointerBuf;
 use k8s_openapi::api::admissionregistration::v1::{
     MutatingWebhookConfiguration, ValidatingWebhookConfiguration,
 };
-use serde::de::IgnoredAny;
 
 /// A webhook configuration as it was read.
 pub struct Configuration {
@@ -24,22 +24,19 @@ impl Configuration {
             Collection::of::<MutatingWebhookConfiguration>(None),
             Collection::of::<ValidatingWebhookConfiguration>(None),
         ];
-        let paths = collections
-            .iter()
-            .flat_map(|all| names.iter().map(|name| all.named(name)));
-        let reads: Vec<_> = paths.map(|path| Self::read(cluster, path)).collect();
-        futures::future::join_all(reads)
-            .await
-            .into_iter()
-            .filter_map(Result::transpose)
-            .collect()
+        let mut reads = Vec::new();
+        for collection in &collections {
+            for name in names {
+                reads.push(Self::read(cluster, collection.named(name)));
+            }
+        }
+        let results = futures::future::join_all(reads).await;
+        results.into_iter().filter_map(Result::transpose).collect()
     }
 
     async fn read(cluster: &Cluster, path: ObjectPath) -> Result<Option<Self>, ApiError> {
-        Ok(cluster
-            .find(Call::get(path.clone()))
-            .await?
-            .map(|object| Self { path, object }))
+        let object = cluster.find(Call::get(path.clone())).await?;
+        Ok(object.map(|object| Self { path, object }))
     }
 
     /// Each webhook's bundle, in base64.
@@ -66,33 +63,25 @@ impl Configuration {
     /// Gives every webhook `bundle_pem`. Fails if the configuration has changed since it was read.
     pub async fn publish(&self, cluster: &Cluster, bundle_pem: &str) -> Result<(), ApiError> {
         let wanted = BASE64_STANDARD.encode(bundle_pem);
-        let stale = self
-            .bundles()
-            .enumerate()
-            .filter(|(_, bundle)| *bundle != wanted);
-        let fields: Vec<_> = stale
-            .map(|(index, _)| {
-                (
-                    json_patch::jsonptr::PointerBuf::from_tokens([
-                        "webhooks",
-                        &index.to_string(),
-                        "clientConfig",
-                        "caBundle",
-                    ]),
-                    wanted.clone().into(),
-                )
-            })
-            .collect();
-        if !fields.is_empty() {
-            cluster
-                .call::<IgnoredAny>(Call::set(self.path.clone(), self.object.version(), fields))
-                .await?;
-            tracing::info!(
-                kind = self.object.kind(),
-                name = self.object.name(),
-                "published the CA bundle"
-            );
+        let mut fields = Vec::new();
+        for (index, bundle) in self.bundles().enumerate() {
+            if bundle != wanted {
+                let index = index.to_string();
+                let field =
+                    PointerBuf::from_tokens(["webhooks", &index, "clientConfig", "caBundle"]);
+                fields.push((field, wanted.clone().into()));
+            }
         }
+        if fields.is_empty() {
+            return Ok(());
+        }
+        let call = Call::set(self.path.clone(), self.object.version(), fields);
+        cluster.send(call).await?;
+        tracing::info!(
+            kind = self.object.kind(),
+            name = self.object.name(),
+            "published the CA bundle"
+        );
         Ok(())
     }
 }

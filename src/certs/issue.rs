@@ -35,9 +35,11 @@ impl FromStr for Name {
         if let Ok(address) = text.parse::<IpAddr>() {
             return Ok(address.into());
         }
-        rustls::pki_types::DnsName::try_from(text.strip_prefix("*.").unwrap_or(text))
-            .map(|_| Self(text.to_ascii_lowercase()))
-            .map_err(|_| "write a DNS name or an IP address")
+        let without_wildcard = text.strip_prefix("*.").unwrap_or(text);
+        if rustls::pki_types::DnsName::try_from(without_wildcard).is_err() {
+            return Err("write a DNS name or an IP address");
+        }
+        Ok(Self(text.to_ascii_lowercase()))
     }
 }
 
@@ -85,16 +87,20 @@ fn params(
     now: Timestamp,
     not_after: Timestamp,
 ) -> anyhow::Result<CertificateParams> {
-    let time = |time: Timestamp| time::OffsetDateTime::from_unix_timestamp(time.as_second());
+    // Renewal counts from `not_before`, so a short life is backdated by only a small part of it.
     let backdating = (not_after.duration_since(now) / 20).min(MOST_BACKDATING);
     let mut params = CertificateParams::new(names)?;
-    params.not_before = time(now.checked_sub(backdating)?)?;
-    params.not_after = time(not_after)?;
+    params.not_before = to_rcgen_time(now.checked_sub(backdating)?)?;
+    params.not_after = to_rcgen_time(not_after)?;
     params.distinguished_name = DistinguishedName::new();
     params
         .distinguished_name
         .push(DnType::CommonName, common_name);
     Ok(params)
+}
+
+fn to_rcgen_time(time: Timestamp) -> Result<time::OffsetDateTime, time::error::ComponentRange> {
+    time::OffsetDateTime::from_unix_timestamp(time.as_second())
 }
 
 fn pair(certificate: &rcgen::Certificate, key: &KeyPair) -> anyhow::Result<Pair> {

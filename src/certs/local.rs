@@ -3,7 +3,7 @@
 use super::{
     Policy, Resolver, Role,
     resolver::Failures,
-    rotation::{Situation, Step},
+    rotation::{Situation, Step, time_until},
     state::{self, FILE_NAMES, Files, State},
 };
 use anyhow::Context;
@@ -33,59 +33,61 @@ impl Local {
         Ok(async move {
             let mut failures = Failures::default();
             loop {
-                let left = Duration::try_from(due.duration_since(Timestamp::now()));
-                let left = if failures.0 > 0 {
+                // After a failure `due` is in the past, and sleeping until then would spin.
+                let sleep = if failures.in_a_row > 0 {
                     LONGEST_SLEEP
                 } else {
-                    left.unwrap_or_default()
+                    time_until(due)
                 };
-                tokio::time::sleep(left.min(LONGEST_SLEEP)).await;
-                due = failures.note(self.refresh()).unwrap_or(due);
+                tokio::time::sleep(sleep.min(LONGEST_SLEEP)).await;
+                match self.refresh() {
+                    Ok(next) => {
+                        failures.reset();
+                        due = next;
+                    }
+                    Err(error) => failures.record(&error),
+                }
             }
         })
     }
 
     /// Takes every step that is due, and returns the time of the next.
     fn refresh(&self) -> anyhow::Result<Timestamp> {
-        self.advance().with_context(|| {
-            format!(
-                "cannot keep certificates in {} (choose another folder with --cert-dir)",
-                self.folder.display()
-            )
-        })
+        self.advance()
+            .with_context(|| format!("cannot keep certificates in {}", self.folder.display()))
     }
 
     fn advance(&self) -> anyhow::Result<Timestamp> {
         fs::create_dir_all(&self.folder)?;
+        // Processes that share the folder take turns. The lock is held until this returns.
         let lock = fs::File::open(&self.folder)?;
         lock.lock()?;
-        let (files, now) = (self.read()?, Timestamp::now());
+        let files = self.read()?;
+        let now = Timestamp::now();
         let mut state = State::read(&files);
         // A valid pair that came without a CA key is the user's own, and is not overwritten.
-        let foreign = state::read_leaf(&files).filter(|_| !files.contains_key(state::CA_KEY));
-        if let Some(leaf) = foreign.filter(|leaf| now < leaf.certificate.not_after) {
+        if !files.contains_key(state::CA_KEY)
+            && let Some(leaf) = state::read_leaf(&files)
+            && now < leaf.certificate.not_after
+        {
             self.resolver.serve(&leaf);
             return Ok(leaf.certificate.not_after);
         }
         loop {
             let situation = Situation {
                 now,
+                // Clients read the bundle from the folder, so writing it is publishing it.
                 published: true,
                 starting: !self.resolver.is_serving(),
             };
             let step = self.policy.next_step(state.as_ref(), situation);
-            if let (
-                Step::Wait(due),
-                Some(State {
-                    leaf: Some(leaf),
-                    signer,
-                    ..
-                }),
-            ) = (&step, &state)
+            if let Step::Wait(due) = step
+                && let Some(state) = &state
+                && let Some(leaf) = &state.leaf
             {
-                Role::Ca.expires(signer.certificate.not_after);
+                Role::Ca.report_expiry(state.signer.certificate.not_after);
                 self.resolver.serve(leaf);
-                return Ok(*due);
+                return Ok(due);
             }
             let next = self.policy.take(&step, state, Vec::new(), now)?;
             self.write(&next.files())?;
@@ -95,11 +97,17 @@ impl Local {
     }
 
     fn read(&self) -> io::Result<Files> {
-        let read = |name: &str| match fs::read(self.folder.join(name)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-            result => Some(result.map(|content| (name.to_owned(), content))),
-        };
-        FILE_NAMES.into_iter().filter_map(read).collect()
+        let mut files = Files::new();
+        for name in FILE_NAMES {
+            match fs::read(self.folder.join(name)) {
+                Ok(content) => {
+                    files.insert(name.to_owned(), content);
+                }
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(files)
     }
 
     fn write(&self, files: &Files) -> io::Result<()> {

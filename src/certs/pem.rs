@@ -8,7 +8,7 @@ use rustls::{
     sign::CertifiedKey,
 };
 use std::{collections::BTreeSet, net::IpAddr, path::Path, sync::Arc};
-use x509_parser::{extensions::GeneralName, parse_x509_certificate};
+use x509_parser::{extensions::GeneralName, parse_x509_certificate, time::ASN1Time};
 
 /// One certificate.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -24,25 +24,13 @@ impl Certificate {
     pub fn parse(der: CertificateDer<'static>) -> anyhow::Result<Self> {
         let (_, parsed) =
             parse_x509_certificate(&der).map_err(|_| anyhow!("a certificate is malformed"))?;
-        let time = |time: x509_parser::time::ASN1Time| {
-            Timestamp::from_second(time.timestamp()).unwrap_or(Timestamp::MAX)
-        };
-        let extension = parsed.subject_alternative_name().ok().flatten();
-        let names = extension
-            .iter()
-            .flat_map(|names| &names.value.general_names)
-            .filter_map(|name| match *name {
-                GeneralName::DNSName(name) => name.parse().ok(),
-                GeneralName::IPAddress(bytes) => {
-                    let v4 = <[u8; 4]>::try_from(bytes).map(IpAddr::from);
-                    v4.or_else(|_| <[u8; 16]>::try_from(bytes).map(IpAddr::from))
-                        .ok()
-                        .map(Name::from)
-                }
-                _ => None,
-            });
-        let (validity, names, is_ca) = (parsed.validity(), names.collect(), parsed.is_ca());
-        let (not_before, not_after) = (time(validity.not_before), time(validity.not_after));
+        let mut names = BTreeSet::new();
+        if let Ok(Some(extension)) = parsed.subject_alternative_name() {
+            names.extend(extension.value.general_names.iter().filter_map(host_name));
+        }
+        let not_before = to_timestamp(parsed.validity().not_before);
+        let not_after = to_timestamp(parsed.validity().not_after);
+        let is_ca = parsed.is_ca();
         Ok(Self {
             der,
             not_before,
@@ -55,23 +43,22 @@ impl Certificate {
     /// Every certificate in a PEM file.
     pub fn parse_all(pem: &[u8]) -> anyhow::Result<Vec<Self>> {
         let text = crate::text::decode(pem).context("the certificate is not PEM text")?;
-        let blocks = CertificateDer::pem_slice_iter(text.as_bytes());
-        // PEM errors quote the file, which may hold a key.
-        let blocks = blocks.map(|block| {
-            Self::parse(
-                block.map_err(|_| anyhow!("the certificate's PEM is cut short or malformed"))?,
-            )
-        });
-        let certificates = blocks.collect::<anyhow::Result<Vec<_>>>()?;
+        let mut certificates = Vec::new();
+        for block in CertificateDer::pem_slice_iter(text.as_bytes()) {
+            // PEM errors quote the file, which may hold a key, so they are not passed on.
+            let der =
+                block.map_err(|_| anyhow!("the certificate's PEM is cut short or malformed"))?;
+            certificates.push(Self::parse(der)?);
+        }
         ensure!(!certificates.is_empty(), "no PEM certificate found");
         Ok(certificates)
     }
 
     pub fn is_signed_by(&self, issuer: &Self) -> bool {
-        let (Ok((_, this)), Ok((_, issuer))) = (
-            parse_x509_certificate(&self.der),
-            parse_x509_certificate(&issuer.der),
-        ) else {
+        let Ok((_, this)) = parse_x509_certificate(&self.der) else {
+            return false;
+        };
+        let Ok((_, issuer)) = parse_x509_certificate(&issuer.der) else {
             return false;
         };
         this.verify_signature(Some(issuer.public_key())).is_ok()
@@ -88,6 +75,26 @@ impl Certificate {
     pub fn to_pem(&self) -> String {
         let unix = pem::EncodeConfig::new().set_line_ending(pem::LineEnding::LF);
         pem::encode_config(&pem::Pem::new("CERTIFICATE", self.der.to_vec()), unix)
+    }
+}
+
+/// A certificate may last until the end of the year 9999, which is a little past jiff's range.
+fn to_timestamp(time: ASN1Time) -> Timestamp {
+    Timestamp::from_second(time.timestamp()).unwrap_or(Timestamp::MAX)
+}
+
+/// `None` for a name that is neither a DNS name nor an IP address.
+fn host_name(name: &GeneralName<'_>) -> Option<Name> {
+    match *name {
+        GeneralName::DNSName(name) => name.parse().ok(),
+        GeneralName::IPAddress(bytes) => {
+            let address = match <[u8; 4]>::try_from(bytes) {
+                Ok(v4) => IpAddr::from(v4),
+                Err(_) => IpAddr::from(<[u8; 16]>::try_from(bytes).ok()?),
+            };
+            Some(address.into())
+        }
+        _ => None,
     }
 }
 
@@ -112,22 +119,8 @@ impl Pair {
             .iter()
             .map(|certificate| certificate.der.clone())
             .collect();
-        let tls = CertifiedKey::from_der(
-            chain,
-            key,
-            &rustls::crypto::aws_lc_rs::default_provider(),
-        )
-        .map_err(|error| match error {
-            rustls::Error::InconsistentKeys(_) => {
-                anyhow!("the key does not match the certificate")
-            }
-            rustls::Error::InvalidCertificate(_) => {
-                anyhow!("the certificate is not usable X.509 v3")
-            }
-            _ => anyhow!(
-                "the key is not RSA of at least 2048 bits, ECDSA on a NIST curve, or Ed25519"
-            ),
-        })?;
+        let provider = rustls::crypto::aws_lc_rs::default_provider();
+        let tls = CertifiedKey::from_der(chain, key, &provider).map_err(explain_unusable_pair)?;
         Ok(Self {
             certificate,
             key_pem,
@@ -140,12 +133,19 @@ impl Pair {
     }
 }
 
+fn explain_unusable_pair(error: rustls::Error) -> anyhow::Error {
+    anyhow!(match error {
+        rustls::Error::InconsistentKeys(_) => "the key does not match the certificate",
+        rustls::Error::InvalidCertificate(_) => "the certificate is not usable X.509 v3",
+        _ => "the key is not RSA of at least 2048 bits, ECDSA on a NIST curve, or Ed25519",
+    })
+}
+
 /// The certificates in the PEM file at `path`.
 pub fn read_certificates(path: &Path) -> anyhow::Result<Vec<CertificateDer<'static>>> {
-    let certificates = std::fs::read(path)
-        .map_err(Into::into)
-        .and_then(|pem| Certificate::parse_all(&pem));
-    let certificates = certificates.with_context(|| format!("cannot use {}", path.display()))?;
+    let context = format!("cannot use {}", path.display());
+    let pem = std::fs::read(path).context(context.clone())?;
+    let certificates = Certificate::parse_all(&pem).context(context)?;
     Ok(certificates
         .into_iter()
         .map(|certificate| certificate.der)

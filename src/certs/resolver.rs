@@ -46,7 +46,7 @@ pub enum Role {
 }
 
 impl Role {
-    pub(super) fn expires(self, time: Timestamp) {
+    pub(super) fn report_expiry(self, time: Timestamp) {
         EXPIRY
             .with_label_values(&[<&str>::from(self)])
             .set(time.as_second());
@@ -62,6 +62,7 @@ pub struct Resolver {
 
 impl Resolver {
     pub fn new(role: Role) -> Arc<Self> {
+        // Prometheus misses the first rise of a counter that is born above zero.
         LazyLock::force(&FAILURES);
         Arc::new(Self {
             role,
@@ -75,28 +76,28 @@ impl Resolver {
 
     /// Serves a certificate that lives only in this process, for callers who do not verify it.
     pub fn serve_self_signed(&self) -> anyhow::Result<()> {
-        let (validity, now) = (SignedDuration::from_hours(10 * 365 * 24), Timestamp::now());
-        self.serve(&issue::leaf(
-            &issue::authority(validity, now)?,
-            &Name::loopback().into(),
-            validity,
-            now,
-        )?);
+        let validity = SignedDuration::from_hours(10 * 365 * 24);
+        let now = Timestamp::now();
+        let ca = issue::authority(validity, now)?;
+        let leaf = issue::leaf(&ca, &Name::loopback().into(), validity, now)?;
+        self.serve(&leaf);
         Ok(())
     }
 
     pub(super) fn serve(&self, pair: &Pair) {
         let previous = self.current.swap(Some(pair.tls.clone()));
-        if previous.is_none_or(|previous| previous.cert != pair.tls.cert) {
-            let (certificate, expires) = (<&str>::from(self.role), pair.certificate.not_after);
-            LOADS.inc();
-            self.role.expires(expires);
-            match expires > Timestamp::now() {
-                true => tracing::info!(certificate, %expires, "serving a certificate"),
-                false => {
-                    tracing::warn!(certificate, %expires, "serving an expired certificate; renew it")
-                }
-            }
+        // Sources hand over their certificate on every pass, and only a change is news.
+        if previous.is_some_and(|previous| previous.cert == pair.tls.cert) {
+            return;
+        }
+        let certificate: &str = self.role.into();
+        let expires = pair.certificate.not_after;
+        LOADS.inc();
+        self.role.report_expiry(expires);
+        if expires > Timestamp::now() {
+            tracing::info!(certificate, %expires, "serving a certificate");
+        } else {
+            tracing::warn!(certificate, %expires, "serving an expired certificate; renew it");
         }
     }
 }
@@ -109,23 +110,24 @@ impl ResolvesServerCert for Resolver {
 
 /// Counts every failure of a source, but logs only the first of a series.
 #[derive(Default)]
-pub(super) struct Failures(pub u32);
+pub(super) struct Failures {
+    pub in_a_row: u32,
+}
 
 impl Failures {
-    pub fn note<T>(&mut self, result: anyhow::Result<T>) -> Option<T> {
-        let Err(error) = &result else {
-            self.0 = 0;
-            return result.ok();
-        };
+    pub fn record(&mut self, error: &anyhow::Error) {
         LOADS.inc();
         FAILURES.inc();
-        if self.0 == 0 {
+        if self.in_a_row == 0 {
             tracing::warn!(
                 cause = format!("{error:#}"),
                 "cannot update the certificate; keeping the last good one"
             );
         }
-        self.0 = self.0.saturating_add(1);
-        None
+        self.in_a_row = self.in_a_row.saturating_add(1);
+    }
+
+    pub fn reset(&mut self) {
+        self.in_a_row = 0;
     }
 }

@@ -5,11 +5,11 @@
 use super::{
     Name, issue,
     pem::{Certificate, Pair},
-    state::{Stage, State},
+    state::{RotationStage, State},
 };
 use anyhow::Context;
 use jiff::{SignedDuration, Timestamp};
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, time::Duration};
 
 /// What certificates to make.
 #[derive(Debug, Clone)]
@@ -30,19 +30,31 @@ pub struct Situation {
     pub starting: bool,
 }
 
+/// One change to the stored state.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Step {
-    /// There is no usable CA.
+    /// There is no usable CA, so make one, and a leaf.
     Bootstrap,
     IssueLeaf(BTreeSet<Name>),
+    /// Add a new CA to the bundle, while the old one still signs.
     PrepareNextCa,
+    /// Record that the bundle is published, which starts the wait before the next stage.
     Confirm,
+    /// Have the new CA sign a leaf, while the old one stays in the bundle.
     SwitchCa,
+    /// Leave only the signer in the bundle.
     RetireOldCas,
+    /// Nothing is due before this time.
     Wait(Timestamp),
 }
 
+/// How long it is until `due`; zero if that has passed.
+pub fn time_until(due: Timestamp) -> Duration {
+    Duration::try_from(due.duration_since(Timestamp::now())).unwrap_or(Duration::ZERO)
+}
+
 impl Policy {
+    /// A rotation must fit into the last third of a life, so short lives get short waits.
     fn pace(&self) -> SignedDuration {
         (self.leaf_validity / 8).min(self.ca_validity / 24)
     }
@@ -57,52 +69,67 @@ impl Policy {
         (self.pace() * 3).min(SignedDuration::from_mins(5))
     }
 
+    /// The step that is due now, or [`Step::Wait`].
     pub fn next_step(&self, state: Option<&State>, situation: Situation) -> Step {
-        let Situation {
-            now,
-            published,
-            starting,
-        } = situation;
+        let now = situation.now;
         let Some(state) = state else {
             return Step::Bootstrap;
         };
         let signer = &state.signer.certificate;
+        // Nobody accepts an expired CA, so there is no trust left to preserve by waiting.
         if signer.not_after <= now {
             return match &state.stage {
-                Stage::Publishing(next) if now < next.certificate.not_after => Step::SwitchCa,
+                RotationStage::Publishing(next) if now < next.certificate.not_after => {
+                    Step::SwitchCa
+                }
                 _ => Step::Bootstrap,
             };
         }
-        let Some(leaf) = state.leaf.as_ref().map(|leaf| &leaf.certificate) else {
+        let Some(leaf) = &state.leaf else {
             return Step::IssueLeaf(self.names.clone());
         };
-        if starting && leaf.names != self.names {
+        let leaf = &leaf.certificate;
+        if situation.starting && leaf.names != self.names {
             return Step::IssueLeaf(self.names.clone());
         }
+        // Another replica has issued a leaf without our names. It needs its own, so we only add.
         if !self.names.is_subset(&leaf.names) {
             return Step::IssueLeaf(&self.names | &leaf.names);
         }
+
+        let mut upcoming = Vec::new();
         // Renewing a leaf that ends with its CA would gain nothing.
-        let renewal = (leaf.not_after < signer.not_after)
-            .then(|| (leaf.renewal_time(), Step::IssueLeaf(self.names.clone())));
-        let once_trusted_for = |delay, step| match state.confirmed {
-            _ if !published => None,
-            None => Some((now, Step::Confirm)),
-            Some(confirmed) => Some((confirmed.checked_add(delay).ok()?, step)),
-        };
-        let rotation = match state.stage {
-            Stage::Steady => Some((signer.renewal_time(), Step::PrepareNextCa)),
-            Stage::Publishing(_) => once_trusted_for(self.trust_delay(), Step::SwitchCa),
-            Stage::Retiring(_) => once_trusted_for(self.retire_delay(), Step::RetireOldCas),
-        };
-        match renewal
-            .into_iter()
-            .chain(rotation)
-            .min_by_key(|(due, _)| *due)
-        {
-            Some((due, step)) if due <= now => step,
-            later => Step::Wait(later.map_or(signer.not_after, |(due, _)| due)),
+        if leaf.not_after < signer.not_after {
+            upcoming.push((leaf.renewal_time(), Step::IssueLeaf(self.names.clone())));
         }
+        upcoming.extend(self.next_ca_step(state, situation));
+        match upcoming.into_iter().min_by_key(|(due, _)| *due) {
+            Some((due, step)) if due <= now => step,
+            Some((due, _)) => Step::Wait(due),
+            None => Step::Wait(signer.not_after),
+        }
+    }
+
+    /// The next step in replacing the CA, and when it is due. `None` while that is held up.
+    fn next_ca_step(&self, state: &State, situation: Situation) -> Option<(Timestamp, Step)> {
+        let (delay, step) = match state.stage {
+            RotationStage::Steady => {
+                return Some((state.signer.certificate.renewal_time(), Step::PrepareNextCa));
+            }
+            RotationStage::Publishing(_) => (self.trust_delay(), Step::SwitchCa),
+            RotationStage::Retiring(_) => (self.retire_delay(), Step::RetireOldCas),
+        };
+        // Both steps are safe only if callers trust the current bundle, so neither is taken while
+        // a configuration lacks it.
+        if !situation.published {
+            return None;
+        }
+        // The wait counts from a stored time, so it survives a restart and all replicas agree on it.
+        let Some(confirmed) = state.confirmed else {
+            return Some((situation.now, Step::Confirm));
+        };
+        let due = confirmed.checked_add(delay).ok()?;
+        Some((due, step))
     }
 
     /// Carries out `step`. A new start keeps the `trusted` CAs for a while, as replicas may still
@@ -114,52 +141,57 @@ impl Policy {
         trusted: Vec<Certificate>,
         now: Timestamp,
     ) -> anyhow::Result<State> {
-        let new_ca = || issue::authority(self.ca_validity, now);
-        let leaf =
-            |signer: &Pair, names| issue::leaf(signer, names, self.leaf_validity, now).map(Some);
-        let start_with = |signer: Pair, mut old: Vec<Certificate>| {
-            old.retain(|ca| now < ca.not_after);
-            old.sort_by(|a, b| a.der.cmp(&b.der));
-            old.dedup();
-            let stage = if old.is_empty() {
-                Stage::Steady
-            } else {
-                Stage::Retiring(old)
-            };
-            Ok(State {
-                leaf: leaf(&signer, &self.names)?,
-                signer,
-                stage,
-                confirmed: None,
-            })
-        };
         if *step == Step::Bootstrap {
-            return start_with(new_ca()?, trusted);
+            let ca = issue::authority(self.ca_validity, now)?;
+            return self.start_signing(ca, trusted, now);
         }
-        let state = state.context("there is no CA")?;
-        Ok(match (step, &state.stage) {
-            (Step::IssueLeaf(names), _) => State {
-                leaf: leaf(&state.signer, names)?,
-                ..state
-            },
-            (Step::PrepareNextCa, _) => State {
-                stage: Stage::Publishing(new_ca()?),
-                confirmed: None,
-                ..state
-            },
-            (Step::Confirm, _) => State {
-                confirmed: Some(now),
-                ..state
-            },
-            (Step::SwitchCa, Stage::Publishing(next)) => {
-                start_with(next.clone(), vec![state.signer.certificate])?
+        let mut state = state.context("there is no CA")?;
+        // A step that changes the bundle clears `confirmed`, which spoke of the bundle before it.
+        match step {
+            Step::IssueLeaf(names) => {
+                state.leaf = Some(issue::leaf(&state.signer, names, self.leaf_validity, now)?);
             }
-            (Step::RetireOldCas, _) => State {
-                stage: Stage::Steady,
-                confirmed: None,
-                ..state
-            },
-            _ => state,
+            Step::PrepareNextCa => {
+                state.stage = RotationStage::Publishing(issue::authority(self.ca_validity, now)?);
+                state.confirmed = None;
+            }
+            Step::Confirm => state.confirmed = Some(now),
+            Step::SwitchCa => {
+                if let RotationStage::Publishing(next) = state.stage {
+                    return self.start_signing(next, vec![state.signer.certificate], now);
+                }
+            }
+            Step::RetireOldCas => {
+                state.stage = RotationStage::Steady;
+                state.confirmed = None;
+            }
+            Step::Bootstrap | Step::Wait(_) => {}
+        }
+        Ok(state)
+    }
+
+    /// The state in which `signer` has signed its first leaf, and `old_cas` are still trusted.
+    fn start_signing(
+        &self,
+        signer: Pair,
+        mut old_cas: Vec<Certificate>,
+        now: Timestamp,
+    ) -> anyhow::Result<State> {
+        old_cas.retain(|ca| now < ca.not_after);
+        // Each webhook has its own copy of the bundle, so one CA may have come in many times.
+        old_cas.sort_by(|a, b| a.der.cmp(&b.der));
+        old_cas.dedup();
+        let stage = if old_cas.is_empty() {
+            RotationStage::Steady
+        } else {
+            RotationStage::Retiring(old_cas)
+        };
+        let leaf = issue::leaf(&signer, &self.names, self.leaf_validity, now)?;
+        Ok(State {
+            signer,
+            leaf: Some(leaf),
+            stage,
+            confirmed: None,
         })
     }
 }

@@ -9,7 +9,7 @@ use super::{
     inject::Configuration,
     pem::Certificate,
     resolver::Failures,
-    rotation::{Situation, Step},
+    rotation::{Situation, Step, time_until},
     state::{FILE_NAMES, Files, State},
 };
 use crate::{
@@ -17,8 +17,8 @@ use crate::{
     controller::{owned::Object, watch::watch_named},
 };
 use anyhow::Context;
-use futures::{FutureExt, StreamExt, stream};
-use jiff::Timestamp;
+use futures::{FutureExt, Stream, StreamExt, stream::SelectAll};
+use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::{
     ByteString,
     api::{
@@ -27,7 +27,6 @@ use k8s_openapi::{
     },
 };
 use kube::runtime::watcher::Event;
-use serde::de::IgnoredAny;
 use std::{str::FromStr, sync::Arc, time::Duration};
 
 const LONGEST_SLEEP: Duration = Duration::from_secs(60);
@@ -65,50 +64,106 @@ pub struct SelfManaged {
 /// What this replica remembers between passes.
 #[derive(Default)]
 struct Replica {
-    /// The leaf that it serves, and that leaf's CA.
-    serving: Option<(Certificate, Certificate)>,
+    serving: Option<Serving>,
     /// When it first saw each CA of the current bundle published.
     published: Vec<(Certificate, Timestamp)>,
+}
+
+/// The leaf that a replica serves, and the CA that signed it.
+struct Serving {
+    leaf: Certificate,
+    ca: Certificate,
+}
+
+impl Replica {
+    fn published_since(&self, ca: &Certificate) -> Option<Timestamp> {
+        let (_, since) = self.published.iter().find(|(seen, _)| seen == ca)?;
+        Some(*since)
+    }
+
+    /// Notes the CAs that are newly published, and forgets those that have left the bundle.
+    fn note_publication(&mut self, state: &State, situation: Situation) {
+        let mut published = Vec::new();
+        for ca in state.bundle() {
+            if let Some(since) = self.published_since(ca) {
+                published.push((ca.clone(), since));
+            } else if situation.published {
+                published.push((ca.clone(), situation.now));
+            }
+        }
+        self.published = published;
+    }
+
+    /// Until when the leaf being served is safer than the stored one. `None` if it is not at all.
+    fn keep_leaf_until(&self, state: &State, trust_delay: SignedDuration) -> Option<Timestamp> {
+        let serving = self.serving.as_ref()?;
+        let signer = &state.signer.certificate;
+        // A leaf from the same CA needs no new trust, and one whose CA has left the bundle has
+        // none to lose.
+        if serving.ca == *signer || !state.bundle().any(|ca| *ca == serving.ca) {
+            return None;
+        }
+        // API servers need a while to load the new CA, but the old leaf must not expire meanwhile.
+        let last_moment = serving.leaf.not_after.checked_sub(trust_delay / 2).ok()?;
+        if let Some(since) = self.published_since(signer)
+            && let Ok(trusted_at) = since.checked_add(trust_delay)
+        {
+            return Some(trusted_at.min(last_moment));
+        }
+        Some(last_moment)
+    }
 }
 
 impl SelfManaged {
     /// Keeps the Secret, the bundles and the served certificate right, for ever.
     pub async fn run(self) {
-        let SecretName { namespace, name } = &self.secret;
-        let configurations = self.configurations.iter().flat_map(|name| {
-            [
-                watch_named::<Object, MutatingWebhookConfiguration>(&self.cluster, None, name)
-                    .boxed(),
-                watch_named::<Object, ValidatingWebhookConfiguration>(&self.cluster, None, name)
-                    .boxed(),
-            ]
-        });
-        let mut changes = stream::select_all(configurations);
-        changes.push(watch_named::<Object, Secret>(&self.cluster, Some(namespace), name).boxed());
-        let mut changes = changes.filter(|event| std::future::ready(!matches!(event, Event::Init)));
-        let (mut replica, mut failures) = (Replica::default(), Failures::default());
+        let mut changes = self.changes();
+        let mut replica = Replica::default();
+        let mut failures = Failures::default();
         loop {
-            let due = match self.pass(&mut replica).await {
-                // Another replica got there first.
-                Err(error) if error.downcast_ref().is_some_and(ApiError::is_conflict) => None,
-                result => failures.note(result),
+            let sleep = match self.pass(&mut replica).await {
+                Ok(due) => {
+                    failures.reset();
+                    time_until(due)
+                }
+                Err(error) => {
+                    // A conflict means that another replica got there first, which is no failure.
+                    if !error.downcast_ref().is_some_and(ApiError::is_conflict) {
+                        failures.record(&error);
+                    }
+                    backoff(failures.in_a_row, LONGEST_RETRY)
+                }
             };
-            let sleep = match due {
-                Some(due) => due
-                    .duration_since(Timestamp::now())
-                    .try_into()
-                    .unwrap_or_default(),
-                None => backoff(failures.0, LONGEST_RETRY),
-            };
-            tokio::time::timeout(sleep.min(LONGEST_SLEEP), changes.next())
-                .await
-                .ok();
-            while changes.next().now_or_never().flatten().is_some() {}
+            tokio::select! {
+                () = tokio::time::sleep(sleep.min(LONGEST_SLEEP)) => {}
+                _ = changes.next() => {}
+            }
+            // A pass reads everything afresh, so one pass answers all the changes that are waiting.
+            while let Some(Some(_)) = changes.next().now_or_never() {}
         }
+    }
+
+    /// Yields whenever the Secret or a webhook configuration may have changed.
+    fn changes(&self) -> impl Stream<Item = Event<Object>> + Send + Unpin {
+        let cluster = &self.cluster;
+        let mut watches = SelectAll::new();
+        for name in &self.configurations {
+            watches.push(
+                watch_named::<Object, MutatingWebhookConfiguration>(cluster, None, name).boxed(),
+            );
+            watches.push(
+                watch_named::<Object, ValidatingWebhookConfiguration>(cluster, None, name).boxed(),
+            );
+        }
+        let SecretName { namespace, name } = &self.secret;
+        watches.push(watch_named::<Object, Secret>(cluster, Some(namespace), name).boxed());
+        // `Init` says only that a watch is about to list, not that anything has changed.
+        watches.filter(|event| std::future::ready(!matches!(event, Event::Init)))
     }
 
     /// Publishes the stored state and takes one step if it is due. Returns when to look again.
     async fn pass(&self, replica: &mut Replica) -> anyhow::Result<Timestamp> {
+        // The configurations are read first; the top of this file says why.
         let configurations = Configuration::read_all(&self.cluster, &self.configurations).await;
         let secrets = Collection::of::<Secret>(Some(&self.secret.namespace));
         let secret: Option<Secret> = self
@@ -116,67 +171,77 @@ impl SelfManaged {
             .find(Call::get(secrets.named(&self.secret.name)))
             .await
             .context("cannot read the certificate Secret")?;
-        let data = secret
-            .iter()
-            .flat_map(|secret| secret.data.clone().unwrap_or_default());
-        let state = State::read(&data.map(|(name, bytes)| (name, bytes.0)).collect());
+        let state = secret.as_ref().and_then(stored_state);
 
+        // If the Secret is lost, a new start must keep these CAs, as their leaves are still served.
         let mut trusted: Vec<_> = configurations
             .iter()
             .flatten()
             .flat_map(Configuration::trusted)
             .collect();
-        trusted.extend(replica.serving.as_ref().map(|(_, ca)| ca.clone()));
-        let publication = self.publish(configurations, state.as_ref()).await;
+        if let Some(serving) = &replica.serving {
+            trusted.push(serving.ca.clone());
+        }
+        // A failure to publish is reported only further down, as it must not hold up a renewal.
+        let publication = match &state {
+            Some(state) => self.publish(configurations, state).await,
+            None => Ok(()),
+        };
         let now = Timestamp::now();
         let situation = Situation {
             now,
             published: publication.is_ok(),
             starting: replica.serving.is_none(),
         };
-        // Better unready than serving a leaf that callers would reject.
-        let may_serve = situation.published
-            || !situation.starting
-            || state
-                .as_ref()
-                .is_some_and(|state| trusted.contains(&state.signer.certificate));
-        match (self.policy.next_step(state.as_ref(), situation), state) {
-            (Step::Wait(due), Some(state)) => {
-                let switch_at = may_serve
-                    .then(|| self.adopt(replica, &state, situation))
-                    .flatten();
-                publication.context("cannot publish the CA bundle")?;
-                Ok(switch_at.map_or(due, |switch_at| switch_at.min(due)))
-            }
-            (step, state) => {
-                let next = self.policy.take(&step, state, trusted, now)?;
-                self.store(secrets, secret, next.files())
-                    .await
-                    .context("cannot write the certificate Secret")?;
-                tracing::info!(secret = self.secret.name, "{}", step.describe());
-                // Serving at once ends `starting`, so a rollout's other replicas can add their names.
-                if may_serve && matches!(step, Step::IssueLeaf(_)) {
-                    self.adopt(replica, &next, situation);
+        // A replica that serves becomes ready and is sent requests. So one that is starting stays
+        // unready until callers would accept its leaf.
+        let signer_is_trusted = state
+            .as_ref()
+            .is_some_and(|state| trusted.contains(&state.signer.certificate));
+        let may_serve = !situation.starting || situation.published || signer_is_trusted;
+
+        let step = self.policy.next_step(state.as_ref(), situation);
+        if let Step::Wait(mut due) = step
+            && let Some(state) = &state
+        {
+            if may_serve {
+                let put_off_until = self.adopt(replica, state, situation);
+                if let Some(switch_at) = put_off_until {
+                    due = due.min(switch_at);
                 }
-                Ok(now)
             }
+            publication.context("cannot publish the CA bundle")?;
+            return Ok(due);
         }
+
+        let next = self.policy.take(&step, state, trusted, now)?;
+        self.store(secrets, secret, next.files())
+            .await
+            .context("cannot write the certificate Secret")?;
+        tracing::info!(secret = self.secret.name, "{}", step.describe());
+        // Serving at once ends `starting`, so a rollout's other replicas can add their names.
+        if may_serve && matches!(step, Step::IssueLeaf(_)) {
+            self.adopt(replica, &next, situation);
+        }
+        // The new state has yet to be published, so the next pass follows at once.
+        Ok(now)
     }
 
+    /// Tries every configuration, even after one has failed, and returns the first failure.
     async fn publish(
         &self,
         configurations: Vec<Result<Configuration, ApiError>>,
-        state: Option<&State>,
+        state: &State,
     ) -> Result<(), ApiError> {
-        let Some(bundle) = state.map(State::bundle_pem) else {
-            return Ok(());
-        };
-        let mut outcome = Ok(());
+        let bundle = state.bundle_pem();
+        let mut outcomes = Vec::new();
         for configuration in configurations {
-            let published = async { configuration?.publish(&self.cluster, &bundle).await };
-            outcome = outcome.and(published.await);
+            outcomes.push(match configuration {
+                Ok(configuration) => configuration.publish(&self.cluster, &bundle).await,
+                Err(unread) => Err(unread),
+            });
         }
-        outcome
+        outcomes.into_iter().collect()
     }
 
     /// Serves the stored leaf once that cannot fail a request, or returns when that will be.
@@ -186,46 +251,20 @@ impl SelfManaged {
         state: &State,
         situation: Situation,
     ) -> Option<Timestamp> {
-        let (leaf, signer) = (state.leaf.as_ref()?, &state.signer.certificate);
-        let since = |ca: &Certificate| {
-            replica
-                .published
-                .iter()
-                .find(|(seen, _)| seen == ca)
-                .map(|(_, since)| *since)
-        };
-        let published = state.bundle().filter_map(|ca| {
-            Some((
-                ca.clone(),
-                since(ca).or(situation.published.then_some(situation.now))?,
-            ))
-        });
-        let published: Vec<_> = published.collect();
-        let signer_since = published
-            .iter()
-            .find(|(ca, _)| ca == signer)
-            .map(|(_, since)| *since);
-        replica.published = published;
-
-        let delay = self.policy.trust_delay();
-        let still_trusted = replica
-            .serving
-            .as_ref()
-            .filter(|(_, ca)| ca != signer && state.bundle().any(|trusted| trusted == ca));
-        if let Some((old_leaf, _)) = still_trusted {
-            let trusted_at = signer_since.and_then(|since| since.checked_add(delay).ok());
-            let last_moment = old_leaf
-                .not_after
-                .checked_sub(delay / 2)
-                .unwrap_or(situation.now);
-            let switch_at = trusted_at.map_or(last_moment, |at| at.min(last_moment));
-            if situation.now < switch_at {
-                return Some(switch_at);
-            }
+        let leaf = state.leaf.as_ref()?;
+        replica.note_publication(state, situation);
+        if let Some(switch_at) = replica.keep_leaf_until(state, self.policy.trust_delay())
+            && situation.now < switch_at
+        {
+            return Some(switch_at);
         }
-        Role::Ca.expires(signer.not_after);
+        let ca = state.signer.certificate.clone();
+        Role::Ca.report_expiry(ca.not_after);
         self.resolver.serve(leaf);
-        replica.serving = Some((leaf.certificate.clone(), signer.clone()));
+        replica.serving = Some(Serving {
+            leaf: leaf.certificate.clone(),
+            ca,
+        });
         None
     }
 
@@ -244,17 +283,25 @@ impl SelfManaged {
         secret.metadata.name = Some(self.secret.name.clone());
         let data = secret.data.get_or_insert_default();
         data.retain(|name, _| !FILE_NAMES.contains(&name.as_str()));
-        data.extend(
-            files
-                .into_iter()
-                .map(|(name, bytes)| (name, ByteString(bytes))),
-        );
+        for (name, bytes) in files {
+            data.insert(name, ByteString(bytes));
+        }
         let secret = serde_json::json!(secret);
+        // Either call ends in a conflict if another replica has written since we read.
         let call = if exists {
             Call::replace(secrets.named(&self.secret.name), &secret)
         } else {
             Call::create(secrets, &secret)
         };
-        self.cluster.call::<IgnoredAny>(call).await.map(drop)
+        self.cluster.send(call).await
     }
+}
+
+fn stored_state(secret: &Secret) -> Option<State> {
+    let data = secret.data.as_ref()?;
+    let files = data
+        .iter()
+        .map(|(name, bytes)| (name.clone(), bytes.0.clone()))
+        .collect();
+    State::read(&files)
 }

@@ -21,13 +21,14 @@ pub struct State {
     /// The CA that signs leaves.
     pub signer: Pair,
     pub leaf: Option<Pair>,
-    pub stage: Stage,
+    pub stage: RotationStage,
     /// When this stage's bundle was first seen in every webhook configuration.
     pub confirmed: Option<Timestamp>,
 }
 
+/// How far the replacement of the CA has come.
 #[derive(Clone)]
-pub enum Stage {
+pub enum RotationStage {
     Steady,
     /// The next CA is being made known, and signs nothing yet.
     Publishing(Pair),
@@ -39,66 +40,49 @@ impl State {
     /// `None` if there is no usable CA. A damaged leaf is left out.
     pub fn read(files: &Files) -> Option<Self> {
         let mut bundle = Certificate::parse_all(files.get(BUNDLE)?).ok()?;
-        let mut take_ca = |key_file: &str| {
-            let key = files.get(key_file)?;
-            let cas = bundle.iter().filter(|certificate| certificate.is_ca);
-            let pair = cas
-                .into_iter()
-                .find_map(|ca| Pair::new(std::slice::from_ref(ca), key).ok())?;
-            bundle.retain(|certificate| *certificate != pair.certificate);
-            rcgen::KeyPair::from_pem(&pair.key_pem).ok().map(|_| pair)
-        };
-        let signer = take_ca(CA_KEY)?;
-        let stage = match take_ca(NEXT_CA_KEY) {
-            Some(next) => Stage::Publishing(next),
-            None if bundle.is_empty() => Stage::Steady,
-            None => Stage::Retiring(bundle),
+        let signer = take_ca(&mut bundle, files.get(CA_KEY)?)?;
+        let next = files
+            .get(NEXT_CA_KEY)
+            .and_then(|key| take_ca(&mut bundle, key));
+        // The stage is not stored. It follows from which CAs the bundle holds beside the signer.
+        let stage = match next {
+            Some(next) => RotationStage::Publishing(next),
+            None if bundle.is_empty() => RotationStage::Steady,
+            None => RotationStage::Retiring(bundle),
         };
         let leaf =
             read_leaf(files).filter(|leaf| leaf.certificate.is_signed_by(&signer.certificate));
-        let confirmed = files
-            .get(CONFIRMED_AT)
-            .and_then(|time| str::from_utf8(time).ok()?.parse().ok());
         Some(Self {
             signer,
             leaf,
             stage,
-            confirmed,
+            confirmed: read_confirmed(files),
         })
     }
 
     pub fn files(&self) -> Files {
-        let next = if let Stage::Publishing(next) = &self.stage {
-            Some(next)
-        } else {
-            None
-        };
-        let files = [
-            (BUNDLE, Some(self.bundle_pem())),
-            (CA_KEY, Some(self.signer.key_pem.clone())),
-            (NEXT_CA_KEY, next.map(|next| next.key_pem.clone())),
-            (CONFIRMED_AT, self.confirmed.map(|time| time.to_string())),
-            (
-                LEAF,
-                self.leaf.as_ref().map(|leaf| leaf.certificate.to_pem()),
-            ),
-            (
-                LEAF_KEY,
-                self.leaf.as_ref().map(|leaf| leaf.key_pem.clone()),
-            ),
-        ];
+        let mut files = Files::new();
+        files.insert(BUNDLE.into(), self.bundle_pem().into());
+        files.insert(CA_KEY.into(), self.signer.key_pem.clone().into());
+        if let RotationStage::Publishing(next) = &self.stage {
+            files.insert(NEXT_CA_KEY.into(), next.key_pem.clone().into());
+        }
+        if let Some(confirmed) = self.confirmed {
+            files.insert(CONFIRMED_AT.into(), confirmed.to_string().into());
+        }
+        if let Some(leaf) = &self.leaf {
+            files.insert(LEAF.into(), leaf.certificate.to_pem().into());
+            files.insert(LEAF_KEY.into(), leaf.key_pem.clone().into());
+        }
         files
-            .into_iter()
-            .filter_map(|(name, text)| Some((name.to_owned(), text?.into_bytes())))
-            .collect()
     }
 
     /// Every CA that callers should trust now.
     pub fn bundle(&self) -> impl Iterator<Item = &Certificate> {
         let others = match &self.stage {
-            Stage::Steady => &[],
-            Stage::Publishing(next) => std::slice::from_ref(&next.certificate),
-            Stage::Retiring(old) => old.as_slice(),
+            RotationStage::Steady => &[],
+            RotationStage::Publishing(next) => std::slice::from_ref(&next.certificate),
+            RotationStage::Retiring(old) => old.as_slice(),
         };
         [&self.signer.certificate].into_iter().chain(others)
     }
@@ -106,6 +90,22 @@ impl State {
     pub fn bundle_pem(&self) -> String {
         self.bundle().map(Certificate::to_pem).collect()
     }
+}
+
+/// Takes the CA that `key` belongs to out of `bundle`. `None` if there is none, or it cannot sign.
+fn take_ca(bundle: &mut Vec<Certificate>, key: &[u8]) -> Option<Pair> {
+    let pair = bundle
+        .iter()
+        .filter(|certificate| certificate.is_ca)
+        .find_map(|ca| Pair::new(std::slice::from_ref(ca), key).ok())?;
+    bundle.retain(|certificate| *certificate != pair.certificate);
+    // rustls has accepted the key, but it is rcgen that has to sign with it.
+    rcgen::KeyPair::from_pem(&pair.key_pem).ok()?;
+    Some(pair)
+}
+
+fn read_confirmed(files: &Files) -> Option<Timestamp> {
+    str::from_utf8(files.get(CONFIRMED_AT)?).ok()?.parse().ok()
 }
 
 /// The serving pair in `files`, whoever signed it.

@@ -104,9 +104,8 @@ pub fn main() -> ExitCode {
     let command_line =
         CommandLine::from_arg_matches(&parser.get_matches()).unwrap_or_else(|error| error.exit());
     exit_code(match command_line.command {
-        None => {
-            app::operator(command_line.defaults, command_line.enable_kinds).run(command_line.flags)
-        }
+        None => app::operator(command_line.defaults, command_line.enable_kinds)
+            .run_blocking(command_line.flags),
         Some(command) => command.run(),
     })
 }

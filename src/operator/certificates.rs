@@ -2,7 +2,7 @@
 
 use super::flags::{CertificateFlags, MonitoringFlags};
 use crate::{
-    certs::{Name, Policy, Resolver, local::Local, mounted::Mounted, secret::SelfManaged},
+    certs::{Name, Policy, Resolver, local::Local, mounted::MountedFiles, secret::SelfManaged},
     client::Cluster,
 };
 use anyhow::Context;
@@ -18,74 +18,73 @@ impl CertificateFlags {
         resolver: Arc<Resolver>,
         cluster: Option<&Cluster>,
     ) -> anyhow::Result<Renewal> {
+        if let Some(folder) = &self.webhook_cert_path {
+            let files = MountedFiles {
+                certificate: folder.join(&self.webhook_cert_name),
+                key: folder.join(&self.webhook_cert_key),
+                resolver,
+            };
+            let renewal = files.start().context(
+                "--webhook-cert-path needs a certificate and its key (leave it out for a self-signed one)",
+            )?;
+            return Ok(renewal.boxed());
+        }
         let mut policy = Policy {
             names: self.cert_san.iter().cloned().collect(),
             leaf_validity: self.cert_validity,
             ca_validity: self.ca_validity,
         };
-        if let Some(folder) = &self.webhook_cert_path {
-            let (certificate, key) = (
-                folder.join(&self.webhook_cert_name),
-                folder.join(&self.webhook_cert_key),
-            );
-            let renewal = Mounted {
-                certificate,
-                key,
-                resolver,
-            }
-            .start();
-            return Ok(renewal.context("--webhook-cert-path needs a certificate and its key (leave it out for a self-signed one)")?.boxed());
-        }
-        if let Some((secret, cluster)) = self.cert_secret.clone().zip(cluster.cloned()) {
-            let configurations = self.webhook_config.clone();
-            return Ok(SelfManaged {
-                cluster,
-                secret,
-                configurations,
+        if let Some(secret) = &self.cert_secret
+            && let Some(cluster) = cluster
+        {
+            let self_managed = SelfManaged {
+                cluster: cluster.clone(),
+                secret: secret.clone(),
+                configurations: self.webhook_config.clone(),
                 policy,
                 resolver,
-            }
-            .run()
-            .boxed());
+            };
+            return Ok(self_managed.run().boxed());
         }
         policy.names.extend(Name::loopback());
-        Ok(Local {
+        let local = Local {
             folder: self.cert_dir.clone(),
             policy,
             resolver,
-        }
-        .start()?
-        .boxed())
+        };
+        let renewal = local
+            .start()
+            .context("--cert-dir needs a folder that this user can write to")?;
+        Ok(renewal.boxed())
     }
 
-    /// The file that a local client should trust.
+    /// The file that a local client should trust: the CA if there is one, or else the certificate.
     pub(super) fn ca_file(&self) -> PathBuf {
         let folder = self.webhook_cert_path.as_ref().unwrap_or(&self.cert_dir);
-        Some(folder.join("ca.crt"))
-            .filter(|ca| ca.exists())
-            .unwrap_or_else(|| folder.join(&self.webhook_cert_name))
+        let ca = folder.join("ca.crt");
+        if ca.exists() {
+            ca
+        } else {
+            folder.join(&self.webhook_cert_name)
+        }
     }
 }
 
 impl MonitoringFlags {
     pub(super) fn start_certificate(&self, resolver: Arc<Resolver>) -> anyhow::Result<Renewal> {
         let Some(folder) = &self.metrics_cert_path else {
-            return resolver
-                .serve_self_signed()
-                .map(|()| std::future::pending().boxed());
+            resolver.serve_self_signed()?;
+            // That certificate outlasts the process, so there is nothing to renew.
+            return Ok(std::future::pending().boxed());
         };
-        let (certificate, key) = (
-            folder.join(&self.metrics_cert_name),
-            folder.join(&self.metrics_cert_key),
-        );
-        let renewal = Mounted {
-            certificate,
-            key,
+        let files = MountedFiles {
+            certificate: folder.join(&self.metrics_cert_name),
+            key: folder.join(&self.metrics_cert_key),
             resolver,
-        }
-        .start();
-        Ok(renewal
-            .context("--metrics-cert-path needs a certificate and its key")?
-            .boxed())
+        };
+        let renewal = files
+            .start()
+            .context("--metrics-cert-path needs a certificate and its key")?;
+        Ok(renewal.boxed())
     }
 }

@@ -9,37 +9,43 @@ use clap::{ArgAction, Args, builder::BoolishValueParser};
 use jiff::{SignedDuration, Span, SpanRelativeTo};
 use std::path::PathBuf;
 
+/// The flags of a running [`Operator`](crate::Operator), to flatten into a clap parser of your own.
+///
+/// See [`Operator::run`](crate::Operator::run) for an example.
 #[derive(Debug, Args)]
+// clap would take the comment above for the program's description, and the struct's name for a
+// group's, which would clash with a user's own `Flags`.
 #[command(about = None, long_about = None)]
+#[group(skip)]
 pub struct Flags {
     /// Serve the webhooks only, on loopback, with no cluster
     #[arg(long, conflicts_with_all = ["cert_secret", "kubeconfig"])]
-    pub standalone: bool,
+    pub(super) standalone: bool,
 
     /// The kubeconfig file; else $KUBECONFIG, ~/.kube/config, or the pod's service account
     #[arg(long, value_name = "FILE")]
-    pub kubeconfig: Option<PathBuf>,
+    pub(super) kubeconfig: Option<PathBuf>,
 
     /// How long to keep serving, unready, after SIGTERM; 5s in a pod, else 0
     #[arg(long, value_name = "DURATION", value_parser = duration)]
-    pub shutdown_delay: Option<SignedDuration>,
+    pub(super) shutdown_delay: Option<SignedDuration>,
 
     /// How much to log
     #[arg(long, value_name = "LEVEL", default_value = "info")]
-    pub log_level: LogLevel,
+    pub(super) log_level: LogLevel,
 
     /// How to write log lines
     #[arg(long, value_name = "FORMAT", default_value = "text")]
-    pub log_format: LogFormat,
+    pub(super) log_format: LogFormat,
 
     #[command(flatten)]
-    pub webhook: WebhookFlags,
+    pub(super) webhook: WebhookFlags,
     #[command(flatten)]
-    pub certificates: CertificateFlags,
+    pub(super) certificates: CertificateFlags,
     #[command(flatten)]
-    pub controller: ControllerFlags,
+    pub(super) controller: ControllerFlags,
     #[command(flatten)]
-    pub monitoring: MonitoringFlags,
+    pub(super) monitoring: MonitoringFlags,
 }
 
 #[derive(Debug, Args)]
@@ -152,26 +158,31 @@ pub struct MonitoringFlags {
 
 /// A length of time such as `15s`, `1h30m` or `90d`.
 pub fn duration(text: &str) -> Result<SignedDuration, &'static str> {
-    let span = if text == "0" {
-        Ok(Span::new())
-    } else {
-        text.parse::<Span>()
-    };
-    let duration = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
-    duration
-        .ok()
-        .filter(|duration| !duration.is_negative())
-        .ok_or("write a duration such as 15s, 1h30m or 90d")
+    const ADVICE: &str = "write a duration such as 15s, 1h30m or 90d";
+    // Go's durations allow a zero with no unit, and jiff's do not.
+    if text == "0" {
+        return Ok(SignedDuration::ZERO);
+    }
+    let span: Span = text.parse().map_err(|_| ADVICE)?;
+    match span.to_duration(SpanRelativeTo::days_are_24_hours()) {
+        Ok(duration) if !duration.is_negative() => Ok(duration),
+        _ => Err(ADVICE),
+    }
 }
 
 fn validity(text: &str) -> Result<SignedDuration, &'static str> {
     // Certificates count in whole seconds, and a rotation needs a few of them.
     let sensible = SignedDuration::from_secs(5)..=SignedDuration::from_hours(36_500 * 24);
-    Some(duration(text)?)
-        .filter(|validity| sensible.contains(validity))
-        .ok_or("must be from 5s to 36500d")
+    let validity = duration(text)?;
+    if !sensible.contains(&validity) {
+        return Err("must be from 5s to 36500d");
+    }
+    Ok(validity)
 }
 
 pub fn namespace(text: &str) -> Result<String, &'static str> {
-    crate::validation::names::dns_label(text).map_or_else(|| Ok(text.to_owned()), Err)
+    match crate::validation::names::dns_label(text) {
+        Some(problem) => Err(problem),
+        None => Ok(text.to_owned()),
+    }
 }

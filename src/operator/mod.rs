@@ -2,10 +2,11 @@
 
 mod certificates;
 pub(crate) mod flags;
+mod process;
 mod run;
 mod supervision;
 
-pub(crate) use flags::Flags;
+pub use flags::Flags;
 pub(crate) use supervision::StopSignal;
 
 use crate::{
@@ -18,21 +19,47 @@ use crate::{
 };
 use futures::future::BoxFuture;
 use kube::CustomResourceExt;
-use std::sync::Arc;
+use std::{fmt, sync::Arc};
 
-type Controller = Box<dyn Fn(Term) -> BoxFuture<'static, ()> + Send + Sync>;
+/// Starts a controller, which runs until its term as the leader ends.
+type StartController = Box<dyn Fn(Term) -> BoxFuture<'static, ()> + Send + Sync>;
+
+/// Why an [`Operator`] could not start, had to stop, or could not write its CRDs.
+///
+/// The message says what failed, and the chain of sources says why.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct OperatorError(anyhow::Error);
+
+/// A review that curl can send to the webhook at `path`.
+struct SampleReview {
+    path: String,
+    body: &'static str,
+}
 
 /// A set of kinds, with their webhooks and controllers.
 ///
 /// [`Operator::main`] gives it the flags, certificates, probes, metrics and leader election of
-/// `cronwarden` itself.
+/// `cronwarden` itself. [`Operator::run`] does the same in a program that has its own command line
+/// and runtime.
 pub struct Operator {
     pub(crate) name: &'static str,
-    pub(crate) crds: Vec<fn() -> anyhow::Result<String>>,
+    crds: Vec<fn() -> anyhow::Result<String>>,
     routes: Vec<Route>,
-    controllers: Vec<Controller>,
-    /// A webhook path, and a review that curl can send to it.
-    sample: Option<(String, String)>,
+    controllers: Vec<StartController>,
+    sample: Option<SampleReview>,
+}
+
+impl fmt::Debug for Operator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let webhooks: Vec<_> = self.routes.iter().map(Route::path).collect();
+        f.debug_struct("Operator")
+            .field("name", &self.name)
+            .field("crds", &self.crds.len())
+            .field("webhooks", &webhooks)
+            .field("controllers", &self.controllers.len())
+            .finish_non_exhaustive()
+    }
 }
 
 impl Operator {
@@ -47,10 +74,19 @@ impl Operator {
         }
     }
 
-    /// Has the `crd` subcommand print the CRD of `K`.
+    /// Adds the CRD of `K` to [`Operator::crd_yaml`], which the `crd` subcommand prints.
     pub fn crd<K: CustomResourceExt>(mut self) -> Self {
         self.crds.push(crd::crd_yaml::<K>);
         self
+    }
+
+    /// Every CRD that was added with [`Operator::crd`], as YAML documents.
+    pub fn crd_yaml(&self) -> Result<String, OperatorError> {
+        let mut documents = Vec::new();
+        for to_yaml in &self.crds {
+            documents.push(to_yaml().map_err(OperatorError)?);
+        }
+        Ok(documents.join("---\n"))
     }
 
     /// Serves a defaulting webhook.
@@ -83,12 +119,12 @@ impl Operator {
         self
     }
 
-    /// Under `--standalone`, prints a curl line that sends `data` to the webhook added last.
-    pub(crate) fn sample(mut self, data: String) -> Self {
-        self.sample = self
-            .routes
-            .last()
-            .map(|route| (route.path().to_owned(), data));
+    /// Under `--standalone`, offers a curl line that sends `body` to the webhook added last.
+    pub(crate) fn sample(mut self, body: &'static str) -> Self {
+        if let Some(route) = self.routes.last() {
+            let path = route.path().to_owned();
+            self.sample = Some(SampleReview { path, body });
+        }
         self
     }
 }

@@ -18,11 +18,13 @@ impl FromStr for BindAddress {
             return Ok(Self::Off);
         }
         let (host, port) = text.rsplit_once(':').ok_or(ADVICE)?;
-        let host = Some(host.trim_matches(['[', ']'])).filter(|host| !host.is_empty());
-        Ok(Self::On {
-            host: host.map(str::to_owned),
-            port: port.parse().map_err(|_| ADVICE)?,
-        })
+        let port = port.parse().map_err(|_| ADVICE)?;
+        // An IPv6 address comes in brackets.
+        let host = match host.trim_matches(['[', ']']) {
+            "" => None,
+            host => Some(host.to_owned()),
+        };
+        Ok(Self::On { host, port })
     }
 }
 

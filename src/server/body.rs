@@ -29,15 +29,17 @@ pub struct Buffered {
 
 /// Reads a whole body, or says which limit it is past.
 pub async fn read_body(request: Request) -> Result<Buffered, HttpError> {
-    let (version, mut body) = (request.version(), request.into_body());
-    let result = timeout(READ_TIMEOUT, read(&mut body)).await.map_err(|_| {
+    let version = request.version();
+    let mut body = request.into_body();
+    let Ok(result) = timeout(READ_TIMEOUT, read(&mut body)).await else {
         let cause = format!(
             "the body did not arrive within {} s",
             READ_TIMEOUT.as_secs()
         );
-        HttpError(StatusCode::BAD_REQUEST, cause)
-    })?;
-    // Answering early resets an HTTP/2 stream, and curl then drops the answer.
+        return Err(HttpError(StatusCode::BAD_REQUEST, cause));
+    };
+    // Answering early resets an HTTP/2 stream, and curl then drops the answer. So the rest of a
+    // refused body is read first.
     if result.is_err() && version == Version::HTTP_2 {
         let discard = async { while let Some(Ok(_)) = body.frame().await {} };
         timeout(DISCARD_TIMEOUT, discard).await.ok();
@@ -50,6 +52,7 @@ async fn read(body: &mut Body) -> Result<Buffered, HttpError> {
         .size_hint()
         .exact()
         .and_then(|size| usize::try_from(size).ok());
+    // Room is reserved before any byte is read, so the total holds however many clients send.
     let mut capacity = declared.unwrap_or(ORDINARY_BODY as usize);
     let mut room = reserve(capacity).await?;
     let mut buffer = Vec::new();
@@ -60,17 +63,22 @@ async fn read(body: &mut Body) -> Result<Buffered, HttpError> {
                 format!("the body was cut short: {error}"),
             )
         })?;
+        // A frame that is not data holds trailers, which we have no use for.
         let Ok(chunk) = frame.into_data() else {
             continue;
         };
-        if Some(chunk.len()) == declared {
+        // Most bodies arrive in one piece, which then needs no copy.
+        if declared == Some(chunk.len()) {
             return Ok(Buffered {
                 bytes: chunk,
                 _room: room,
             });
         }
-        if buffer.len() + chunk.len() > capacity {
-            capacity = (buffer.len() + chunk.len()).max(MAX_BODY as usize);
+        let needed = buffer.len() + chunk.len();
+        if needed > capacity {
+            // A body of unknown length has turned out large, so it gets room for the largest.
+            // If it needs even more than that, `reserve` refuses it.
+            capacity = needed.max(MAX_BODY as usize);
             room = reserve(capacity).await?;
         }
         buffer.reserve_exact(capacity - buffer.len());
@@ -82,25 +90,24 @@ async fn read(body: &mut Body) -> Result<Buffered, HttpError> {
     })
 }
 
+/// Takes `size` bytes from the total that all bodies share.
 async fn reserve(size: usize) -> Result<SemaphorePermit<'static>, HttpError> {
-    let size = u32::try_from(size)
-        .ok()
-        .filter(|size| *size <= MAX_BODY)
-        .ok_or_else(|| {
-            let cause = format!(
-                "the body is larger than the limit of {} MiB",
-                MAX_BODY >> 20
-            );
-            HttpError(StatusCode::PAYLOAD_TOO_LARGE, cause)
-        })?;
+    let size = u32::try_from(size).unwrap_or(u32::MAX);
+    if size > MAX_BODY {
+        let cause = format!(
+            "the body is larger than the limit of {} MiB",
+            MAX_BODY >> 20
+        );
+        return Err(HttpError(StatusCode::PAYLOAD_TOO_LARGE, cause));
+    }
     let allowance = if size <= ORDINARY_BODY {
         &ORDINARY_BYTES
     } else {
         &LARGE_BYTES
     };
-    let room = timeout(WAIT_FOR_ROOM, allowance.acquire_many(size)).await;
-    room.ok().and_then(Result::ok).ok_or_else(|| {
+    let Ok(Ok(room)) = timeout(WAIT_FOR_ROOM, allowance.acquire_many(size)).await else {
         let cause = "too many request bodies are being read; try again";
-        HttpError(StatusCode::TOO_MANY_REQUESTS, cause.into())
-    })
+        return Err(HttpError(StatusCode::TOO_MANY_REQUESTS, cause.into()));
+    };
+    Ok(room)
 }

@@ -14,6 +14,7 @@ use hyper::{
 };
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use std::{
+    convert::Infallible,
     io::{self, IoSlice},
     pin::{Pin, pin},
     sync::{
@@ -38,43 +39,72 @@ const LINGER: Duration = Duration::from_secs(1);
 const BUFFER_BYTES: u32 = 64 << 10;
 const MAX_STREAMS: u32 = 100;
 
+/// The version of HTTP that a connection speaks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Protocol {
+    Http1,
+    Http2,
+}
+
+/// What has happened on a connection so far.
 #[derive(Default)]
 struct Activity {
     requests: AtomicU64,
     responses: AtomicU64,
     /// Bytes have arrived since the last response.
     receiving: AtomicBool,
+    /// Cancelled once clients should be asked to close.
     closing: CancellationToken,
 }
 
+/// Where a connection stands. Its deadline starts anew whenever this changes.
+#[derive(PartialEq, Eq)]
+struct Progress {
+    requests: u64,
+    awaiting_headers: bool,
+}
+
 impl Activity {
-    /// Returns when the connection has stayed in one state for too long.
-    async fn stalled(&self, http2: bool) {
-        let (mut last, mut since) = ((0, true), Instant::now());
+    fn progress(&self, protocol: Protocol) -> Progress {
+        let requests = self.requests.load(Relaxed);
+        let between_requests = requests == self.responses.load(Relaxed);
+        // In HTTP/1, bytes between requests can only begin the next one. HTTP/2 clients also send
+        // pings and settings, so their bytes prove nothing.
+        let next_has_begun =
+            protocol == Protocol::Http1 && between_requests && self.receiving.load(Relaxed);
+        Progress {
+            requests,
+            awaiting_headers: requests == 0 || next_has_begun,
+        }
+    }
+
+    /// Returns when the connection has made no progress for too long.
+    async fn stalled(&self, protocol: Protocol) {
+        let mut last = Progress {
+            requests: 0,
+            awaiting_headers: true,
+        };
+        let mut since = Instant::now();
         loop {
             sleep(CHECK_INTERVAL).await;
-            let requests = self.requests.load(Relaxed);
-            let between_requests = requests == self.responses.load(Relaxed);
-            // HTTP/2 clients also send pings and settings, which start no request.
-            let awaiting_headers =
-                requests == 0 || between_requests && !http2 && self.receiving.load(Relaxed);
-            if (requests, awaiting_headers) != last {
-                (last, since) = ((requests, awaiting_headers), Instant::now());
+            let current = self.progress(protocol);
+            if current != last {
+                last = current;
+                since = Instant::now();
             }
-            if since.elapsed()
-                >= if awaiting_headers {
-                    READ_TIMEOUT
-                } else {
-                    IDLE_TIMEOUT
-                }
-            {
+            let limit = if last.awaiting_headers {
+                READ_TIMEOUT
+            } else {
+                IDLE_TIMEOUT
+            };
+            if since.elapsed() >= limit {
                 return;
             }
         }
     }
 }
 
-/// Runs `work`, giving it a moment more once `stop` is asked for.
+/// Runs `work`, giving it a moment more once `stop` is asked for. `None` if that was not enough.
 pub async fn until_drained<F: Future>(work: F, stop: &CancellationToken) -> Option<F::Output> {
     let mut work = pin!(work);
     match stop.run_until_cancelled(&mut work).await {
@@ -83,16 +113,17 @@ pub async fn until_drained<F: Future>(work: F, stop: &CancellationToken) -> Opti
     }
 }
 
-pub async fn serve<S>(stream: S, http2: bool, router: Router, shutdown: Shutdown)
+/// Answers requests until the client closes, the connection stalls, or the server stops.
+pub async fn serve<S>(stream: S, protocol: Protocol, router: Router, shutdown: Shutdown)
 where
     S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
 {
-    let Shutdown { soon, now: stop } = shutdown;
+    let stop = shutdown.now;
     let activity = Arc::new(Activity {
-        closing: soon,
+        closing: shutdown.soon,
         ..Activity::default()
     });
-    let mut stream = Observed {
+    let mut stream = ReportingStream {
         stream,
         activity: activity.clone(),
     };
@@ -101,22 +132,20 @@ where
         activity.requests.fetch_add(1, Relaxed);
         let response = router.clone().call(request);
         async move {
-            let mut response = response.await;
-            if let Ok(response) = &mut response
-                && !http2
-                && activity.closing.is_cancelled()
-            {
-                response
-                    .headers_mut()
-                    .insert(header::CONNECTION, HeaderValue::from_static("close"));
+            let Ok(mut response) = response.await;
+            // A client that closes the connection itself cannot lose a request to our closing it.
+            // HTTP/2 forbids this header, and has GOAWAY for the purpose.
+            if protocol == Protocol::Http1 && activity.closing.is_cancelled() {
+                let close = HeaderValue::from_static("close");
+                response.headers_mut().insert(header::CONNECTION, close);
             }
             activity.receiving.store(false, Relaxed);
             activity.responses.fetch_add(1, Relaxed);
-            response
+            Ok::<_, Infallible>(response)
         }
     });
     let serving = async {
-        if http2 {
+        if protocol == Protocol::Http2 {
             let connection = http2::Builder::new(TokioExecutor::new())
                 .max_concurrent_streams(MAX_STREAMS)
                 .initial_connection_window_size(2 * BUFFER_BYTES)
@@ -135,9 +164,13 @@ where
         result = serving => if let Err(error) = result {
             tracing::debug!(%error, "a connection failed");
         },
-        () = activity.stalled(http2) => return tracing::debug!("closed a stalled connection"),
+        () = activity.stalled(protocol) => {
+            tracing::debug!("closed a stalled connection");
+            return;
+        }
     }
-    // Closing with unread data resets the connection, and the client would lose our refusal.
+    // Closing with unread data resets the connection, and the client would lose our refusal. So we
+    // close our half, and read on for a moment.
     let discard = async {
         stream.shutdown().await.ok();
         tokio::io::copy(&mut stream, &mut tokio::io::sink()).await
@@ -145,13 +178,14 @@ where
     stop.run_until_cancelled(timeout(LINGER, discard)).await;
 }
 
+/// Runs `connection` to its end. After `stop`, `finish` tells it to take no further request.
 async fn drive<C: Future>(
     connection: C,
     finish: impl FnOnce(Pin<&mut C>),
     stop: &CancellationToken,
 ) -> C::Output {
     let mut connection = pin!(connection);
-    // A request may already be on the wire when the stop comes.
+    // A request may already be on the wire when the stop comes, so it gets a moment to arrive.
     if let Some(output) = until_drained(&mut connection, stop).await {
         return output;
     }
@@ -159,12 +193,13 @@ async fn drive<C: Future>(
     connection.await
 }
 
-struct Observed<S> {
+/// A stream that tells its [`Activity`] when bytes arrive.
+struct ReportingStream<S> {
     stream: S,
     activity: Arc<Activity>,
 }
 
-impl<S: AsyncRead + Unpin> AsyncRead for Observed<S> {
+impl<S: AsyncRead + Unpin> AsyncRead for ReportingStream<S> {
     fn poll_read(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
@@ -178,7 +213,7 @@ impl<S: AsyncRead + Unpin> AsyncRead for Observed<S> {
     }
 }
 
-impl<S: AsyncWrite + Unpin> AsyncWrite for Observed<S> {
+impl<S: AsyncWrite + Unpin> AsyncWrite for ReportingStream<S> {
     fn poll_write(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
@@ -226,7 +261,7 @@ mod tests {
         let (mut client, server) = tokio::io::duplex(4096);
         tokio::spawn(serve(
             server,
-            false,
+            Protocol::Http1,
             Router::new().route("/", post(read)),
             Shutdown::default(),
         ));

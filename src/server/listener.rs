@@ -1,10 +1,12 @@
 //! Accepts connections, each into a task of its own, and drains them at the end.
 
-use super::{READ_TIMEOUT, Shutdown, connection};
-use anyhow::Context;
+use super::{
+    READ_TIMEOUT, Shutdown,
+    connection::{self, Protocol},
+};
 use axum::Router;
 use std::{
-    io::ErrorKind,
+    io::{self, ErrorKind},
     net::{Ipv4Addr, Ipv6Addr, SocketAddr},
     time::Duration,
 };
@@ -27,20 +29,12 @@ pub struct Listener {
 }
 
 impl Listener {
-    /// Binds `host`, or every interface. `flag` is what the user can change if that fails.
-    pub async fn bind(host: Option<&str>, port: u16, flag: &str) -> anyhow::Result<Self> {
+    /// Binds `host`, or every interface.
+    pub async fn bind(host: Option<&str>, port: u16) -> io::Result<Self> {
         let socket = match host {
-            Some(host) => TcpListener::bind((host, port)).await,
-            None => match TcpListener::bind((Ipv6Addr::UNSPECIFIED, port)).await {
-                Err(no_ipv6) if no_ipv6.kind() != ErrorKind::AddrInUse => {
-                    TcpListener::bind((Ipv4Addr::UNSPECIFIED, port)).await
-                }
-                dual_stack => dual_stack,
-            },
+            Some(host) => TcpListener::bind((host, port)).await?,
+            None => bind_every_interface(port).await?,
         };
-        let host = host.unwrap_or_default();
-        let socket = socket
-            .with_context(|| format!("cannot listen on {host}:{port} (change it with {flag})"))?;
         Ok(Self {
             address: socket.local_addr()?,
             socket,
@@ -50,9 +44,9 @@ impl Listener {
     /// Serves until `stop`, then finishes the requests in progress.
     pub async fn serve(self, router: Router, tls: Option<TlsAcceptor>, stop: Shutdown) {
         let connections = TaskTracker::new();
-        let mut troubled = false;
+        let mut warned = false;
         while let Some(accepted) = stop.now.run_until_cancelled(self.socket.accept()).await {
-            let trouble = match accepted {
+            let cause = match accepted {
                 Ok((stream, _)) if connections.len() < MAX_CONNECTIONS => {
                     connections.spawn(handle(
                         stream,
@@ -60,19 +54,22 @@ impl Listener {
                         tls.clone(),
                         stop.for_connection(),
                     ));
-                    None
+                    warned = false;
+                    continue;
                 }
-                Ok(_) => Some(format!("{MAX_CONNECTIONS} connections are open")),
+                Ok(_) => format!("{MAX_CONNECTIONS} connections are open"),
                 Err(error) => {
                     sleep(ACCEPT_RETRY).await;
-                    Some(error.to_string())
+                    error.to_string()
                 }
             };
-            if let Some(cause) = trouble.as_ref().filter(|_| !troubled) {
+            // A flood of connections must not flood the log too, so only the first is reported.
+            if !warned {
                 tracing::warn!(address = %self.address, cause, "turning connections away");
+                warned = true;
             }
-            troubled = trouble.is_some();
         }
+        // With the port closed, new clients are refused at once and do not wait out the drain.
         drop(self.socket);
         connections.close();
         if timeout(DRAIN_TIMEOUT, connections.wait()).await.is_err() {
@@ -84,18 +81,36 @@ impl Listener {
     }
 }
 
+/// An IPv6 socket takes IPv4 connections too, so plain IPv4 is only for hosts without IPv6.
+async fn bind_every_interface(port: u16) -> io::Result<TcpListener> {
+    match TcpListener::bind((Ipv6Addr::UNSPECIFIED, port)).await {
+        Ok(socket) => Ok(socket),
+        Err(error) if error.kind() == ErrorKind::AddrInUse => Err(error),
+        Err(_) => TcpListener::bind((Ipv4Addr::UNSPECIFIED, port)).await,
+    }
+}
+
 async fn handle(stream: TcpStream, router: Router, tls: Option<TlsAcceptor>, stop: Shutdown) {
+    // Answers are small and awaited, so none should be held back to fill a packet.
     stream.set_nodelay(true).ok();
     let Some(tls) = tls else {
-        return connection::serve(stream, false, router, stop).await;
+        connection::serve(stream, Protocol::Http1, router, stop).await;
+        return;
     };
     let handshake = timeout(READ_TIMEOUT, tls.accept(stream));
-    match connection::until_drained(handshake, &stop.now).await {
-        Some(Ok(Ok(stream))) => {
-            let http2 = stream.get_ref().1.alpn_protocol() == Some(b"h2");
-            connection::serve(stream, http2, router, stop).await;
+    let Some(Ok(handshake)) = connection::until_drained(handshake, &stop.now).await else {
+        tracing::debug!("a TLS handshake timed out");
+        return;
+    };
+    match handshake {
+        Ok(stream) => {
+            let (_, session) = stream.get_ref();
+            let protocol = match session.alpn_protocol() {
+                Some(b"h2") => Protocol::Http2,
+                _ => Protocol::Http1,
+            };
+            connection::serve(stream, protocol, router, stop).await;
         }
-        Some(Ok(Err(error))) => tracing::debug!(%error, "a TLS handshake failed"),
-        _ => tracing::debug!("a TLS handshake timed out"),
+        Err(error) => tracing::debug!(%error, "a TLS handshake failed"),
     }
 }

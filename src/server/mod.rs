@@ -13,7 +13,7 @@ pub use body::read_body;
 pub use listener::Listener;
 
 use axum::{
-    http::{HeaderValue, StatusCode, header},
+    http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
 use std::time::Duration;
@@ -48,15 +48,16 @@ pub struct HttpError(pub StatusCode, pub String);
 
 impl IntoResponse for HttpError {
     fn into_response(self) -> Response {
-        let extra = match self.0 {
-            StatusCode::METHOD_NOT_ALLOWED => Some((header::ALLOW, "POST")),
-            StatusCode::TOO_MANY_REQUESTS => Some((header::RETRY_AFTER, "1")),
-            _ => None,
-        };
-        let mut response = (self.0, self.1 + "\n").into_response();
-        response
-            .headers_mut()
-            .extend(extra.map(|(name, v)| (name, HeaderValue::from_static(v))));
-        response
+        let Self(status, cause) = self;
+        let body = cause + "\n";
+        match status {
+            StatusCode::METHOD_NOT_ALLOWED => {
+                (status, [(header::ALLOW, "POST")], body).into_response()
+            }
+            StatusCode::TOO_MANY_REQUESTS => {
+                (status, [(header::RETRY_AFTER, "1")], body).into_response()
+            }
+            _ => (status, body).into_response(),
+        }
     }
 }

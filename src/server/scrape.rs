@@ -8,6 +8,7 @@ use crate::{
 use axum::{
     Router,
     http::{HeaderMap, StatusCode, header},
+    response::IntoResponse,
     routing::get,
 };
 use k8s_openapi::api::authorization::v1::{NonResourceAttributes, SubjectAccessReviewSpec};
@@ -19,41 +20,29 @@ static REVIEWS: Semaphore = Semaphore::const_new(4);
 
 /// With a `reviewer`, a caller needs a bearer token that may `get` the path.
 pub fn router(reviewer: Option<Cluster>) -> Router {
-    let scrape = move |headers: HeaderMap| async move {
-        if let Some(cluster) = &reviewer {
-            authorize(cluster, &headers).await?;
-        }
-        let text = metrics::render()
-            .map_err(|error| HttpError(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))?;
-        Ok::<_, HttpError>(([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], text))
-    };
-    Router::new().route(PATH, get(scrape))
+    Router::new().route(PATH, get(move |headers| scrape(reviewer, headers)))
+}
+
+async fn scrape(
+    reviewer: Option<Cluster>,
+    headers: HeaderMap,
+) -> Result<impl IntoResponse, HttpError> {
+    if let Some(cluster) = &reviewer {
+        authorize(cluster, &headers).await?;
+    }
+    let text = metrics::render()
+        .map_err(|error| HttpError(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))?;
+    Ok(([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], text))
 }
 
 async fn authorize(cluster: &Cluster, headers: &HeaderMap) -> Result<(), HttpError> {
-    let unknown = || HttpError(StatusCode::UNAUTHORIZED, "send a valid bearer token".into());
-    let unreviewed = |error: ApiError| {
-        tracing::warn!(%error, "cannot review a scraper's token");
-        HttpError(
-            StatusCode::SERVICE_UNAVAILABLE,
-            "the token could not be reviewed".into(),
-        )
+    let Some(token) = bearer_token(headers) else {
+        return Err(unauthenticated());
     };
-    let authorization = headers
-        .get(header::AUTHORIZATION)
-        .and_then(|value| value.to_str().ok());
-    let token = authorization
-        .and_then(|value| value.strip_prefix("Bearer "))
-        .map(str::trim);
-    let token = token
-        .filter(|token| !token.is_empty())
-        .ok_or_else(unknown)?;
     let _turn = REVIEWS.acquire().await;
-    let user = cluster
-        .authenticate(token)
-        .await
-        .map_err(unreviewed)?
-        .ok_or_else(unknown)?;
+    let Some(user) = cluster.authenticate(token).await.map_err(review_failed)? else {
+        return Err(unauthenticated());
+    };
     let action = SubjectAccessReviewSpec {
         non_resource_attributes: Some(NonResourceAttributes {
             path: Some(PATH.into()),
@@ -61,11 +50,28 @@ async fn authorize(cluster: &Cluster, headers: &HeaderMap) -> Result<(), HttpErr
         }),
         ..Default::default()
     };
-    match cluster.allows(&user, action).await.map_err(unreviewed)? {
-        true => Ok(()),
-        false => Err(HttpError(
-            StatusCode::FORBIDDEN,
-            format!("this user may not get {PATH}"),
-        )),
+    if !cluster.allows(&user, action).await.map_err(review_failed)? {
+        let cause = format!("this user may not get {PATH}");
+        return Err(HttpError(StatusCode::FORBIDDEN, cause));
     }
+    Ok(())
+}
+
+fn bearer_token(headers: &HeaderMap) -> Option<&str> {
+    let authorization = headers.get(header::AUTHORIZATION)?.to_str().ok()?;
+    let token = authorization.strip_prefix("Bearer ")?.trim();
+    if token.is_empty() { None } else { Some(token) }
+}
+
+fn unauthenticated() -> HttpError {
+    HttpError(StatusCode::UNAUTHORIZED, "send a valid bearer token".into())
+}
+
+/// The caller is not yet known to be trusted, so the cause goes to the log alone.
+fn review_failed(error: ApiError) -> HttpError {
+    tracing::warn!(%error, "cannot review a scraper's token");
+    HttpError(
+        StatusCode::SERVICE_UNAVAILABLE,
+        "the token could not be reviewed".into(),
+    )
 }

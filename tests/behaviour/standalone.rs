@@ -41,7 +41,9 @@ fn the_printed_curl_line_works_inside_and_outside_a_checkout() {
         );
         let line = log.lines().find(|line| line.contains("curl ")).unwrap();
         assert!(
-            !line.contains(" -k") && line.contains("tests/fixtures") == (folder == checkout("")),
+            !line.contains(" -k")
+                && line.contains("AdmissionReview")
+                && !line.contains("tests/fixtures"),
             "{line}"
         );
         let answer = run(
