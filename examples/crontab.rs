@@ -64,3 +64,39 @@ fn main() -> std::process::ExitCode {
         .validate(CronTabs)
         .main()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use jiff::Timestamp;
+
+    fn crontab(image: &str) -> CronTab {
+        let spec = CronTabSpec {
+            cron_spec: None,
+            image: image.to_owned(),
+            replicas: Some(2),
+        };
+        CronTab::new("a", spec)
+    }
+
+    #[test]
+    fn only_absent_fields_are_defaulted() {
+        let mut patch = Patch::default();
+        CronTabs.defaults(&crontab("app:1"), &mut patch);
+        assert_eq!(patch.get(["spec", "cronSpec"]).unwrap(), "5 0 * * *");
+        assert_eq!(patch.get(["spec", "replicas"]), None);
+    }
+
+    #[test]
+    fn the_tag_latest_is_refused_unless_it_was_already_stored() {
+        let fixed = crontab("app:1");
+        let latest = crontab("app:latest");
+        let now = Timestamp::UNIX_EPOCH;
+
+        let verdict = Request::update(&latest, &fixed, "default", now).judge(&CronTabs);
+        assert_eq!(verdict.errors()[0].field, "spec.image");
+
+        let verdict = Request::update(&latest, &latest, "default", now).judge(&CronTabs);
+        assert!(verdict.is_allowed());
+    }
+}

@@ -57,3 +57,24 @@ fn main() -> std::process::ExitCode {
         .reconcile(Frigates)
         .main()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use cronwarden::Conditions;
+
+    #[test]
+    fn a_frigate_is_ready_once_foo_is_set() {
+        let conditions = Conditions {
+            previous: &[],
+            generation: Some(1),
+            now: jiff::Timestamp::UNIX_EPOCH,
+        };
+        let observed = Observed::new([], conditions);
+        for (text, ready) in [(None, "False"), (Some("bar".to_owned()), "True")] {
+            let frigate = Frigate::new("a", FrigateSpec { foo: text });
+            let status = Frigates.status(&frigate, &observed);
+            assert_eq!(status.conditions[0].status, ready);
+        }
+    }
+}

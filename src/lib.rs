@@ -66,16 +66,16 @@ mod validation;
 mod telemetry;
 mod text;
 
-pub use admission::{Mutate, Patch, Request, Validate, Verification};
+pub use admission::{DryRun, Mutate, Patch, Request, RequestedChild, Validate, Verification};
 #[doc(hidden)]
 pub use cli::main;
 pub use client::Cluster;
 pub use controller::{
     Conditions,
-    owned::{Child, Object, Observed, Reconcile},
+    owned::{Child, ChildError, Object, Observed, Reconcile},
 };
 pub use operator::{Flags, Operator, OperatorError};
-pub use validation::{FieldError, Verdict};
+pub use validation::{FieldError, Verdict, Warning};
 
 #[cfg(fuzzing)]
 #[doc(hidden)]

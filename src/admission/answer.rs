@@ -25,15 +25,15 @@ pub struct Answer {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Review<'a> {
+struct AnsweredReview<'a> {
     api_version: ReviewVersion,
     kind: &'static str,
-    response: Response<'a>,
+    response: AdmissionResponse<'a>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Response<'a> {
+struct AdmissionResponse<'a> {
     uid: &'a str,
     allowed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,23 +49,24 @@ struct Response<'a> {
 impl Answer {
     /// The answer as JSON. `kind` and `group` name the object in a denial.
     pub fn to_json(&self, kind: &str, group: &str) -> serde_json::Result<Vec<u8>> {
-        let patch = match self.patch.0.as_slice() {
-            [] => None,
-            operations => Some(BASE64_STANDARD.encode(serde_json::to_vec(operations)?)),
-        };
         let warnings = self.verdict.warnings.iter().take(MOST_LISTED);
-        let response = Response {
+        let mut response = AdmissionResponse {
             uid: &self.subject.uid,
             allowed: self.verdict.is_allowed(),
-            patch_type: patch.as_ref().map(|_| "JSONPatch"),
-            patch,
-            status: (!self.verdict.is_allowed()).then(|| self.denial(kind, group)),
-            warnings: warnings
-                .map(|w| format!("{}: {}", w.field, w.message))
-                .collect(),
+            patch_type: None,
+            patch: None,
+            status: None,
+            warnings: warnings.map(ToString::to_string).collect(),
         };
+        if !self.patch.is_empty() {
+            response.patch_type = Some("JSONPatch");
+            response.patch = Some(BASE64_STANDARD.encode(serde_json::to_vec(&self.patch.0)?));
+        }
+        if !response.allowed {
+            response.status = Some(self.denial(kind, group));
+        }
         let mut json = Vec::with_capacity(512);
-        let review = Review {
+        let review = AnsweredReview {
             api_version: self.subject.version,
             kind: "AdmissionReview",
             response,
@@ -74,6 +75,7 @@ impl Answer {
         Ok(json)
     }
 
+    /// The refusal, in the form that the API server gives to an invalid object of its own.
     fn denial(&self, kind: &str, group: &str) -> Status {
         let errors = &self.verdict.errors;
         let causes = errors.iter().take(MOST_LISTED).map(|error| StatusCause {
@@ -83,7 +85,9 @@ impl Answer {
         });
         let mut causes: Vec<StatusCause> = causes.collect();
         // kubectl prints the causes and not the message, so the last cause says there are more.
-        if let Some(last) = causes.last_mut().filter(|_| errors.len() > MOST_LISTED) {
+        if errors.len() > MOST_LISTED
+            && let Some(last) = causes.last_mut()
+        {
             last.message += &format!(" (and {} more faults)", errors.len() - MOST_LISTED);
         }
         let listed: Vec<_> = causes

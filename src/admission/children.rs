@@ -1,7 +1,7 @@
 //! The check for kinds that own children: no one may borrow the operator's rights, and each
 //! child must pass a dry run.
 
-use super::{Request, Verification, dry_run::DryRun};
+use super::{DryRun, Request, Verification};
 use crate::{
     client::{ApiError, Cluster},
     controller::owned::Child,
@@ -18,56 +18,100 @@ use std::time::Duration;
 const REVIEW_DEADLINE: Duration = Duration::from_secs(3);
 
 /// A child, with the field of the admitted object that asks for it.
-pub struct Requested {
-    pub field: String,
-    pub child: Child,
-    /// Whether its content is the user's, and so worth a dry run.
-    pub try_out: bool,
+#[derive(Debug)]
+pub struct RequestedChild {
+    field: String,
+    child: Child,
+    dry_run: bool,
+}
+
+impl RequestedChild {
+    /// `child`, whose faults are blamed on `field`.
+    pub fn new(field: impl ToString, child: Child) -> Self {
+        Self {
+            field: field.to_string(),
+            child,
+            dry_run: false,
+        }
+    }
+
+    /// Also puts the child through a [`DryRun`], which is worth it when users write its content.
+    pub fn with_dry_run(self) -> Self {
+        Self {
+            dry_run: true,
+            ..self
+        }
+    }
 }
 
 impl<T> Request<'_, T> {
-    pub(crate) fn verify_children(
+    /// The guard against privilege escalation, for [`Validate::verify`](super::Validate::verify).
+    ///
+    /// A controller creates children with its own rights, so this denies a requester who may not
+    /// create them. It also denies when it cannot find out, as when there is no cluster.
+    ///
+    /// ```
+    /// use cronwarden::{Child, Request, RequestedChild};
+    /// use k8s_openapi::api::core::v1::Secret;
+    ///
+    /// let secret = Child::new::<Secret>("a", serde_json::json!({}));
+    /// let children = vec![RequestedChild::new("spec.secret", secret).with_dry_run()];
+    /// let request = Request::create(&(), "default", jiff::Timestamp::now());
+    /// let check = request.verify_children(children, None);
+    /// assert!(!futures::FutureExt::now_or_never(check).unwrap().is_allowed());
+    /// ```
+    pub fn verify_children(
         &self,
-        children: Vec<Requested>,
+        children: Vec<RequestedChild>,
         cluster: Option<&Cluster>,
     ) -> Verification {
-        let (cluster, user, namespace) = (
-            cluster.cloned(),
-            self.requester(),
-            self.namespace.to_owned(),
-        );
+        let cluster = cluster.cloned();
+        let user = self.requester();
+        let namespace = self.namespace.to_owned();
         Box::pin(async move {
-            let mut verdict = Verdict::default();
-            let (Some(cluster), Some(user)) = (cluster, user) else {
-                let detail = "cannot find out whether you may create its children, as that needs a cluster and the review's userInfo";
-                verdict.deny(FieldError::forbidden("spec", detail));
-                return verdict;
-            };
-            let mut kinds: Vec<&Requested> = children.iter().collect();
-            kinds.dedup_by_key(|requested| &requested.child.resource);
-            let reviews: Vec<_> = kinds
-                .iter()
-                .map(|r| may_create(&cluster, &user, &namespace, &r.field, &r.child.resource))
-                .collect();
-            verdict
-                .errors
-                .extend(join_all(reviews).await.into_iter().filter_map(Result::err));
-            // A dry run has our rights, so it too is only for those who have them.
-            if verdict.is_allowed() {
-                for Requested { field, child, .. } in
-                    children.into_iter().filter(|requested| requested.try_out)
-                {
-                    let dry_run = DryRun {
-                        collection: child.collection(&namespace),
-                        object: child.manifest(),
-                        field,
-                    };
-                    verdict.extend(dry_run.verdict(&cluster).await);
-                }
+            if let Some(cluster) = cluster
+                && let Some(user) = user
+            {
+                return verify(&cluster, &user, &namespace, &children).await;
             }
+            let detail = "cannot find out whether you may create its children, as that needs a cluster and the review's userInfo";
+            let mut verdict = Verdict::default();
+            verdict.deny(FieldError::forbidden("spec", detail));
             verdict
         })
     }
+}
+
+async fn verify(
+    cluster: &Cluster,
+    user: &UserInfo,
+    namespace: &str,
+    children: &[RequestedChild],
+) -> Verdict {
+    // The right to create goes by kind, so one review serves a row of children of one kind.
+    let mut one_per_kind: Vec<&RequestedChild> = children.iter().collect();
+    one_per_kind.dedup_by_key(|requested| &requested.child.resource);
+    let mut reviews = Vec::new();
+    for RequestedChild { field, child, .. } in one_per_kind {
+        reviews.push(may_create(cluster, user, namespace, field, &child.resource));
+    }
+    let mut verdict = Verdict::default();
+    for review in join_all(reviews).await {
+        if let Err(error) = review {
+            verdict.deny(error);
+        }
+    }
+    // A dry run is made with our rights, so it too is only for those who have them.
+    if !verdict.is_allowed() {
+        return verdict;
+    }
+    for requested in children {
+        if requested.dry_run {
+            let dry_run = DryRun::new(&requested.field, &requested.child, namespace);
+            verdict.extend(dry_run.verdict(cluster).await);
+        }
+    }
+    verdict
 }
 
 async fn may_create(

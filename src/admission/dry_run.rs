@@ -2,13 +2,15 @@
 
 use crate::{
     client::{ApiError, Call, Cluster, Collection},
+    controller::owned::Child,
     telemetry::metrics,
     text::shorten,
     validation::{FieldError, Verdict},
 };
+use kube::core::Status;
 use prometheus::IntCounterVec;
 use serde::de::IgnoredAny;
-use std::{sync::LazyLock, time::Duration};
+use std::{fmt, sync::LazyLock, time::Duration};
 use tokio::sync::Semaphore;
 
 /// Includes the wait for a turn.
@@ -22,83 +24,94 @@ static DRY_RUNS: LazyLock<IntCounterVec> = LazyLock::new(|| {
     )
 });
 
-/// An object that the admitted one will lead to.
+/// Asks the API server whether it would create an object that the admitted one will lead to.
+///
+/// It is made with the operator's rights, not the requester's.
 pub struct DryRun {
-    pub collection: Collection,
-    pub object: serde_json::Value,
+    pub(crate) collection: Collection,
+    pub(crate) object: serde_json::Value,
     /// The field of the admitted object that holds its template.
-    pub field: String,
+    pub(crate) field: String,
+}
+
+/// The object may hold secrets, so it is left out.
+impl fmt::Debug for DryRun {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("DryRun")
+            .field("field", &self.field)
+            .finish_non_exhaustive()
+    }
 }
 
 impl DryRun {
+    /// A dry run of `child` in `namespace`. Its faults are reported under `field`.
+    pub fn new(field: impl ToString, child: &Child, namespace: &str) -> Self {
+        Self {
+            collection: child.collection(namespace),
+            object: child.manifest(),
+            field: field.to_string(),
+        }
+    }
+
     /// A refusal for the object's content denies. Any other failure admits, with a warning.
     pub async fn verdict(self, cluster: &Cluster) -> Verdict {
-        let Self {
-            collection,
-            object,
-            field,
-        } = self;
+        let call = Call::create(self.collection, &self.object)
+            .dry_run()
+            .metadata_only();
         let attempt = async {
             let _turn = IN_FLIGHT.acquire().await;
-            cluster
-                .call_with_warnings(Call::create(collection, &object).dry_run().metadata_only())
-                .await
+            cluster.call_with_warnings::<IgnoredAny>(call).await
         };
-        let timed_out = (Vec::new(), Err(ApiError::Timeout(DEADLINE)));
-        let (warnings, result) = tokio::time::timeout(DEADLINE, attempt)
-            .await
-            .unwrap_or(timed_out);
+        let (warnings, result) = match tokio::time::timeout(DEADLINE, attempt).await {
+            Ok(reply) => reply,
+            Err(_) => (Vec::new(), Err(ApiError::Timeout(DEADLINE))),
+        };
         let mut verdict = Verdict::default();
         for warning in warnings {
-            verdict.warn(&field, warning);
+            verdict.warn(&self.field, warning);
         }
-        let outcome = interpret(result, &field, &mut verdict);
+        let outcome = match result {
+            Ok(_) => "accepted",
+            // The name is checked last, so a clash of names means that the content passed.
+            Err(error) if error.is_conflict() => "accepted",
+            Err(ApiError::Refused(status)) if blames_content(&status) => {
+                deny_causes(&status, &self.field, &mut verdict);
+                "refused"
+            }
+            Err(error) => {
+                let cause = error.to_string();
+                let cause = shorten(&cause, 300);
+                verdict.warn(
+                    &self.field,
+                    format!("admitted unchecked, as its dry run failed: {cause}"),
+                );
+                "failed"
+            }
+        };
         DRY_RUNS.with_label_values(&[outcome]).inc();
         verdict
     }
 }
 
-fn interpret(
-    result: Result<IgnoredAny, ApiError>,
-    field: &str,
-    verdict: &mut Verdict,
-) -> &'static str {
-    match result {
-        Ok(_) => "accepted",
-        // The name is checked last, so the content passed.
-        Err(error) if error.is_conflict() => "accepted",
+fn blames_content(status: &Status) -> bool {
+    match status.code {
+        422 => true,
         // A value that does not decode, such as an integer too large for its field, is a 400.
-        Err(ApiError::Refused(status))
-            if status.code == 422
-                || status.code == 400 && status.message.contains("cannot be handled as") =>
-        {
-            let causes = status
-                .details
-                .as_ref()
-                .map_or(&[][..], |details| &details.causes);
-            for cause in causes {
-                verdict.deny(FieldError::worded(
-                    nest(field, &cause.field),
-                    &cause.reason,
-                    &cause.message,
-                ));
-            }
-            if causes.is_empty() {
-                verdict.deny(FieldError::worded(field, "", &status.message));
-            }
-            "refused"
+        400 => status.message.contains("cannot be handled as"),
+        _ => false,
+    }
+}
+
+fn deny_causes(status: &Status, field: &str, verdict: &mut Verdict) {
+    if let Some(details) = &status.details
+        && !details.causes.is_empty()
+    {
+        for cause in &details.causes {
+            let path = nest(field, &cause.field);
+            verdict.deny(FieldError::worded(path, &cause.reason, &cause.message));
         }
-        Err(error) => {
-            let cause = error.to_string();
-            verdict.warn(
-                field,
-                format!(
-                    "admitted unchecked, as its dry run failed: {}",
-                    shorten(&cause, 300)
-                ),
-            );
-            "failed"
-        }
+    } else {
+        verdict.deny(FieldError::worded(field, "", &status.message));
     }
 }
 

@@ -2,19 +2,22 @@
 //!
 //! [`routes`] takes a body from the server, [`review`] reads only the fields that the kind's view
 //! names, the kind's [`Mutate`] or [`Validate`] decides, and [`answer`] writes the reply.
-//! Everything but [`routes`] and [`dry_run`] is pure.
+//! Everything but [`routes`], [`children`] and [`dry_run`] is pure.
 
 mod answer;
-pub(crate) mod children;
-pub(crate) mod dry_run;
+mod children;
+mod dry_run;
 mod object;
 mod patch;
+mod request;
 mod review;
 pub(crate) mod routes;
 mod webhook;
 
+pub use children::RequestedChild;
+pub use dry_run::DryRun;
 pub(crate) use object::Specified;
 pub use patch::Patch;
-pub use review::Request;
+pub use request::Request;
 pub use webhook::{Mutate, Validate, Verification};
 pub(crate) use webhook::{Outcome, apply_defaults, mutate, validate};

@@ -1,7 +1,9 @@
 //! The view of an object that validating webhooks read.
 
 use crate::validation::{FieldError, Str, Verdict};
+use jiff::Timestamp;
 use serde::Deserialize;
+use std::borrow::Cow;
 
 /// How many random characters the API server appends to `generateName`.
 const GENERATED_SUFFIX: usize = 5;
@@ -11,7 +13,7 @@ const GENERATED_SUFFIX: usize = 5;
 #[serde(expecting = "an object")]
 pub struct Specified<'a, Spec: Default> {
     #[serde(borrow, default)]
-    pub metadata: Metadata<'a>,
+    pub metadata: AdmittedMeta<'a>,
     #[serde(default)]
     pub spec: Spec,
 }
@@ -19,7 +21,7 @@ pub struct Specified<'a, Spec: Default> {
 /// The metadata that rules read.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", expecting = "an object")]
-pub struct Metadata<'a> {
+pub struct AdmittedMeta<'a> {
     #[serde(borrow)]
     pub name: Option<Str<'a>>,
     pub generate_name: Option<Str<'a>>,
@@ -27,23 +29,24 @@ pub struct Metadata<'a> {
     pub creation_timestamp: Option<Str<'a>>,
 }
 
-impl Metadata<'_> {
+impl AdmittedMeta<'_> {
     /// When the object was created; `now` if it is yet to be.
-    pub fn created(&self, now: jiff::Timestamp) -> jiff::Timestamp {
-        self.creation_timestamp
-            .as_ref()
-            .and_then(|time| time.parse().ok())
-            .unwrap_or(now)
+    pub fn created(&self, now: Timestamp) -> Timestamp {
+        match &self.creation_timestamp {
+            Some(time) => time.parse().unwrap_or(now),
+            None => now,
+        }
     }
 
     /// The object's name, or one of the shape that the API server will generate.
-    pub fn effective_name(&self) -> std::borrow::Cow<'_, str> {
-        match (self.name.as_deref(), self.generate_name.as_deref()) {
-            (None | Some(""), Some(prefix)) => {
-                (prefix.to_owned() + &"x".repeat(GENERATED_SUFFIX)).into()
-            }
-            (name, _) => name.unwrap_or_default().into(),
+    pub fn effective_name(&self) -> Cow<'_, str> {
+        let name = self.name.as_deref().unwrap_or_default();
+        if name.is_empty()
+            && let Some(prefix) = self.generate_name.as_deref()
+        {
+            return Cow::Owned(format!("{prefix}{}", "x".repeat(GENERATED_SUFFIX)));
         }
+        Cow::Borrowed(name)
     }
 
     /// Denies a name of more than `limit` characters, blaming the prefix of a generated one.
@@ -52,22 +55,21 @@ impl Metadata<'_> {
         if name.len() <= limit {
             return;
         }
-        let generated = |prefix: &&str| {
-            prefix.len() + GENERATED_SUFFIX > limit
-                && prefix
-                    .get(..limit - GENERATED_SUFFIX)
-                    .is_some_and(|start| name.starts_with(start))
-        };
-        verdict.deny(match self.generate_name.as_deref().filter(generated) {
-            Some(prefix) => {
-                let room = limit - GENERATED_SUFFIX;
-                let detail = format!("must be no more than {room} characters, as {GENERATED_SUFFIX} are added and a name must be no more than {limit} characters");
-                FieldError::invalid("metadata.generateName", prefix, detail)
-            }
-            None => {
-                let detail = format!("must be no more than {limit} characters");
-                FieldError::invalid("metadata.name", &name, detail)
-            }
-        });
+        // The API server generates the name before it asks us, and may cut the prefix to do so.
+        // So a name counts as generated when it starts with as much of the prefix as would fit.
+        let room = limit - GENERATED_SUFFIX;
+        if let Some(prefix) = self.generate_name.as_deref()
+            && prefix.len() > room
+            && let Some(start) = prefix.get(..room)
+            && name.starts_with(start)
+        {
+            let detail = format!(
+                "must be no more than {room} characters, as {GENERATED_SUFFIX} are added and a name must be no more than {limit} characters"
+            );
+            verdict.deny(FieldError::invalid("metadata.generateName", prefix, detail));
+        } else {
+            let detail = format!("must be no more than {limit} characters");
+            verdict.deny(FieldError::invalid("metadata.name", &name, detail));
+        }
     }
 }

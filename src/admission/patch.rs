@@ -17,6 +17,21 @@ impl Patch {
         }));
     }
 
+    /// The value that this patch sets at exactly `path`.
+    pub fn get<const N: usize>(&self, path: [&str; N]) -> Option<&Value> {
+        let path = PointerBuf::from_tokens(path);
+        // Operations apply in order, so the last one for a path wins.
+        self.0.iter().rev().find_map(|operation| match operation {
+            PatchOperation::Add(add) if add.path == path => Some(&add.value),
+            _ => None,
+        })
+    }
+
+    /// Whether this patch leaves the object as it is.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Sets `spec.<field>` unless it is `present`.
     pub fn default_spec(&mut self, field: &str, present: bool, value: impl Into<Value>) {
         if !present {

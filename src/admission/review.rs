@@ -4,7 +4,6 @@ use crate::{
     text::shorten,
     validation::{FieldError, Str, explain_type_error},
 };
-use k8s_openapi::api::authentication::v1::UserInfo;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::value::RawValue;
 use std::borrow::Cow;
@@ -40,6 +39,7 @@ pub struct Review<R> {
     pub request: R,
 }
 
+/// A review's `request`. An object that is read as `IgnoredAny` is checked for syntax and skipped.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "an object")]
 pub struct Envelope<'a, New, Old> {
@@ -70,60 +70,43 @@ pub struct Subject {
     pub name: String,
 }
 
-/// A create or update, as a validating webhook sees it.
-pub struct Request<'a, T> {
-    /// The object as it would be stored.
-    pub object: &'a T,
-    /// The stored object, on an update.
-    pub old: Option<&'a T>,
-    /// The object's namespace.
-    pub namespace: &'a str,
-    /// The time of the request.
-    pub now: jiff::Timestamp,
-    pub(crate) user_info: Option<&'a RawValue>,
-}
-
-impl<'a, T> Request<'a, T> {
-    /// A request to create `object`, made by no one in particular.
-    pub fn create(object: &'a T, namespace: &'a str, now: jiff::Timestamp) -> Self {
-        Self {
-            object,
-            old: None,
-            namespace,
-            now,
-            user_info: None,
-        }
-    }
-
-    /// Who made the request, if the review says.
-    pub fn requester(&self) -> Option<UserInfo> {
-        serde_json::from_str(self.user_info?.get()).ok()
-    }
+/// Why a body gets no answer at all.
+#[derive(Debug, thiserror::Error)]
+pub enum ReviewError {
+    #[error("the body is not UTF-8 text")]
+    NotText,
+    #[error("the body nests more than {MAX_NESTING} levels deep")]
+    TooDeep,
+    #[error("the body is not an AdmissionReview with a request.uid: {}", shorten(&.0.to_string(), 200).escape_debug())]
+    NotAReview(serde_json::Error),
 }
 
 /// The body as text, or why it cannot be a review.
-pub fn body_text(body: &[u8]) -> Result<Cow<'_, str>, String> {
-    let text = crate::text::decode(body).ok_or("the body is not UTF-8 text")?;
+pub fn body_text(body: &[u8]) -> Result<Cow<'_, str>, ReviewError> {
+    let text = crate::text::decode(body).ok_or(ReviewError::NotText)?;
     if nests_too_deeply(text.as_bytes()) {
-        return Err(format!(
-            "the body nests more than {MAX_NESTING} levels deep"
-        ));
+        return Err(ReviewError::TooDeep);
     }
     Ok(text)
 }
 
 fn nests_too_deeply(json: &[u8]) -> bool {
-    // Counting brackets is vectorised, and settles it for all but huge bodies.
-    if json.len() <= MAX_NESTING
-        || memchr::memchr_iter(b'{', json).count() + memchr::memchr_iter(b'[', json).count()
-            <= MAX_NESTING
-    {
+    // Each level takes an opening bracket. Counting those is vectorised, so it spares all but
+    // huge bodies the walk below.
+    if json.len() <= MAX_NESTING {
         return false;
     }
-    let (mut depth, mut in_string, mut bytes) = (0usize, false, json.iter());
-    while let Some(byte) = bytes.next() {
+    let opened = memchr::memchr_iter(b'{', json).count() + memchr::memchr_iter(b'[', json).count();
+    if opened <= MAX_NESTING {
+        return false;
+    }
+    let mut depth = 0usize;
+    let mut in_string = false;
+    let mut escaped = false;
+    for byte in json {
         match byte {
-            b'\\' => drop(bytes.next()),
+            _ if escaped => escaped = false,
+            b'\\' => escaped = true,
             b'"' => in_string = !in_string,
             b'{' | b'[' if !in_string => depth += 1,
             b'}' | b']' if !in_string => depth = depth.saturating_sub(1),
@@ -136,58 +119,40 @@ fn nests_too_deeply(json: &[u8]) -> bool {
     false
 }
 
-/// A long update as the API server writes it, without its second half, which defaulting ignores.
-///
-/// Should the cut fall anywhere but directly inside `request`, the result does not parse.
-pub fn without_old_object(text: &str) -> Option<String> {
-    const WORTH_CUTTING: usize = 8 << 10;
-    let from_api_server = text.starts_with(r#"{"kind":"AdmissionReview","apiVersion":"#)
-        && text.trim_end().ends_with("}}");
-    let cut = (from_api_server && text.len() > WORTH_CUTTING)
-        .then(|| memchr::memmem::find(text.as_bytes(), br#","oldObject":{"#))??;
-    Some([text.get(..cut)?, "}}"].concat())
-}
-
 /// The subject of a review whose other fields may be unreadable.
-pub fn identify(text: &str) -> Result<Subject, String> {
+pub fn identify(text: &str) -> Result<Subject, ReviewError> {
     #[derive(Deserialize)]
     #[serde(expecting = "an object")]
-    struct Identity<'a> {
+    struct BareEnvelope<'a> {
         uid: String,
         #[serde(borrow)]
         name: Option<&'a RawValue>,
     }
-    match serde_json::from_str::<Review<Identity>>(text) {
-        Ok(Review {
-            api_version,
-            request,
-        }) => {
-            let name = request
-                .name
-                .and_then(|name| serde_json::from_str(name.get()).ok());
-            Ok(Subject {
-                version: api_version,
-                uid: request.uid,
-                name: name.unwrap_or_default(),
-            })
-        }
-        Err(error) => Err(format!(
-            "the body is not an AdmissionReview with a request.uid: {}",
-            shorten(&error.to_string(), 200).escape_debug()
-        )),
-    }
+    let review: Review<BareEnvelope> =
+        serde_json::from_str(text).map_err(ReviewError::NotAReview)?;
+    // An answer needs only the UID, so a name of the wrong type reads as no name.
+    let name = match review.request.name {
+        Some(name) => serde_json::from_str(name.get()).unwrap_or_default(),
+        None => String::new(),
+    };
+    Ok(Subject {
+        version: review.api_version,
+        uid: review.request.uid,
+        name,
+    })
 }
 
 /// Whether the stored object and the new one are unreadable for the same reason.
 pub fn same_type_error<'a, T: Deserialize<'a>>(text: &'a str) -> bool {
-    let Ok(review) = serde_json::from_str::<Review<Envelope<&RawValue, &RawValue>>>(text) else {
-        return false;
-    };
-    let fault = |raw: Option<&'a RawValue>| explain_type_error::<T>(raw?.get(), "");
-    let Envelope {
-        object, old_object, ..
-    } = review.request;
-    fault(object).is_some_and(|new| Some(new) == fault(old_object))
+    if let Ok(review) = serde_json::from_str::<Review<Envelope<&RawValue, &RawValue>>>(text)
+        && let Some(new) = review.request.object
+        && let Some(old) = review.request.old_object
+        && let Some(new_error) = explain_type_error::<T>(new.get(), "")
+        && let Some(old_error) = explain_type_error::<T>(old.get(), "")
+    {
+        return new_error == old_error;
+    }
+    false
 }
 
 /// Why the new object of a review, or its envelope, cannot be read as `T`.

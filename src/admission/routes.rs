@@ -1,6 +1,6 @@
 //! The HTTP shell around webhooks: paths, bodies, metrics and logs.
 
-use super::{Mutate, Outcome, Validate, mutate, validate};
+use super::{Mutate, Outcome, Validate, mutate, review::ReviewError, validate};
 use crate::{
     client::Cluster,
     server::{self, HttpError},
@@ -8,7 +8,7 @@ use crate::{
 };
 use axum::{
     Router,
-    extract::Request,
+    extract::Request as HttpRequest,
     http::{HeaderValue, Method, StatusCode, header},
     response::{IntoResponse, Response},
     routing::any,
@@ -45,7 +45,7 @@ static VERDICTS: LazyLock<HistogramVec> = LazyLock::new(|| {
     )
 });
 
-type Decide = dyn Fn(&[u8], Option<&Cluster>) -> Result<Outcome, String> + Send + Sync;
+type Decide = dyn Fn(&[u8], Option<&Cluster>) -> Result<Outcome, ReviewError> + Send + Sync;
 
 /// One webhook at its path.
 pub struct Route {
@@ -95,19 +95,20 @@ pub fn router(routes: Vec<Route>, cluster: Option<&Cluster>) -> Router {
         "no webhook at this path; the paths are {}",
         paths.join(", ")
     );
-    let router = routes.into_iter().fold(Router::new(), |router, route| {
+    let mut router = Router::new();
+    for route in routes {
         let path = route.path.clone();
-        let handler = Arc::new(Handler::new(route, cluster.cloned()));
-        router.route(
+        let handler = Arc::new(RouteHandler::new(route, cluster.cloned()));
+        router = router.route(
             &path,
             any(move |request| async move { handler.handle(request).await }),
-        )
-    });
+        );
+    }
     router.fallback(|| async { HttpError(StatusCode::NOT_FOUND, not_found) })
 }
 
 /// A route with its metrics already looked up.
-struct Handler {
+struct RouteHandler {
     route: Route,
     cluster: Option<Cluster>,
     answered: IntCounter,
@@ -116,7 +117,7 @@ struct Handler {
     denied: Histogram,
 }
 
-impl Handler {
+impl RouteHandler {
     fn new(route: Route, cluster: Option<Cluster>) -> Self {
         let path = route.path();
         Self {
@@ -129,7 +130,7 @@ impl Handler {
         }
     }
 
-    async fn handle(&self, request: Request) -> Response {
+    async fn handle(&self, request: HttpRequest) -> Response {
         let started = Instant::now();
         let result = self.answer(request).await;
         let seconds = started.elapsed().as_secs_f64();
@@ -137,7 +138,11 @@ impl Handler {
         match result {
             Ok((allowed, json)) => {
                 self.answered.inc();
-                if allowed { &self.allowed } else { &self.denied }.observe(seconds);
+                if allowed {
+                    self.allowed.observe(seconds);
+                } else {
+                    self.denied.observe(seconds);
+                }
                 let mut response = Response::new(json.into());
                 let json_type = HeaderValue::from_static("application/json");
                 response
@@ -159,7 +164,8 @@ impl Handler {
         }
     }
 
-    async fn answer(&self, request: Request) -> Result<(bool, Vec<u8>), HttpError> {
+    /// Whether the object is allowed, and the JSON that says so.
+    async fn answer(&self, request: HttpRequest) -> Result<(bool, Vec<u8>), HttpError> {
         if request.method() != Method::POST {
             let advice = "POST an AdmissionReview to this path";
             return Err(HttpError(StatusCode::METHOD_NOT_ALLOWED, advice.into()));
@@ -169,7 +175,7 @@ impl Handler {
             mut answer,
             pending,
         } = (self.route.decide)(&body.bytes, self.cluster.as_ref())
-            .map_err(|cause| HttpError(StatusCode::BAD_REQUEST, cause))?;
+            .map_err(|cause| HttpError(StatusCode::BAD_REQUEST, cause.to_string()))?;
         if let Some(check) = pending {
             answer.verdict.extend(check.await);
         }

@@ -3,7 +3,7 @@
 use super::{
     Patch, Request,
     answer::Answer,
-    review::{self, Envelope, Operation, Review, Subject},
+    review::{self, Envelope, Operation, Review, ReviewError, Subject},
 };
 use crate::{
     client::Cluster,
@@ -36,7 +36,7 @@ pub trait Validate: Send + Sync + 'static {
     fn validate(&self, request: &Request<'_, Self::Object<'_>>, verdict: &mut Verdict);
 
     /// A further check that needs the API server, asked for only when `validate` finds no fault.
-    /// There is no cluster under `--standalone`.
+    /// `cluster` is `None` when the operator runs without one.
     fn verify(
         &self,
         _request: &Request<'_, Self::Object<'_>>,
@@ -55,53 +55,48 @@ pub struct Outcome {
     pub pending: Option<Verification>,
 }
 
-/// Decides a review sent to a mutating webhook. An error is the text of a 400.
-pub fn mutate<W: Mutate>(webhook: &W, body: &[u8]) -> Result<Outcome, String> {
+/// Decides a review sent to a mutating webhook.
+pub fn mutate<W: Mutate>(webhook: &W, body: &[u8]) -> Result<Outcome, ReviewError> {
     let text = review::body_text(body)?;
-    let read =
-        |text| serde_json::from_str::<Review<Envelope<W::Object<'_>, IgnoredAny>>>(text).ok();
-    let shortened = review::without_old_object(&text);
-    let review = shortened
-        .as_deref()
-        .and_then(read)
-        .filter(|review| review.request.object.is_some());
-    let Some(review) = review.or_else(|| read(&text)) else {
-        // The API server checks the schema next, and words a wrong type better than we could.
+    let Ok(review) = serde_json::from_str::<Review<Envelope<W::Object<'_>, IgnoredAny>>>(&text)
+    else {
+        // The API server checks the schema next, and words a wrong type better than we could. So
+        // only a fault outside the object is denied here.
         return unreadable(&text, review::type_error::<IgnoredAny>(&text));
     };
-    let mut outcome = Outcome::to(&review);
-    if let Some(object) = object_of::<W::Kind, _, _>(&review.request, &mut outcome.answer.verdict) {
-        webhook.defaults(object, &mut outcome.answer.patch);
+    let mut outcome = Outcome::allowing(subject_of(&review));
+    match object_of::<W::Kind, _, _>(&review.request) {
+        Ok(Some(object)) => webhook.defaults(object, &mut outcome.answer.patch),
+        Ok(None) => {}
+        Err(error) => outcome.answer.verdict.deny(error),
     }
     Ok(outcome)
 }
 
-/// Decides a review sent to a validating webhook. An error is the text of a 400.
+/// Decides a review sent to a validating webhook.
 pub fn validate<W: Validate>(
     webhook: &W,
     body: &[u8],
     cluster: Option<&Cluster>,
     now: Timestamp,
-) -> Result<Outcome, String> {
+) -> Result<Outcome, ReviewError> {
     let text = review::body_text(body)?;
     if let Ok(review) = serde_json::from_str::<Review<Envelope<_, W::Object<'_>>>>(&text) {
-        return Ok(decide(
-            webhook,
-            &review,
-            review.request.old_object.as_ref(),
-            cluster,
-            now,
-        ));
+        let old = match review.request.operation {
+            Operation::Update => review.request.old_object.as_ref(),
+            _ => None,
+        };
+        return Ok(decide(webhook, &review, old, cluster, now));
     }
-    // An unreadable stored object must not block its own repair or deletion.
+    // An unreadable stored object must not block its own repair or deletion, so it is skipped.
     if let Ok(review) = serde_json::from_str::<Review<Envelope<_, IgnoredAny>>>(&text) {
         return Ok(decide(webhook, &review, None, cluster, now));
     }
-    let inherited = review::same_type_error::<W::Object<'_>>(&text);
-    unreadable(
-        &text,
-        review::type_error::<W::Object<'_>>(&text).filter(|_| !inherited),
-    )
+    // The new object is unreadable. Like any other fault, that is forgiven if it is not new.
+    if review::same_type_error::<W::Object<'_>>(&text) {
+        return unreadable(&text, None);
+    }
+    unreadable(&text, review::type_error::<W::Object<'_>>(&text))
 }
 
 fn decide<'a, W: Validate, Old>(
@@ -111,64 +106,67 @@ fn decide<'a, W: Validate, Old>(
     cluster: Option<&Cluster>,
     now: Timestamp,
 ) -> Outcome {
-    let (envelope, mut outcome) = (&review.request, Outcome::to(review));
-    if let Some(object) = object_of::<W::Kind, _, _>(envelope, &mut outcome.answer.verdict) {
-        let request = Request {
-            object,
-            old: old.filter(|_| envelope.operation == Operation::Update),
-            namespace: envelope.namespace.as_deref().unwrap_or("default"),
-            now,
-            user_info: envelope.user_info,
-        };
-        outcome.answer.verdict = judge(webhook, &request);
-        if outcome.answer.verdict.is_allowed() {
-            outcome.pending = webhook.verify(&request, cluster);
+    let envelope = &review.request;
+    let mut outcome = Outcome::allowing(subject_of(review));
+    match object_of::<W::Kind, _, _>(envelope) {
+        Ok(Some(object)) => {
+            let request = Request {
+                object,
+                old,
+                namespace: envelope.namespace.as_deref().unwrap_or("default"),
+                now,
+                user_info: envelope.user_info,
+            };
+            outcome.answer.verdict = request.judge(webhook);
+            if outcome.answer.verdict.is_allowed() {
+                outcome.pending = webhook.verify(&request, cluster);
+            }
         }
+        Ok(None) => {}
+        Err(error) => outcome.answer.verdict.deny(error),
     }
     outcome
 }
 
-/// The verdict of the local rules on what `request` changes.
-fn judge<W: Validate>(webhook: &W, request: &Request<'_, W::Object<'_>>) -> Verdict {
-    let mut verdict = Verdict::default();
-    webhook.validate(request, &mut verdict);
-    if let Some(old) = request.old.filter(|_| !verdict.is_silent()) {
-        let mut inherited = Verdict::default();
-        webhook.validate(
-            &Request {
-                object: old,
-                ..*request
-            },
-            &mut inherited,
-        );
-        verdict.subtract(&inherited);
-    }
-    verdict
-}
-
-/// The object to decide on. A deletion has none, and a review of the wrong kind is denied.
+/// The object to decide on. A deletion has none, and a review of the wrong kind is an error.
 fn object_of<'e, K: Resource<DynamicType = ()>, New, Old>(
     envelope: &'e Envelope<'_, New, Old>,
-    verdict: &mut Verdict,
-) -> Option<&'e New> {
+) -> Result<Option<&'e New>, FieldError> {
     if matches!(envelope.operation, Operation::Delete | Operation::Connect) {
-        return None;
+        return Ok(None);
     }
     let expected = K::kind(&());
-    match envelope.kind.as_ref().and_then(|kind| kind.kind.as_deref()) {
-        Some(kind) if kind != expected => {
-            let detail = format!("this path serves only {expected}");
-            verdict.accept(Err(FieldError::invalid("request.kind.kind", kind, detail)))
-        }
-        _ => verdict.accept(envelope.object.as_ref().ok_or_else(|| {
-            FieldError::required("request.object", "a create or update must carry its object")
-        })),
+    if let Some(named) = &envelope.kind
+        && let Some(kind) = named.kind.as_deref()
+        && kind != expected
+    {
+        let detail = format!("this path serves only {expected}");
+        return Err(FieldError::invalid("request.kind.kind", kind, detail));
+    }
+    match &envelope.object {
+        Some(object) => Ok(Some(object)),
+        None => Err(FieldError::required(
+            "request.object",
+            "a create or update must carry its object",
+        )),
     }
 }
 
-fn unreadable(text: &str, error: Option<FieldError>) -> Result<Outcome, String> {
+fn subject_of<New, Old>(review: &Review<Envelope<'_, New, Old>>) -> Subject {
+    let name = review.request.name.as_deref().unwrap_or_default();
+    Subject {
+        version: review.api_version,
+        uid: review.request.uid.to_string(),
+        name: name.to_owned(),
+    }
+}
+
+/// Answers a review that cannot be read in full: a denial for `error`, or else an admission.
+fn unreadable(text: &str, error: Option<FieldError>) -> Result<Outcome, ReviewError> {
     let mut outcome = Outcome::allowing(review::identify(text)?);
-    outcome.answer.verdict.errors.extend(error);
+    if let Some(error) = error {
+        outcome.answer.verdict.deny(error);
+    }
     Ok(outcome)
 }
 
@@ -184,26 +182,17 @@ impl Outcome {
             pending: None,
         }
     }
-
-    fn to<New, Old>(review: &Review<Envelope<'_, New, Old>>) -> Self {
-        Self::allowing(Subject {
-            version: review.api_version,
-            uid: review.request.uid.to_string(),
-            name: review
-                .request
-                .name
-                .as_deref()
-                .unwrap_or_default()
-                .to_owned(),
-        })
-    }
 }
 
 /// Defaults `object` in place, as the API server would with the webhook's patch.
+///
+/// An object of the wrong shape is left as it is, for validation to report.
 pub fn apply_defaults<W: Mutate>(webhook: &W, object: &mut serde_json::Value) {
-    let (json, mut patch) = (object.to_string(), Patch::default());
-    if let Ok(view) = serde_json::from_str(&json) {
-        webhook.defaults(&view, &mut patch);
-    }
+    let json = object.to_string();
+    let Ok(view) = serde_json::from_str(&json) else {
+        return;
+    };
+    let mut patch = Patch::default();
+    webhook.defaults(&view, &mut patch);
     json_patch::patch(object, &patch.0).ok();
 }

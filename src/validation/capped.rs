@@ -69,10 +69,16 @@ impl<'de, T: Deserialize<'de>, const CAP: usize> Visitor<'de> for Items<T, CAP> 
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Self::Value, A::Error> {
-        let items = std::iter::from_fn(|| seq.next_element().transpose());
-        let items: Self::Value = Capped(items.take(CAP).collect::<Result<_, _>>()?);
-        while items.is_cut() && seq.next_element::<IgnoredAny>()?.is_some() {}
-        Ok(items)
+        let mut items = Vec::new();
+        while let Some(item) = seq.next_element()? {
+            items.push(item);
+            if items.len() >= CAP {
+                // The parser must reach the end of the list, so the rest is read and not kept.
+                IgnoredAny.visit_seq(seq)?;
+                break;
+            }
+        }
+        Ok(Capped(items))
     }
 }
 
@@ -92,9 +98,15 @@ impl<'de, K: Deserialize<'de>, V: Deserialize<'de>, const CAP: usize> Visitor<'d
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let entries = std::iter::from_fn(|| map.next_entry().transpose());
-        let entries: Self::Value = Capped(entries.take(CAP).collect::<Result<_, _>>()?);
-        while entries.is_cut() && map.next_entry::<IgnoredAny, IgnoredAny>()?.is_some() {}
-        Ok(entries)
+        let mut entries = Vec::new();
+        while let Some(entry) = map.next_entry()? {
+            entries.push(entry);
+            if entries.len() >= CAP {
+                // The parser must reach the end of the map, so the rest is read and not kept.
+                IgnoredAny.visit_map(map)?;
+                break;
+            }
+        }
+        Ok(Capped(entries))
     }
 }

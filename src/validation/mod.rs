@@ -6,8 +6,10 @@ mod field;
 pub(crate) mod names;
 pub(crate) mod quantity;
 mod type_error;
+mod verdict;
 
 pub(crate) use borrowed::Str;
 pub(crate) use capped::Capped;
-pub use field::{FieldError, Verdict};
+pub use field::FieldError;
 pub(crate) use type_error::explain_type_error;
+pub use verdict::{Verdict, Warning};

@@ -17,54 +17,73 @@ pub fn parse(json: &str) -> Quantity {
     }
     let text = json.trim_matches('"').trim();
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-    let (number, suffix) = unsigned.split_at(
-        unsigned
-            .find(|c: char| !c.is_ascii_digit() && c != '.')
-            .unwrap_or(unsigned.len()),
-    );
+    let suffix = unsigned.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let number = unsigned.strip_suffix(suffix).unwrap_or_default();
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-    let Some((twos, tens)) = scale(suffix).filter(|_| !text.is_empty() && !fraction.contains('.'))
-    else {
+    if text.is_empty() || fraction.contains('.') {
+        return Quantity::Malformed;
+    }
+    let Some(scale) = Scale::of(suffix) else {
         return Quantity::Malformed;
     };
-    let sign = if text.starts_with('-') { -1 } else { 1 };
-    milli(whole, fraction, twos, tens).map_or(Quantity::Unusual, |milli| {
-        Quantity::Milli(sign * i128::from(milli))
-    })
+    match milli(whole, fraction, scale) {
+        Some(milli) if text.starts_with('-') => Quantity::Milli(-i128::from(milli)),
+        Some(milli) => Quantity::Milli(milli.into()),
+        None => Quantity::Unusual,
+    }
 }
 
-/// A suffix as powers of two and of ten.
-fn scale(suffix: &str) -> Option<(u32, i64)> {
-    let power_in = |suffixes: &[&str]| {
-        (0..)
-            .zip(suffixes)
-            .find(|(_, s)| **s == suffix)
-            .map(|(n, _): (u8, _)| n)
-    };
-    let decimal = power_in(&["n", "u", "m", "", "k", "M", "G", "T", "P", "E"])
-        .map(|n| (0, 3 * i64::from(n) - 9));
-    let binary =
-        || power_in(&["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"]).map(|n| (10 * u32::from(n), 0));
-    decimal
-        .or_else(binary)
-        .or_else(|| Some((0, suffix.strip_prefix(['e', 'E'])?.parse().ok()?)))
+/// What a suffix multiplies its number by.
+#[derive(Clone, Copy)]
+enum Scale {
+    PowerOfTwo(u32),
+    PowerOfTen(i64),
 }
 
-fn milli(whole: &str, fraction: &str, twos: u32, tens: i64) -> Option<u64> {
-    let mut digits = whole.bytes().chain(fraction.bytes());
-    let value = digits.try_fold(0u128, |value, digit| {
-        value.checked_mul(10)?.checked_add((digit - b'0').into())
-    })?;
-    let value = value.checked_mul(1 << twos)?;
-    let tens = tens.checked_add(3 - i64::try_from(fraction.len()).ok()?)?;
-    let factor = 10u128.checked_pow(tens.unsigned_abs().try_into().ok()?)?;
-    if tens < 0 {
+impl Scale {
+    fn of(suffix: &str) -> Option<Self> {
+        Some(match suffix {
+            "n" => Self::PowerOfTen(-9),
+            "u" => Self::PowerOfTen(-6),
+            "m" => Self::PowerOfTen(-3),
+            "" => Self::PowerOfTen(0),
+            "k" => Self::PowerOfTen(3),
+            "M" => Self::PowerOfTen(6),
+            "G" => Self::PowerOfTen(9),
+            "T" => Self::PowerOfTen(12),
+            "P" => Self::PowerOfTen(15),
+            "E" => Self::PowerOfTen(18),
+            "Ki" => Self::PowerOfTwo(10),
+            "Mi" => Self::PowerOfTwo(20),
+            "Gi" => Self::PowerOfTwo(30),
+            "Ti" => Self::PowerOfTwo(40),
+            "Pi" => Self::PowerOfTwo(50),
+            "Ei" => Self::PowerOfTwo(60),
+            _ => Self::PowerOfTen(suffix.strip_prefix(['e', 'E'])?.parse().ok()?),
+        })
+    }
+}
+
+/// The digits `whole.fraction`, scaled, in thousandths. `None` if any step overflows.
+fn milli(whole: &str, fraction: &str, scale: Scale) -> Option<u64> {
+    let mut value = 0u128;
+    for digit in whole.bytes().chain(fraction.bytes()) {
+        value = value.checked_mul(10)?.checked_add((digit - b'0').into())?;
+    }
+    // The digits were read as if they had no point, so each one after it costs a power of ten.
+    // Thousandths add three.
+    let mut exponent = 3 - i64::try_from(fraction.len()).ok()?;
+    match scale {
+        Scale::PowerOfTwo(power) => value = value.checked_mul(1 << power)?,
+        Scale::PowerOfTen(power) => exponent = exponent.checked_add(power)?,
+    }
+    let factor = 10u128.checked_pow(exponent.unsigned_abs().try_into().ok()?)?;
+    let milli = if exponent < 0 {
         value.div_ceil(factor)
     } else {
         value.checked_mul(factor)?
-    }
-    .try_into()
-    .ok()
+    };
+    milli.try_into().ok()
 }
 
 #[cfg(test)]

@@ -5,24 +5,26 @@ use super::{
     types::{DEFAULT_PORT, DEFAULT_REPLICAS, WebAppSpec},
 };
 use crate::{
-    admission::{Mutate, Patch, Request, Specified, Validate, Verification, children::Requested},
+    admission::{Mutate, Patch, Request, RequestedChild, Specified, Validate, Verification},
     client::Cluster,
     validation::{FieldError, Verdict, names},
 };
 use serde::Deserialize;
 
-type Object<'a> = Specified<'a, WebAppSpec>;
+/// A WebApp as the rules read it.
+type WebAppView<'a> = Specified<'a, WebAppSpec>;
 
+/// A WebApp as defaulting reads it.
 #[derive(Deserialize)]
-pub struct Defaultable {
+pub struct WebAppToDefault {
     spec: Option<WebAppSpec>,
 }
 
 impl Mutate for WebApps {
     type Kind = WebApp;
-    type Object<'a> = Defaultable;
+    type Object<'a> = WebAppToDefault;
 
-    fn defaults(&self, app: &Defaultable, patch: &mut Patch) {
+    fn defaults(&self, app: &WebAppToDefault, patch: &mut Patch) {
         let Some(spec) = &app.spec else { return };
         patch.default_spec("replicas", spec.replicas.is_some(), DEFAULT_REPLICAS);
         patch.default_spec("port", spec.port.is_some(), DEFAULT_PORT);
@@ -31,19 +33,19 @@ impl Mutate for WebApps {
 
 impl Validate for WebApps {
     type Kind = WebApp;
-    type Object<'a> = Object<'a>;
+    type Object<'a> = WebAppView<'a>;
 
-    fn validate(&self, request: &Request<'_, Object<'_>>, verdict: &mut Verdict) {
-        let Object { metadata, spec } = request.object;
+    fn validate(&self, request: &Request<'_, WebAppView<'_>>, verdict: &mut Verdict) {
+        let WebAppView { metadata, spec } = request.object;
         let name = metadata.effective_name();
-        if names::dns_label(&name).is_some() || !name.starts_with(|c: char| c.is_ascii_lowercase())
-        {
+        let starts_with_letter = name.starts_with(|c: char| c.is_ascii_lowercase());
+        if names::dns_label(&name).is_some() || !starts_with_letter {
             let detail = "a Service takes this name, so it must be at most 63 lower-case letters, digits and '-', and start with a letter";
             verdict.deny(FieldError::invalid("metadata.name", &name, detail));
         }
         match spec.image.as_deref() {
             None | Some("") => {
-                verdict.deny(FieldError::required("spec.image", "name the image to run"))
+                verdict.deny(FieldError::required("spec.image", "name the image to run"));
             }
             Some(image) if image.contains(char::is_whitespace) => verdict.deny(
                 FieldError::invalid("spec.image", image, "must have no spaces"),
@@ -51,7 +53,9 @@ impl Validate for WebApps {
             Some(_) => {}
         }
         verdict.at_least("spec.replicas", spec.replicas, 0);
-        if let Some(port) = spec.port.filter(|port| !(1..=65535).contains(port)) {
+        if let Some(port) = spec.port
+            && !(1..=65535).contains(&port)
+        {
             verdict.deny(FieldError::invalid_number(
                 "spec.port",
                 port.into(),
@@ -64,18 +68,15 @@ impl Validate for WebApps {
                 "an Ingress needs a Service to send traffic to; set enableService to true",
             ));
         }
-        if let Some(host) = spec
-            .host
-            .as_deref()
-            .filter(|host| !host.is_empty() && !is_host(host))
+        if let Some(host) = &spec.host
+            && !host.is_empty()
+            && !is_host(host)
         {
             let detail = "must be a lower-case DNS name such as \"shop.example.com\" or \"*.example.com\", with no scheme, port or path";
             verdict.deny(FieldError::invalid("spec.host", host, detail));
         }
-        if let Some((class, detail)) = spec
-            .ingress_class_name
-            .as_deref()
-            .and_then(|class| Some((class, names::dns_subdomain(class)?)))
+        if let Some(class) = &spec.ingress_class_name
+            && let Some(detail) = names::dns_subdomain(class)
         {
             verdict.deny(FieldError::invalid("spec.ingressClassName", class, detail));
         }
@@ -83,34 +84,30 @@ impl Validate for WebApps {
 
     fn verify(
         &self,
-        request: &Request<'_, Object<'_>>,
+        request: &Request<'_, WebAppView<'_>>,
         cluster: Option<&Cluster>,
     ) -> Option<Verification> {
-        let (name, spec) = (
-            &request.object.metadata.effective_name(),
-            &request.object.spec,
-        );
+        let WebAppView { metadata, spec } = request.object;
+        // An unchanged spec asks for no new children, so it needs no rights.
         if request.old.is_some_and(|old| old.spec == *spec) {
             return None;
         }
-        // The rules above leave a dry run nothing to find.
-        let children = [
-            ("spec.image", Some(children::deployment(name, spec))),
-            ("spec.enableService", children::service(name, spec)),
-            ("spec.enableIngress", children::ingress(name, spec)),
-        ];
-        let requested = children.into_iter().filter_map(|(field, child)| {
-            Some(Requested {
-                field: field.into(),
-                child: child?,
-                try_out: false,
-            })
-        });
-        Some(request.verify_children(requested.collect(), cluster))
+        // The rules above leave a dry run nothing to find, so only the rights are checked.
+        let name = metadata.effective_name();
+        let deployment = children::deployment(&name, spec);
+        let mut requested = vec![RequestedChild::new("spec.image", deployment)];
+        if let Some(service) = children::service(&name, spec) {
+            requested.push(RequestedChild::new("spec.enableService", service));
+        }
+        if let Some(ingress) = children::ingress(&name, spec) {
+            requested.push(RequestedChild::new("spec.enableIngress", ingress));
+        }
+        Some(request.verify_children(requested, cluster))
     }
 }
 
+/// An Ingress takes a DNS name, which may start with a wildcard, and never an IP address.
 fn is_host(host: &str) -> bool {
-    names::dns_subdomain(host.strip_prefix("*.").unwrap_or(host)).is_none()
-        && host.parse::<std::net::IpAddr>().is_err()
+    let domain = host.strip_prefix("*.").unwrap_or(host);
+    names::dns_subdomain(domain).is_none() && host.parse::<std::net::IpAddr>().is_err()
 }

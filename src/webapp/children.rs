@@ -29,27 +29,33 @@ pub fn deployment(name: &str, spec: &WebAppSpec) -> Child {
 }
 
 pub fn service(name: &str, spec: &WebAppSpec) -> Option<Child> {
+    if spec.enable_service != Some(true) {
+        return None;
+    }
     let port =
         json!({"name": "http", "port": spec.port.unwrap_or(DEFAULT_PORT), "targetPort": "http"});
     let service = json!({"spec": {"selector": {POD_LABEL: name}, "ports": [port]}});
-    spec.enable_service?
-        .then(|| Child::new::<Service>(name, service))
+    Some(Child::new::<Service>(name, service))
 }
 
 pub fn ingress(name: &str, spec: &WebAppSpec) -> Option<Child> {
+    if spec.enable_ingress != Some(true) {
+        return None;
+    }
     let backend =
         json!({"service": {"name": name, "port": {"number": spec.port.unwrap_or(DEFAULT_PORT)}}});
     let mut rule =
         json!({"http": {"paths": [{"path": "/", "pathType": "Prefix", "backend": backend}]}});
-    if let Some(host) = spec.host.as_deref().filter(|host| !host.is_empty()) {
+    if let Some(host) = spec.host.as_deref()
+        && !host.is_empty()
+    {
         rule["host"] = host.into();
     }
     let mut ingress = json!({"spec": {"rules": [rule]}});
     if let Some(class) = &spec.ingress_class_name {
         ingress["spec"]["ingressClassName"] = json!(class);
     }
-    spec.enable_ingress?
-        .then(|| Child::new::<Ingress>(name, ingress))
+    Some(Child::new::<Ingress>(name, ingress))
 }
 
 impl Reconcile for WebApps {
@@ -65,24 +71,19 @@ impl Reconcile for WebApps {
     }
 
     fn children(&self, app: &WebApp, _: &Observed<'_>) -> Result<Vec<Child>, String> {
-        let (name, spec) = (&app.name_any(), &app.spec);
-        Ok([
-            Some(deployment(name, spec)),
-            service(name, spec),
-            ingress(name, spec),
-        ]
-        .into_iter()
-        .flatten()
-        .collect())
+        let name = app.name_any();
+        let mut children = vec![deployment(&name, &app.spec)];
+        children.extend(service(&name, &app.spec));
+        children.extend(ingress(&name, &app.spec));
+        Ok(children)
     }
 
     fn status(&self, app: &WebApp, observed: &Observed<'_>) -> WebAppStatus {
         let name = app.name_any();
-        let deployment = observed.child("Deployment", &name);
-        let count = |pointer| Some(deployment.map_or(0, |deployment| deployment.count(pointer)));
+        let deployment = observed.child_of::<Deployment>(&name);
         WebAppStatus {
-            replicas: count("/status/replicas"),
-            ready_replicas: count("/status/readyReplicas"),
+            replicas: Some(deployment.map_or(0, |live| live.count("/status/replicas"))),
+            ready_replicas: Some(deployment.map_or(0, |live| live.count("/status/readyReplicas"))),
             selector: Some(format!("{POD_LABEL}={name}")),
             observed_generation: app.metadata.generation,
             conditions: observed.readiness(deployment),

@@ -1,14 +1,17 @@
 //! The Workload's validating webhook.
 
-use super::{Workload, Workloads, mounted::Mounted, template::Template, types::WorkloadSpec};
+use super::{
+    Workload, Workloads, source::VolumeSource, template::WorkloadTemplate, types::WorkloadSpec,
+};
 use crate::{
-    admission::{Request, Specified, Validate, Verification, children::Requested},
+    admission::{Request, RequestedChild, Specified, Validate, Verification},
     client::Cluster,
     validation::{FieldError, Verdict},
 };
 use serde_json::{json, value::RawValue};
 
-type Object<'a> = Specified<'a, WorkloadSpec>;
+/// A Workload as the rules read it.
+type WorkloadView<'a> = Specified<'a, WorkloadSpec>;
 
 /// A dry run tries a creation, so it cannot see that these may not change.
 const IMMUTABLE: [&str; 4] = [
@@ -20,76 +23,87 @@ const IMMUTABLE: [&str; 4] = [
 
 impl Validate for Workloads {
     type Kind = Workload;
-    type Object<'a> = Object<'a>;
+    type Object<'a> = WorkloadView<'a>;
 
-    fn validate(&self, request: &Request<'_, Object<'_>>, verdict: &mut Verdict) {
-        let Object { metadata, spec } = request.object;
-        Mounted::all(spec, verdict);
-        let Some(template) = verdict.accept(Template::read(spec)) else {
+    fn validate(&self, request: &Request<'_, WorkloadView<'_>>, verdict: &mut Verdict) {
+        let WorkloadView { metadata, spec } = request.object;
+        VolumeSource::all(spec, verdict);
+        let Some(template) = verdict.accept(WorkloadTemplate::read(spec)) else {
             return;
         };
-        let given = |field| {
-            template.json["metadata"][field]
-                .as_str()
-                .filter(|text| !text.is_empty())
-        };
-        if let Some(other) = given("namespace").filter(|namespace| *namespace != request.namespace)
+        check_identity(
+            &template,
+            &metadata.effective_name(),
+            request.namespace,
+            verdict,
+        );
+        if let Some(old) = request.old
+            && let Ok(old_template) = WorkloadTemplate::read(&old.spec)
         {
-            verdict.deny(FieldError::invalid(
-                "spec.template.metadata.namespace",
-                other,
-                "children stay in the Workload's namespace; leave it out",
-            ));
+            check_immutable(&old_template, &template, verdict);
         }
-        if given("name").is_some_and(|name| name != metadata.effective_name()) {
-            verdict.warn(
-                "spec.template.metadata.name",
-                "is ignored: the workload takes the Workload's name",
-            );
+    }
+
+    fn verify(
+        &self,
+        request: &Request<'_, WorkloadView<'_>>,
+        cluster: Option<&Cluster>,
+    ) -> Option<Verification> {
+        let WorkloadView { metadata, spec } = request.object;
+        // An unchanged spec asks for no new children, so it needs no rights.
+        if request.old.is_some_and(|old| is_same(&old.spec, spec)) {
+            return None;
         }
-        let old = request
-            .old
-            .and_then(|old| Template::read(&old.spec).ok())
-            .filter(|old| old.resource == template.resource);
-        for field in IMMUTABLE.iter().filter(|field| {
-            old.as_ref()
-                .is_some_and(|old| old.json["spec"][field] != template.json["spec"][field])
-        }) {
+        let sources = VolumeSource::all(spec, &mut Verdict::default());
+        let mut children = Vec::new();
+        for source in &sources {
+            children.push(RequestedChild::new(&source.field, source.child(json!({}))));
+        }
+        // The rules know all that can be wrong with a source, so only the template gets a dry run.
+        if let Ok(template) = WorkloadTemplate::read(spec) {
+            let workload = template.into_child(&metadata.effective_name(), &sources, "0");
+            children.push(RequestedChild::new("spec.template", workload).with_dry_run());
+        }
+        Some(request.verify_children(children, cluster))
+    }
+}
+
+/// The child takes the Workload's `name` and `namespace`, whatever its template says.
+fn check_identity(template: &WorkloadTemplate, name: &str, namespace: &str, verdict: &mut Verdict) {
+    let metadata = &template.json["metadata"];
+    let given_namespace = metadata["namespace"].as_str().unwrap_or_default();
+    if !given_namespace.is_empty() && given_namespace != namespace {
+        verdict.deny(FieldError::invalid(
+            "spec.template.metadata.namespace",
+            given_namespace,
+            "children stay in the Workload's namespace; leave it out",
+        ));
+    }
+    let given_name = metadata["name"].as_str().unwrap_or_default();
+    if !given_name.is_empty() && given_name != name {
+        verdict.warn(
+            "spec.template.metadata.name",
+            "is ignored: the workload takes the Workload's name",
+        );
+    }
+}
+
+fn check_immutable(old: &WorkloadTemplate, new: &WorkloadTemplate, verdict: &mut Verdict) {
+    // A change of kind makes a new object, which may differ in any field.
+    if old.resource != new.resource {
+        return;
+    }
+    let kind = &new.resource.kind;
+    for field in IMMUTABLE {
+        if old.json["spec"][field] != new.json["spec"][field] {
             let detail = format!(
-                "a {} does not let this change; delete the Workload and create it again",
-                template.resource.kind
+                "a {kind} does not let this change; delete the Workload and create it again"
             );
             verdict.deny(FieldError::forbidden(
                 format!("spec.template.spec.{field}"),
                 detail,
             ));
         }
-    }
-
-    fn verify(
-        &self,
-        request: &Request<'_, Object<'_>>,
-        cluster: Option<&Cluster>,
-    ) -> Option<Verification> {
-        let Object { metadata, spec } = request.object;
-        if request.old.is_some_and(|old| is_same(&old.spec, spec)) {
-            return None;
-        }
-        let sources = Mounted::all(spec, &mut Verdict::default());
-        let request_for = |source: &Mounted| Requested {
-            field: source.field.clone(),
-            child: source.child(json!({})),
-            try_out: false,
-        };
-        let mut children: Vec<_> = sources.iter().map(request_for).collect();
-        let workload = Template::read(spec)
-            .map(|template| template.into_child(&metadata.effective_name(), &sources, "0"));
-        children.extend(workload.map(|child| Requested {
-            field: "spec.template".into(),
-            child,
-            try_out: true,
-        }));
-        Some(request.verify_children(children, cluster))
     }
 }
 

@@ -5,8 +5,8 @@
 
 use super::{
     Workload, Workloads,
-    mounted::Mounted,
-    template::{REVISION, Template, workload_kinds},
+    source::VolumeSource,
+    template::{REVISION, WorkloadTemplate, workload_kinds},
     types::WorkloadStatus,
 };
 use crate::{
@@ -15,44 +15,62 @@ use crate::{
 };
 use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 use kube::{ResourceExt, core::ApiResource};
-
 use serde_json::json;
 
 /// A digest of the keys that we set, which tells a key removed from the spec from one added by hand.
 const KEYS: &str = "apps.tutorial.kubebuilder.io/data-keys";
 
 fn live_workload<'a>(workload: &Workload, observed: &'a Observed<'_>) -> Option<&'a Object> {
-    observed.child(
-        &Template::read(&workload.spec).ok()?.resource.kind,
-        &workload.name_any(),
-    )
+    let template = WorkloadTemplate::read(&workload.spec).ok()?;
+    observed.find(&template.resource, &workload.name_any())
 }
 
-/// `settled` is what the pods list, if this generation was already carried out in full.
+/// The revisions that the pods list, if this generation was already carried out in full.
+fn settled_revisions<'a>(workload: &Workload, observed: &'a Observed<'_>) -> Option<&'a str> {
+    let carried_out = observed.conditions.previous.iter().any(|condition| {
+        condition.type_ == "Degraded"
+            && condition.status == "False"
+            && condition.observed_generation == workload.metadata.generation
+    });
+    if !carried_out {
+        return None;
+    }
+    let live = live_workload(workload, observed)?;
+    live.json()["spec"]["template"]["metadata"]["annotations"][REVISION].as_str()
+}
+
+/// The generation at which the data of `source` last changed.
 fn revision(
-    source: &Mounted,
+    source: &VolumeSource,
     generation: i64,
     settled: Option<&str>,
     observed: &Observed<'_>,
 ) -> String {
-    let live = observed
-        .child(source.kind.into(), &source.name)
-        .map(Object::json);
-    let unchanged = live.filter(|live| {
-        live["metadata"]["annotations"][KEYS] == source.keys_digest()
-            && source
-                .data
-                .iter()
-                .all(|(key, value)| live["data"][key] == *value)
-    });
-    let stamped = unchanged.and_then(|live| live["metadata"]["annotations"][REVISION].as_str());
+    // The live object already holds this data, so the revision on it still stands.
+    if let Some(live) = source.live(observed)
+        && holds_data(live, source)
+        && let Some(stamped) = live.json()["metadata"]["annotations"][REVISION].as_str()
+    {
+        return stamped.to_owned();
+    }
     // With the spec unchanged, any difference is drift, and repairing it needs no new pods.
     let prefix = source.volume_name() + "=";
-    let listed =
-        settled.and_then(|list| list.split(',').find_map(|item| item.strip_prefix(&prefix)));
-    stamped
-        .or(listed)
-        .map_or_else(|| generation.to_string(), str::to_owned)
+    if let Some(list) = settled
+        && let Some(listed) = list.split(',').find_map(|item| item.strip_prefix(&prefix))
+    {
+        return listed.to_owned();
+    }
+    generation.to_string()
+}
+
+fn holds_data(live: &Object, source: &VolumeSource) -> bool {
+    let live = live.json();
+    let same_keys = live["metadata"]["annotations"][KEYS] == source.keys_digest();
+    same_keys
+        && source
+            .data
+            .iter()
+            .all(|(key, value)| live["data"][key] == *value)
 }
 
 impl Reconcile for Workloads {
@@ -60,40 +78,32 @@ impl Reconcile for Workloads {
     type Status = WorkloadStatus;
 
     fn child_kinds(&self) -> Vec<ApiResource> {
-        [
+        let mut kinds = vec![
             ApiResource::erase::<Secret>(&()),
             ApiResource::erase::<ConfigMap>(&()),
-        ]
-        .into_iter()
-        .chain(workload_kinds())
-        .collect()
+        ];
+        kinds.extend(workload_kinds());
+        kinds
     }
 
     fn children(&self, workload: &Workload, observed: &Observed<'_>) -> Result<Vec<Child>, String> {
         let mut verdict = Verdict::default();
-        let sources = Mounted::all(&workload.spec, &mut verdict);
-        let template = verdict
-            .errors
-            .pop()
-            .map_or_else(|| Template::read(&workload.spec), Err)
-            .map_err(|error| error.to_string())?;
+        let sources = VolumeSource::all(&workload.spec, &mut verdict);
+        if let Some(error) = verdict.errors().last() {
+            return Err(error.to_string());
+        }
+        let template = WorkloadTemplate::read(&workload.spec).map_err(|error| error.to_string())?;
 
-        let generation = workload.metadata.generation;
-        let conditions = observed.conditions.previous;
-        let carried_out = conditions.iter().any(|c| {
-            c.type_ == "Degraded" && c.status == "False" && c.observed_generation == generation
-        });
-        let settled = live_workload(workload, observed)
-            .filter(|_| carried_out)
-            .and_then(|live| {
-                live.json()["spec"]["template"]["metadata"]["annotations"][REVISION].as_str()
-            });
-        let (mut children, mut revisions) = (Vec::new(), Vec::new());
+        let generation = workload.metadata.generation.unwrap_or_default();
+        let settled = settled_revisions(workload, observed);
+        let mut children = Vec::new();
+        let mut revisions = Vec::new();
         for source in &sources {
-            let revision = revision(source, generation.unwrap_or_default(), settled, observed);
+            let revision = revision(source, generation, settled, observed);
             revisions.push(format!("{}={revision}", source.volume_name()));
             children.push(source.child(json!({REVISION: revision, KEYS: source.keys_digest()})));
         }
+        // Children are applied in order, so the pods roll only once their data is in place.
         children.push(template.into_child(&workload.name_any(), &sources, &revisions.join(",")));
         Ok(children)
     }

@@ -4,7 +4,7 @@
 
 mod admit;
 mod children;
-mod mounted;
+mod source;
 mod template;
 mod types;
 

@@ -1,6 +1,6 @@
 //! `spec.template`, and the workload that is made from it.
 
-use super::{mounted::Mounted, types::WorkloadSpec};
+use super::{source::VolumeSource, types::WorkloadSpec};
 use crate::{controller::owned::Child, validation::FieldError};
 use k8s_openapi::api::apps::v1::{DaemonSet, Deployment, StatefulSet};
 use kube::core::ApiResource;
@@ -25,43 +25,34 @@ pub fn workload_kinds() -> [ApiResource; 3] {
 }
 
 /// `spec.template`, known to be of a kind that we run.
-pub struct Template {
+pub struct WorkloadTemplate {
     pub resource: ApiResource,
     pub json: Value,
 }
 
-impl Template {
+impl WorkloadTemplate {
     pub fn read(spec: &WorkloadSpec) -> Result<Self, FieldError> {
         const KINDS: &str = "must be Deployment, DaemonSet or StatefulSet";
-        let text = spec
-            .template
-            .as_ref()
-            .ok_or_else(|| FieldError::required("spec.template", KINDS))?
-            .get();
-        let json = Some(text)
-            .filter(|text| text.len() <= MAX_TEMPLATE_BYTES)
-            .and_then(|text| serde_json::from_str(text).ok());
-        let json: Value = json
-            .filter(|json| depth(json) <= MAX_TEMPLATE_DEPTH)
-            .ok_or_else(|| {
-                FieldError::forbidden(
-                    "spec.template",
-                    "may be at most 512 KiB, and nest at most 64 levels",
-                )
-            })?;
+        let Some(raw) = &spec.template else {
+            return Err(FieldError::required("spec.template", KINDS));
+        };
+        let Some(json) = parse_within_limits(raw.get()) else {
+            let detail = "may be at most 512 KiB, and nest at most 64 levels";
+            return Err(FieldError::forbidden("spec.template", detail));
+        };
         let kind = json["kind"].as_str().unwrap_or_default();
-        let resource = workload_kinds()
+        let Some(resource) = workload_kinds()
             .into_iter()
-            .find(|resource| resource.kind == kind);
-        let resource =
-            resource.ok_or_else(|| FieldError::invalid("spec.template.kind", kind, KINDS))?;
-        if let Some(other) = json["apiVersion"]
-            .as_str()
-            .filter(|version| *version != resource.api_version)
+            .find(|known| known.kind == kind)
+        else {
+            return Err(FieldError::invalid("spec.template.kind", kind, KINDS));
+        };
+        if let Some(version) = json["apiVersion"].as_str()
+            && version != resource.api_version
         {
             return Err(FieldError::invalid(
                 "spec.template.apiVersion",
-                other,
+                version,
                 "must be \"apps/v1\"",
             ));
         }
@@ -78,32 +69,14 @@ impl Template {
     }
 
     /// The workload, with `sources` mounted into every container.
-    pub fn into_child(mut self, name: &str, sources: &[Mounted], revisions: &str) -> Child {
-        if let Some(pod) = self
-            .json
-            .pointer_mut("/spec/template")
-            .filter(|_| !sources.is_empty())
+    pub fn into_child(mut self, name: &str, sources: &[VolumeSource], revisions: &str) -> Child {
+        if !sources.is_empty()
+            && let Some(pod) = self.json.pointer_mut("/spec/template")
         {
-            let mounts: Vec<_> = sources
-                .iter()
-                .map(|s| json!({"name": s.volume_name(), "mountPath": s.path, "readOnly": true}))
-                .collect();
-            for list in ["/spec/containers", "/spec/initContainers"] {
-                let containers = pod.pointer_mut(list).and_then(Value::as_array_mut);
-                containers
-                    .into_iter()
-                    .flatten()
-                    .for_each(|container| append(container, "volumeMounts", mounts.clone()));
-            }
-            append(
-                &mut pod["spec"],
-                "volumes",
-                sources.iter().map(Mounted::volume).collect(),
-            );
-            json_patch::merge(
-                pod,
-                &json!({"metadata": {"annotations": {REVISION: revisions}}}),
-            );
+            mount(pod, sources);
+            // Any change to the pods' template rolls them, so new revisions bring new pods.
+            let stamp = json!({"metadata": {"annotations": {REVISION: revisions}}});
+            json_patch::merge(pod, &stamp);
         }
         if let Some(Value::Object(annotations)) = self.json.pointer_mut("/metadata/annotations") {
             annotations.retain(|name, _| !CONTROLLERS_ANNOTATIONS.contains(&name.as_str()));
@@ -112,23 +85,51 @@ impl Template {
     }
 }
 
+fn parse_within_limits(text: &str) -> Option<Value> {
+    if text.len() > MAX_TEMPLATE_BYTES {
+        return None;
+    }
+    let json = serde_json::from_str(text).ok()?;
+    if depth(&json) > MAX_TEMPLATE_DEPTH {
+        return None;
+    }
+    Some(json)
+}
+
 fn depth(json: &Value) -> usize {
-    let members = json
-        .as_object()
-        .into_iter()
-        .flat_map(|fields| fields.values())
-        .chain(json.as_array().into_iter().flatten());
-    members.map(|member| depth(member) + 1).max().unwrap_or(0)
+    let deepest_member = match json {
+        Value::Object(fields) => fields.values().map(depth).max(),
+        Value::Array(items) => items.iter().map(depth).max(),
+        _ => None,
+    };
+    deepest_member.map_or(0, |depth| depth + 1)
+}
+
+/// Gives `pod` a volume for each source, and mounts it into every container.
+fn mount(pod: &mut Value, sources: &[VolumeSource]) {
+    let mounts: Vec<_> = sources
+        .iter()
+        .map(|s| json!({"name": s.volume_name(), "mountPath": s.mount_path, "readOnly": true}))
+        .collect();
+    for list in ["/spec/containers", "/spec/initContainers"] {
+        if let Some(Value::Array(containers)) = pod.pointer_mut(list) {
+            for container in containers {
+                append(container, "volumeMounts", mounts.clone());
+            }
+        }
+    }
+    let volumes = sources.iter().map(VolumeSource::volume).collect();
+    append(&mut pod["spec"], "volumes", volumes);
 }
 
 /// Leaves a value of the wrong type in place, for the API server to refuse.
 fn append(object: &mut Value, list: &str, items: Vec<Value>) {
-    match object
-        .as_object_mut()
-        .map(|object| object.entry(list).or_insert(Value::Null))
-    {
-        Some(Value::Array(existing)) => existing.extend(items),
-        Some(absent @ Value::Null) => *absent = items.into(),
+    let Value::Object(fields) = object else {
+        return;
+    };
+    match fields.entry(list).or_insert(Value::Null) {
+        Value::Array(existing) => existing.extend(items),
+        absent @ Value::Null => *absent = items.into(),
         _ => {}
     }
 }

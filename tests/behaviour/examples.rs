@@ -5,6 +5,15 @@ use serde_json::json;
 use std::{path::Path, process::Command};
 use testbed::{Manager, documents, read, run, until};
 
+// With `test = true`, `cargo test` builds an example's unit tests in place of its program, which
+// the tests below start. So the unit tests are compiled here.
+#[expect(dead_code, reason = "only the program calls main")]
+#[path = "../../examples/crontab.rs"]
+mod crontab;
+#[expect(dead_code, reason = "only the program calls main")]
+#[path = "../../examples/frigate.rs"]
+mod frigate;
+
 /// Installs the example's CRD, and starts it.
 fn start(lab: &Lab, example: &str, flags: &[&str]) -> Manager {
     let program = Path::new(env!("CARGO_BIN_EXE_cronwarden"))
@@ -99,4 +108,47 @@ fn crontab_is_pruned_defaulted_and_validated_over_its_own_certificates() {
             .expect_success()
             .contains(" ct ")
     );
+}
+
+#[test]
+fn children_are_matched_by_group_and_an_omitted_kind_changes_nothing() {
+    let lab = Lab::new();
+    let operator = start(&lab, "outsider", &[]);
+    let core = format!("/api/v1/namespaces/{}", lab.namespace);
+    let custom = format!("/apis/outsider.example.com/v1/namespaces/{}", lab.namespace);
+    let bundle = format!("{custom}/bundles/a");
+    let exists =
+        |group: &str, plural: &str| lab.api.get(&format!("{group}/{plural}/a")).is_success();
+    let want = |children: &[&str]| {
+        lab.api
+            .patch(&bundle, &json!({"spec": {"children": children}}))
+            .expect_success();
+    };
+
+    let object = json!({
+        "apiVersion": "outsider.example.com/v1",
+        "kind": "Bundle",
+        "metadata": {"name": "a"},
+        "spec": {"children": ["Core", "Namesake"]},
+    });
+    lab.api
+        .post(&format!("{custom}/bundles"), &object)
+        .expect_success();
+    until("both children", || {
+        exists(&core, "configmaps") && exists(&custom, "configmaps")
+    });
+
+    want(&["Core"]);
+    until("the namesake to be pruned", || {
+        !exists(&custom, "configmaps")
+    });
+    assert!(exists(&core, "configmaps"));
+
+    want(&["Namesake", "Undeclared"]);
+    until("the omitted kind to be reported", || {
+        condition(&lab.api.get(&bundle).expect_success(), "Degraded")["reason"] == "UndeclaredKind"
+    });
+    operator.wait_for_log("child_kinds omits");
+    assert!(exists(&core, "configmaps"));
+    assert!(!exists(&custom, "configmaps") && !exists(&core, "secrets"));
 }

@@ -464,3 +464,22 @@ fn a_long_update_is_defaulted_even_when_its_object_has_a_field_called_old_object
         );
     }
 }
+
+#[test]
+fn garbage_after_the_old_object_of_a_long_update_is_refused() {
+    let manager = standalone(&[]);
+    let object = cronjob("a", json!({"a": "x".repeat(10_000)}));
+    let start = format!(
+        r#"{{"kind":"AdmissionReview","apiVersion":"admission.k8s.io/v1","request":{{"uid":"u","operation":"UPDATE","object":{object},"oldObject":{object}"#
+    );
+    for path in [MUTATE, VALIDATE] {
+        manager.post(path, format!("{start}}}}}")).expect_success();
+        let reply = manager.post(path, format!("{start} garbage}}}}"));
+        assert!(!reply.is_success(), "{path}: {}", reply.text);
+        assert!(
+            reply.text.contains("not an AdmissionReview"),
+            "{}",
+            reply.text
+        );
+    }
+}

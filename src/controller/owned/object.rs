@@ -1,70 +1,22 @@
-//! Objects of any kind, as they are wanted and as they are observed.
+//! Objects of any kind, as they are observed.
 
 use crate::{
-    client::{Collection, ResourceVersion, Uid},
+    client::{ResourceVersion, Uid},
     controller::Cached,
 };
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::OwnerReference;
-use kube::{Resource, core::ApiResource};
-use serde::Deserialize;
+use kube::core::ApiResource;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json, value::RawValue};
 use std::{
     collections::BTreeMap,
+    fmt,
     hash::{DefaultHasher, Hash, Hasher},
 };
 
-/// An object that a parent wants to exist, in its own namespace.
-#[derive(Clone)]
-pub struct Child {
-    pub(crate) resource: ApiResource,
-    pub(crate) name: String,
-    body: Value,
-}
-
-impl Child {
-    /// A `K` called `name`. `body` holds its other fields, such as `spec` and `metadata.labels`.
-    pub fn new<K: Resource<DynamicType = ()>>(name: &str, body: Value) -> Self {
-        Self::of(ApiResource::erase::<K>(&()), name, body)
-    }
-
-    pub(crate) fn of(resource: ApiResource, name: &str, body: Value) -> Self {
-        Self {
-            resource,
-            name: name.to_owned(),
-            body,
-        }
-    }
-
-    pub(crate) fn collection(&self, namespace: &str) -> Collection {
-        Collection::new(&self.resource, Some(namespace))
-    }
-
-    /// The object to send. Of the body's metadata, only labels and annotations are kept.
-    pub(crate) fn manifest(&self) -> Value {
-        let mut manifest = self.body.as_object().cloned().unwrap_or_default();
-        let mut metadata = json!({"name": self.name});
-        for field in ["labels", "annotations"] {
-            if let Some(map) = self.body["metadata"]
-                .get(field)
-                .filter(|map| map.is_object())
-            {
-                metadata[field] = map.clone();
-            }
-        }
-        manifest.remove("status");
-        manifest.insert(
-            "apiVersion".into(),
-            self.resource.api_version.clone().into(),
-        );
-        manifest.insert("kind".into(), self.resource.kind.clone().into());
-        manifest.insert("metadata".into(), metadata);
-        manifest.into()
-    }
-}
-
 /// An object in the cluster, without its `managedFields`.
 #[derive(Clone, Deserialize)]
-#[serde(try_from = "Fields")]
+#[serde(try_from = "RawFields")]
 pub struct Object {
     uid: Uid,
     pub(super) version: ResourceVersion,
@@ -73,25 +25,31 @@ pub struct Object {
     pub(super) json: Value,
 }
 
-type Fields = BTreeMap<String, Box<RawValue>>;
+type RawFields = BTreeMap<String, Box<RawValue>>;
 
 /// A field that nests too deeply reads as null, so that one object cannot end a watch.
-fn parse(fields: Fields) -> Value {
-    fields
-        .into_iter()
-        .map(|(name, raw)| {
-            (
-                name,
-                serde_json::from_str::<Value>(raw.get()).unwrap_or_default(),
-            )
-        })
-        .collect()
+fn parse(fields: RawFields) -> Value {
+    let mut object = serde_json::Map::new();
+    for (name, raw) in fields {
+        object.insert(name, serde_json::from_str(raw.get()).unwrap_or_default());
+    }
+    object.into()
 }
 
-impl TryFrom<Fields> for Object {
+/// The content may hold secrets, so it is left out.
+impl fmt::Debug for Object {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Object")
+            .field("kind", &self.kind())
+            .field("name", &self.name())
+            .finish_non_exhaustive()
+    }
+}
+
+impl TryFrom<RawFields> for Object {
     type Error = serde_json::Error;
 
-    fn try_from(mut fields: Fields) -> Result<Self, Self::Error> {
+    fn try_from(mut fields: RawFields) -> Result<Self, Self::Error> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Identity {
@@ -100,7 +58,7 @@ impl TryFrom<Fields> for Object {
             #[serde(default)]
             owner_references: Vec<OwnerReference>,
         }
-        let mut metadata: Fields =
+        let mut metadata: RawFields =
             serde_json::from_str(fields.remove("metadata").unwrap_or_default().get())?;
         metadata.remove("managedFields");
         let mut json = parse(fields);
@@ -122,9 +80,26 @@ impl TryFrom<Fields> for Object {
 }
 
 impl Object {
+    /// An object to hand to [`Observed::new`](super::Observed::new), from a typed one or from
+    /// JSON. A UID and a `resourceVersion` are made up if it has none.
+    pub fn new(object: &impl Serialize) -> Result<Self, serde_json::Error> {
+        let mut json = json!({"metadata": {"uid": "", "resourceVersion": "0"}});
+        json_patch::merge(&mut json, &serde_json::to_value(object)?);
+        serde_json::from_value(json)
+    }
+
     /// The whole object.
     pub fn json(&self) -> &Value {
         &self.json
+    }
+
+    /// Its API group, which is empty for the core group.
+    pub fn group(&self) -> &str {
+        let api_version = self.json["apiVersion"].as_str().unwrap_or_default();
+        match api_version.split_once('/') {
+            Some((group, _version)) => group,
+            None => "",
+        }
     }
 
     /// Its `kind`.
@@ -145,6 +120,10 @@ impl Object {
             .unwrap_or(0)
     }
 
+    pub(super) fn is_a(&self, resource: &ApiResource) -> bool {
+        self.group() == resource.group && self.kind() == resource.kind
+    }
+
     pub(super) fn is_being_deleted(&self) -> bool {
         self.json["metadata"].get("deletionTimestamp").is_some()
     }
@@ -152,18 +131,16 @@ impl Object {
     /// Changes when `wanted` does, or when anyone edits this object. It is kept only in memory.
     pub(super) fn fingerprint(&self, wanted: &Value) -> u64 {
         let mut hasher = DefaultHasher::new();
-        let fields = self.json.as_object().into_iter().flatten();
-        fields
-            .filter(|(name, _)| !matches!(name.as_str(), "status" | "metadata"))
-            .for_each(|field| field.hash(&mut hasher));
-        let metadata = &self.json["metadata"];
-        (
-            wanted,
-            &metadata["labels"],
-            &metadata["annotations"],
-            &metadata["ownerReferences"],
-        )
-            .hash(&mut hasher);
+        wanted.hash(&mut hasher);
+        // The status and most of the metadata change with no edit, so they are left out.
+        for (name, value) in self.json.as_object().into_iter().flatten() {
+            if name != "status" && name != "metadata" {
+                (name, value).hash(&mut hasher);
+            }
+        }
+        for field in ["labels", "annotations", "ownerReferences"] {
+            self.json["metadata"][field].hash(&mut hasher);
+        }
         hasher.finish()
     }
 }

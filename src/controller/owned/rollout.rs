@@ -2,53 +2,65 @@
 
 use super::Object;
 
+/// The pods of a workload, which each kind reports under names of its own.
+struct PodCounts {
+    wanted: i64,
+    updated: i64,
+    ready: i64,
+    total: i64,
+}
+
 impl Object {
     /// What its rollout is waiting for, or `None` once it is complete.
     pub fn rollout_waiting(&self) -> Option<String> {
-        let status = |field: &str| self.count(&format!("/status/{field}"));
-        if status("observedGeneration") < self.count("/metadata/generation") {
+        if self.count("/status/observedGeneration") < self.count("/metadata/generation") {
             return Some(format!(
                 "The {} has not yet taken up its latest spec",
                 self.kind()
             ));
         }
-        let replicas = self.count("/spec/replicas");
-        let (wanted, updated, ready, total) = match self.kind() {
-            "DaemonSet" => {
-                let wanted = status("desiredNumberScheduled");
-                (
-                    wanted,
-                    status("updatedNumberScheduled"),
-                    status("numberAvailable"),
-                    wanted,
-                )
-            }
-            "StatefulSet" => {
-                let held_back = self.count("/spec/updateStrategy/rollingUpdate/partition");
-                (
-                    replicas,
-                    status("updatedReplicas") + held_back,
-                    status("readyReplicas"),
-                    status("replicas"),
-                )
-            }
-            _ => (
-                replicas,
-                status("updatedReplicas"),
-                status("availableReplicas"),
-                status("replicas"),
-            ),
+        let PodCounts {
+            wanted,
+            updated,
+            ready,
+            total,
+        } = self.pod_counts();
+        if updated >= wanted && ready >= wanted && total <= wanted {
+            return None;
+        }
+        Some(format!(
+            "{ready} of {wanted} pods are ready, {updated} are up to date, and {total} exist"
+        ))
+    }
+
+    fn pod_counts(&self) -> PodCounts {
+        let mut pods = match self.kind() {
+            "DaemonSet" => PodCounts {
+                wanted: self.count("/status/desiredNumberScheduled"),
+                updated: self.count("/status/updatedNumberScheduled"),
+                ready: self.count("/status/numberAvailable"),
+                total: self.count("/status/desiredNumberScheduled"),
+            },
+            "StatefulSet" => PodCounts {
+                wanted: self.count("/spec/replicas"),
+                // Pods below the partition are meant to stay old, so they count as up to date.
+                updated: self.count("/status/updatedReplicas")
+                    + self.count("/spec/updateStrategy/rollingUpdate/partition"),
+                ready: self.count("/status/readyReplicas"),
+                total: self.count("/status/replicas"),
+            },
+            _ => PodCounts {
+                wanted: self.count("/spec/replicas"),
+                updated: self.count("/status/updatedReplicas"),
+                ready: self.count("/status/availableReplicas"),
+                total: self.count("/status/replicas"),
+            },
         };
-        let updated = if self.json["spec"]["updateStrategy"]["type"] == "OnDelete" {
-            wanted
-        } else {
-            updated
-        };
-        (updated < wanted || ready < wanted || total > wanted).then(|| {
-            format!(
-                "{ready} of {wanted} pods are ready, {updated} are up to date, and {total} exist"
-            )
-        })
+        // Under OnDelete no pod is replaced until someone deletes it, so there is none to wait for.
+        if self.json["spec"]["updateStrategy"]["type"] == "OnDelete" {
+            pods.updated = pods.wanted;
+        }
+        pods
     }
 }
 

@@ -1,9 +1,12 @@
 //! Brings an object's children and status into line with its spec.
 
-use super::{Child, Object, Observed, Problem, Reason, Reconcile};
+use super::{Child, Object, Observed, Reconcile, child::check_declared, observed::Blocker};
 use crate::{
-    client::{ApiError, Call, Cluster, Collection, Uid},
-    controller::{Cached, Conditions, Dispatcher, Next, Presence, Store, Term, controlled_by},
+    client::{ApiError, Call, Cluster, Collection, ResourceVersion, Uid},
+    controller::{
+        Cached, Conditions, Dispatcher, Next, Presence, StatusWrite, Store, Term, controlled_by,
+        write_status,
+    },
 };
 use futures::future::{join, join_all};
 use jiff::Timestamp;
@@ -17,13 +20,36 @@ use std::{collections::HashMap, sync::Arc};
 /// No object has this version, so an apply that names it can create but never take over.
 const MUST_NOT_EXIST: &str = "1";
 
-struct Controller<'a, R> {
+/// Why a parent must be tried again.
+#[derive(Debug, thiserror::Error)]
+enum SyncError {
+    /// serde's message could repeat a secret value, so only the path is kept.
+    #[error("cannot read {0}")]
+    Unreadable(serde_path_to_error::Path),
+    #[error("a child changed while it was being applied")]
+    StaleCache,
+    #[error(transparent)]
+    Blocked(Blocker),
+    #[error(transparent)]
+    StatusNotJson(#[from] serde_json::Error),
+    #[error(transparent)]
+    StatusNotWritten(#[from] ApiError),
+}
+
+/// The cached children of one kind.
+struct ChildCache {
+    resource: ApiResource,
+    store: Mutex<Store<Object>>,
+}
+
+/// One kind's controller, for one term.
+struct ChildSync<'a, R> {
     kind: &'a R,
     cluster: &'a Cluster,
     /// The label on every child, which keeps all other objects out of the cache.
     label: String,
     parents: Mutex<Store<Object>>,
-    children: Vec<(ApiResource, Mutex<Store<Object>>)>,
+    children: Vec<ChildCache>,
     /// For each parent, the fingerprints of its children just after they were applied.
     applied: Mutex<HashMap<Uid, Vec<u64>>>,
 }
@@ -32,7 +58,7 @@ struct Controller<'a, R> {
 pub(crate) async fn run<R: Reconcile>(kind: &R, term: Term) {
     let resource = ApiResource::erase::<R::Kind>(&());
     let name = resource.kind.to_lowercase();
-    let controller = &Controller {
+    let controller = &ChildSync {
         kind,
         cluster: &term.cluster,
         label: format!("{}/{name}-uid", resource.group),
@@ -40,7 +66,10 @@ pub(crate) async fn run<R: Reconcile>(kind: &R, term: Term) {
         children: kind
             .child_kinds()
             .into_iter()
-            .map(|kind| (kind, Mutex::default()))
+            .map(|resource| ChildCache {
+                resource,
+                store: Mutex::default(),
+            })
             .collect(),
         applied: Mutex::default(),
     };
@@ -50,12 +79,17 @@ pub(crate) async fn run<R: Reconcile>(kind: &R, term: Term) {
         &resource,
         queue.sync_token(),
         |event: Event<Object>, namespace| {
+            // A store reports changes by owner, and a change to a parent must queue that parent.
             let event = event.modify(|parent| parent.owner_key = Some(parent.uid().clone()));
             queue.add(controller.parents.lock().observe(event, namespace), true);
         },
     );
     let labelled = term.scope.selecting(Some(controller.label.clone()));
-    let children = controller.children.iter().map(|(kind, store)| {
+    let children = controller.children.iter().map(|cache| {
+        let ChildCache {
+            resource: kind,
+            store,
+        } = cache;
         labelled.follow(
             &term.cluster,
             kind,
@@ -76,33 +110,32 @@ pub(crate) async fn run<R: Reconcile>(kind: &R, term: Term) {
     }
 }
 
-impl<R: Reconcile> Controller<'_, R> {
+impl<R: Reconcile> ChildSync<'_, R> {
     async fn reconcile(&self, uid: Uid) -> Next {
-        let parent = self
-            .parents
-            .lock()
-            .get(&uid)
-            .filter(|parent| !parent.is_being_deleted());
+        let parent = self.parents.lock().get(&uid);
+        // Nothing here needs a last look at a deleted object, so every tombstone may go.
         self.parents.lock().sweep(&uid, |_| true);
-        self.children
-            .iter()
-            .for_each(|(_, store)| store.lock().sweep(&uid, |_| true));
-        let Some(parent) = parent else {
-            self.applied.lock().remove(&uid);
-            return Next::default();
-        };
-        let error = self.sync(&parent).await.err();
-        let error = error.map(|cause| format!("{}/{}: {cause}", parent.namespace(), parent.name()));
-        Next {
-            error,
-            ..Next::default()
+        for cache in &self.children {
+            cache.store.lock().sweep(&uid, |_| true);
         }
+        let mut next = Next::default();
+        match parent {
+            Some(parent) if !parent.is_being_deleted() => {
+                if let Err(cause) = self.sync(&parent).await {
+                    next.error = Some(format!("{}/{}: {cause}", parent.namespace(), parent.name()));
+                }
+            }
+            // The garbage collector deletes the children of a deleted parent.
+            _ => {
+                self.applied.lock().remove(&uid);
+            }
+        }
+        next
     }
 
-    async fn sync(&self, parent: &Object) -> Result<(), String> {
-        // serde's message could repeat a secret value, so only the path is reported.
+    async fn sync(&self, parent: &Object) -> Result<(), SyncError> {
         let object: R::Kind = serde_path_to_error::deserialize(parent.json())
-            .map_err(|error| format!("cannot read {}", error.path()))?;
+            .map_err(|error| SyncError::Unreadable(error.path().clone()))?;
         let previous =
             Vec::<Condition>::deserialize(&parent.json["status"]["conditions"]).unwrap_or_default();
         let conditions = Conditions {
@@ -110,87 +143,83 @@ impl<R: Reconcile> Controller<'_, R> {
             generation: object.meta().generation,
             now: Timestamp::now(),
         };
-        let children = self.live_children(parent);
-        let wanted = self.kind.children(
-            &object,
-            &Observed {
-                children: &children,
-                problem: None,
-                conditions,
-            },
-        );
-        let problem = match wanted {
-            Ok(wanted) => self.converge(parent, &wanted, &children).await.err(),
-            Err(message) => Some(Problem {
-                reason: Reason::InvalidSpec,
-                message,
-            }),
+
+        let live = self.live_children(parent);
+        let observed = Observed::new(live.iter().map(Arc::as_ref), conditions);
+        let blocker = match self.kind.children(&object, &observed) {
+            Ok(wanted) => self.converge(parent, &wanted, &live).await.err(),
+            Err(message) => Some(Blocker::InvalidSpec(message)),
         };
-        if problem
-            .as_ref()
-            .is_some_and(|problem| problem.reason == Reason::Conflict)
+        // A conflict means only that our cache was behind. The next try will know better, so the
+        // status does not report it.
+        if let Some(Blocker::ApplyFailed { cause, .. }) = &blocker
+            && cause.is_conflict()
         {
-            return Err("a child changed while it was being applied".into());
+            return Err(SyncError::StaleCache);
         }
-        let children = self.live_children(parent);
-        let observed = Observed {
-            children: &children,
-            problem: problem.as_ref(),
-            conditions,
-        };
-        let status = serde_json::to_value(self.kind.status(&object, &observed))
-            .map_err(|e| e.to_string())?;
-        self.write_status(parent, status)
-            .await
-            .map_err(|error| error.to_string())?;
-        problem.map_or(Ok(()), |problem| Err(problem.message))
+
+        // The status must describe the children as they are after our writes.
+        let live = self.live_children(parent);
+        let mut observed = Observed::new(live.iter().map(Arc::as_ref), conditions);
+        observed.blocker = blocker.as_ref();
+        let status = serde_json::to_value(self.kind.status(&object, &observed))?;
+        self.update_status(parent, status).await?;
+        match blocker {
+            Some(blocker) => Err(SyncError::Blocked(blocker)),
+            None => Ok(()),
+        }
     }
 
     fn live_children(&self, parent: &Object) -> Vec<Arc<Object>> {
-        let owned = self
-            .children
-            .iter()
-            .flat_map(|(_, store)| store.lock().owned_by(parent.uid()));
-        // An owner reference may name any UID, but never reaches across namespaces.
-        let live = owned.filter(|(child, presence)| {
-            *presence == Presence::Live && child.namespace() == parent.namespace()
-        });
-        live.map(|(child, _)| child).collect()
+        let mut live = Vec::new();
+        for cache in &self.children {
+            for (child, presence) in cache.store.lock().owned_by(parent.uid()) {
+                // An owner reference may name any UID, but never reaches across namespaces.
+                if presence == Presence::Live && child.namespace() == parent.namespace() {
+                    live.push(child);
+                }
+            }
+        }
+        live
     }
 
-    fn store(&self, kind: &str) -> Option<&(ApiResource, Mutex<Store<Object>>)> {
-        self.children
-            .iter()
-            .find(|(resource, _)| resource.kind == kind)
-    }
-
+    /// Applies each wanted child in order, and only then deletes the rest.
     async fn converge(
         &self,
         parent: &Object,
         wanted: &[Child],
         live: &[Arc<Object>],
-    ) -> Result<(), Problem> {
-        let is = |child: &Child, object: &Object| {
-            child.resource.kind == object.kind() && child.name == object.name()
-        };
-        let mut current = Vec::new();
+    ) -> Result<(), Blocker> {
+        check_declared(wanted, &self.kind.child_kinds())?;
+        let mut fingerprints = Vec::new();
         for child in wanted {
-            let existing = live.iter().find(|object| is(child, object));
-            current.push(self.apply(parent, child, existing.map(Arc::as_ref)).await?);
+            let cached = live.iter().find(|object| child.is(object));
+            fingerprints.push(self.apply(parent, child, cached.map(Arc::as_ref)).await?);
         }
-        self.applied.lock().insert(parent.uid().clone(), current);
-        for unwanted in live
+        // Every child is applied now, so the fingerprints of earlier states can be forgotten.
+        self.applied
+            .lock()
+            .insert(parent.uid().clone(), fingerprints);
+        for object in live {
+            if !wanted.iter().any(|child| child.is(object)) {
+                self.prune(object).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn prune(&self, object: &Object) -> Result<(), Blocker> {
+        let Some(cache) = self
+            .children
             .iter()
-            .filter(|object| !wanted.iter().any(|child| is(child, object)))
-        {
-            let Some((resource, store)) = self.store(unwanted.kind()) else {
-                continue;
-            };
-            let path = Collection::new(resource, Some(parent.namespace())).named(unwanted.name());
-            let deleted = self.cluster.delete(path, unwanted.uid()).await;
-            deleted.map_err(|error| failure("delete", unwanted.kind(), unwanted.name(), &error))?;
-            store.lock().mark_deleted(unwanted.uid());
-        }
+            .find(|cache| object.is_a(&cache.resource))
+        else {
+            return Ok(());
+        };
+        let path = Collection::new(&cache.resource, Some(object.namespace())).named(object.name());
+        let deleted = self.cluster.delete(path, object.uid()).await;
+        deleted.map_err(|error| failure("delete", object.kind(), object.name(), error))?;
+        cache.store.lock().mark_deleted(object.uid());
         Ok(())
     }
 
@@ -200,59 +229,78 @@ impl<R: Reconcile> Controller<'_, R> {
         parent: &Object,
         child: &Child,
         cached: Option<&Object>,
-    ) -> Result<u64, Problem> {
-        let (kind, name) = (&child.resource.kind, &child.name);
-        let failed = |error: ApiError| failure("apply", kind, name, &error);
+    ) -> Result<u64, Blocker> {
         let manifest = self.owned_manifest(parent, child);
-        let was_applied = |print: &u64| {
-            self.applied
-                .lock()
-                .get(parent.uid())
-                .is_some_and(|all| all.contains(print))
-        };
-        if let Some(unchanged) = cached
-            .map(|object| object.fingerprint(&manifest))
-            .filter(was_applied)
-        {
-            return Ok(unchanged);
-        }
-        let path = child.collection(parent.namespace()).named(name);
         let version = match cached {
-            Some(object) => Some(object.version),
-            None => match self
-                .cluster
-                .find::<Object>(Call::get(path.clone()).metadata_only())
-                .await
-                .map_err(failed)?
-            {
-                Some(object) if object.owner() != Some(parent.uid()) => {
-                    let message = format!(
-                        "{kind} {name} exists and is not owned by this object; delete it or choose another name"
-                    );
-                    return Err(Problem {
-                        reason: Reason::NameClash,
-                        message,
-                    });
+            Some(object) => {
+                let fingerprint = object.fingerprint(&manifest);
+                if self.was_applied(parent, fingerprint) {
+                    return Ok(fingerprint);
                 }
-                object => object.map(|object| object.version),
-            },
+                Some(object.version)
+            }
+            None => self.uncached_version(parent, child).await?,
         };
+        // An apply takes over whatever has the name. Naming the version that we saw confines it to
+        // the object that we know to be ours.
         let mut guarded = manifest.clone();
-        guarded["metadata"]["resourceVersion"] =
-            version.map_or(MUST_NOT_EXIST.into(), |v| v.to_string().into());
-        let object: Object = self
+        guarded["metadata"]["resourceVersion"] = match version {
+            Some(version) => version.to_string().into(),
+            None => MUST_NOT_EXIST.into(),
+        };
+        let path = child.collection(parent.namespace()).named(child.name());
+        let applied = self
             .cluster
-            .call(Call::apply(path, &guarded))
-            .await
-            .map_err(failed)?;
+            .call::<Object>(Call::apply(path, &guarded))
+            .await;
+        let object =
+            applied.map_err(|error| failure("apply", child.kind(), child.name(), error))?;
+
+        // A later child may fail, so this one is recorded at once, lest every retry apply it again.
         let fingerprint = object.fingerprint(&manifest);
         self.applied
             .lock()
             .entry(parent.uid().clone())
             .or_default()
             .push(fingerprint);
-        self.store(kind).map(|(_, store)| store.lock().put(object));
+        if let Some(cache) = self
+            .children
+            .iter()
+            .find(|cache| child.is_a(&cache.resource))
+        {
+            cache.store.lock().put(object);
+        }
         Ok(fingerprint)
+    }
+
+    fn was_applied(&self, parent: &Object, fingerprint: u64) -> bool {
+        match self.applied.lock().get(parent.uid()) {
+            Some(fingerprints) => fingerprints.contains(&fingerprint),
+            None => false,
+        }
+    }
+
+    /// The version of `child`, if it exists. The cache holds only objects with our label, so a
+    /// name that it lacks may still be taken: by a stranger, or by our child without its label.
+    async fn uncached_version(
+        &self,
+        parent: &Object,
+        child: &Child,
+    ) -> Result<Option<ResourceVersion>, Blocker> {
+        let path = child.collection(parent.namespace()).named(child.name());
+        match self
+            .cluster
+            .find::<Object>(Call::get(path).metadata_only())
+            .await
+        {
+            Ok(None) => Ok(None),
+            Ok(Some(object)) if object.owner() == Some(parent.uid()) => Ok(Some(object.version)),
+            Ok(Some(_)) => Err(Blocker::NameClash {
+                kind: child.kind().to_owned(),
+                name: child.name().to_owned(),
+            }),
+            Err(error) => Err(failure("apply", child.kind(), child.name(), error)),
+        }
     }
 
     fn owned_manifest(&self, parent: &Object, child: &Child) -> Value {
@@ -263,33 +311,30 @@ impl<R: Reconcile> Controller<'_, R> {
         manifest
     }
 
-    async fn write_status(&self, parent: &Object, status: Value) -> Result<(), ApiError> {
+    async fn update_status(&self, parent: &Object, status: Value) -> Result<(), ApiError> {
         if parent.json["status"] == status {
             return Ok(());
         }
         let path = Collection::of::<R::Kind>(Some(parent.namespace())).named(parent.name());
-        match crate::controller::write_status(self.cluster, path, parent, &status).await? {
-            crate::controller::StatusWrite::Written(version) => {
+        match write_status(self.cluster, path, parent, &status).await? {
+            StatusWrite::Written(version) => {
                 let mut written = parent.clone();
                 written.version = version;
                 written.json["status"] = status;
                 self.parents.lock().put(written);
             }
             // The watch is about to bring the change, and another reconcile with it.
-            crate::controller::StatusWrite::Changed(_) | crate::controller::StatusWrite::Gone => {}
+            StatusWrite::Changed(_) | StatusWrite::Gone => {}
         }
         Ok(())
     }
 }
 
-fn failure(verb: &str, kind: &str, name: &str, error: &ApiError) -> Problem {
-    let reason = if error.is_conflict() {
-        Reason::Conflict
-    } else {
-        Reason::ApplyFailed
-    };
-    Problem {
-        reason,
-        message: format!("cannot {verb} {kind} {name}: {error}"),
+fn failure(verb: &'static str, kind: &str, name: &str, cause: ApiError) -> Blocker {
+    Blocker::ApplyFailed {
+        verb,
+        kind: kind.to_owned(),
+        name: name.to_owned(),
+        cause,
     }
 }

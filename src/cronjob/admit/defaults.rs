@@ -7,16 +7,17 @@ use crate::{
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::value::RawValue;
 
+/// A CronJob as defaulting reads it.
 #[derive(Deserialize)]
-pub struct Defaultable<'a> {
+pub struct CronJobToDefault<'a> {
     #[serde(borrow)]
-    spec: Option<Present<'a>>,
+    spec: Option<DefaultedFields<'a>>,
 }
 
 /// Null reads as `None`. Types are the schema's business.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Present<'a> {
+struct DefaultedFields<'a> {
     #[serde(borrow)]
     concurrency_policy: Option<&'a RawValue>,
     suspend: Option<IgnoredAny>,
@@ -26,14 +27,18 @@ struct Present<'a> {
 
 impl Mutate for Defaults {
     type Kind = CronJob;
-    type Object<'a> = Defaultable<'a>;
+    type Object<'a> = CronJobToDefault<'a>;
 
-    fn defaults(&self, object: &Defaultable<'_>, patch: &mut Patch) {
-        let empty = Present::default();
-        let spec = object.spec.as_ref().unwrap_or_else(|| {
-            patch.add(["spec"], serde_json::Map::new());
-            &empty
-        });
+    fn defaults(&self, object: &CronJobToDefault<'_>, patch: &mut Patch) {
+        let spec = match &object.spec {
+            Some(spec) => spec,
+            None => {
+                // A patch can add a field only to an object that exists.
+                patch.add(["spec"], serde_json::Map::new());
+                &DefaultedFields::default()
+            }
+        };
+        // Go clients send an unset policy as the empty string.
         let has_policy = spec
             .concurrency_policy
             .is_some_and(|policy| policy.get() != r#""""#);

@@ -1,7 +1,7 @@
 //! CronJobs in files, ours and built-in ones: the verdict that admission would give.
 
 use super::{
-    rules::{Object, Rules},
+    rules::{CronJobView, Rules},
     template,
 };
 use crate::{
@@ -58,21 +58,28 @@ pub enum Flavour {
 impl Flavour {
     /// `None` for other kinds. Near misses count, so that a typo is reported and not passed over.
     pub fn of(object: &Value) -> Option<Self> {
-        let group = object["apiVersion"]
-            .as_str()
-            .map(|version| version.split('/').next().unwrap_or_default());
         let is_cronjob = match object["kind"].as_str() {
             Some(kind) => nearest(kind, ["CronJob"]).is_some(),
             None => object["spec"].get("jobTemplate").is_some(),
         };
-        match group {
-            Some(group) if group == CronJob::group(&()) => Some(Self::Ours),
-            // Only the built-in groups have no dot.
-            Some(group) if group.contains('.') => nearest(group, [&*CronJob::group(&())])
-                .filter(|_| is_cronjob)
-                .map(|_| Self::Ours),
-            _ => is_cronjob.then_some(Self::BuiltIn),
+        let api_version = object["apiVersion"].as_str().unwrap_or_default();
+        let group = api_version.split('/').next().unwrap_or_default();
+        let our_group = CronJob::group(&());
+        // Our group has no other kind, so anything in it is meant to be a CronJob.
+        if group == our_group {
+            return Some(Self::Ours);
         }
+        if !is_cronjob {
+            return None;
+        }
+        // A custom resource's group must have a dot.
+        if !group.contains('.') {
+            return Some(Self::BuiltIn);
+        }
+        if nearest(group, [&*our_group]).is_some() {
+            return Some(Self::Ours);
+        }
+        None
     }
 
     pub fn api_version(self) -> String {
@@ -91,63 +98,48 @@ impl Flavour {
 
     /// What the API server and both webhooks would say to creating `object`, short of the dry run.
     pub fn judge(self, mut object: Value, defaults: &Defaults, now: Timestamp) -> Verdict {
-        let mut structure = Verdict::default();
-        for (field, expected) in [
-            ("apiVersion", self.api_version()),
-            ("kind", "CronJob".to_owned()),
-        ] {
-            if object[field] != expected {
-                structure.deny(FieldError::invalid(
+        apply_defaults(defaults, &mut object);
+        let structure = self.check_structure(&object);
+        // A field that only we have was just reported as unknown, so the rules must not judge it too.
+        if self == Self::BuiltIn
+            && let Some(spec) = object["spec"].as_object_mut()
+        {
+            spec.retain(|name, _| BUILT_IN_FIELDS.contains(&name.as_str()));
+        }
+        merge(self.apply_rules(&object, now), structure)
+    }
+
+    /// What the API server checks before any validating webhook: the kind and the schema.
+    fn check_structure(self, object: &Value) -> Verdict {
+        let mut verdict = Verdict::default();
+        for (field, expected) in [("apiVersion", &*self.api_version()), ("kind", "CronJob")] {
+            let given = object[field].as_str().unwrap_or_default();
+            if given != expected {
+                verdict.deny(FieldError::invalid(
                     field,
-                    object[field].as_str().unwrap_or_default(),
+                    given,
                     format!("must be {expected:?}"),
                 ));
             }
         }
-        apply_defaults(defaults, &mut object);
-        conform(
-            &object,
-            if self == Self::Ours {
-                &OUR_SCHEMA
-            } else {
-                &BUILT_IN_SCHEMA
-            },
-            &mut structure,
-        );
-        if let Some(spec) = object["spec"]
-            .as_object_mut()
-            .filter(|_| self == Self::BuiltIn)
-        {
-            spec.retain(|name, _| BUILT_IN_FIELDS.contains(&name.as_str()));
-        }
-
-        let mut verdict = self.apply_rules(&object, now);
-        // Where both object to a field, the rules know more, unless they could not read it.
-        verdict
-            .errors
-            .retain(|error| !error.is_wrong_type() || structure.is_allowed());
-        let ruled: HashSet<_> = verdict
-            .errors
-            .iter()
-            .map(|error| error.field.clone())
-            .collect();
-        verdict.errors.extend(
-            structure
-                .errors
-                .into_iter()
-                .filter(|error| !ruled.contains(&error.field)),
-        );
+        let schema = match self {
+            Self::Ours => &OUR_SCHEMA,
+            Self::BuiltIn => &BUILT_IN_SCHEMA,
+        };
+        conform(object, schema, &mut verdict);
         verdict
     }
 
     fn apply_rules(self, object: &Value, now: Timestamp) -> Verdict {
-        let (json, mut verdict) = (object.to_string(), Verdict::default());
-        let Ok(view) = serde_json::from_str::<Object<'_>>(&json) else {
-            verdict
-                .errors
-                .extend(explain_type_error::<Object<'_>>(&json, ""));
+        let json = object.to_string();
+        let mut verdict = Verdict::default();
+        let Ok(view) = serde_json::from_str::<CronJobView<'_>>(&json) else {
+            if let Some(error) = explain_type_error::<CronJobView<'_>>(&json, "") {
+                verdict.deny(error);
+            }
             return verdict;
         };
+        // In a cluster the API server checks the name, labels and annotations. Here we must.
         let name = view.metadata.effective_name();
         if name.is_empty() {
             verdict.deny(FieldError::required(
@@ -164,4 +156,24 @@ impl Flavour {
         Rules(self.clock_rule()).validate(&Request::create(&view, namespace, now), &mut verdict);
         verdict
     }
+}
+
+/// The verdict of the rules, with the faults of `structure` in fields that the rules passed.
+fn merge(mut rules: Verdict, structure: Verdict) -> Verdict {
+    // The rules stop at the first wrong type, while the schema finds every one.
+    if !structure.is_allowed() {
+        rules.errors.retain(|error| !error.is_wrong_type());
+    }
+    // In any other field that both object to, the rules know more.
+    let ruled: HashSet<String> = rules
+        .errors
+        .iter()
+        .map(|error| error.field.clone())
+        .collect();
+    for error in structure.errors {
+        if !ruled.contains(&error.field) {
+            rules.errors.push(error);
+        }
+    }
+    rules
 }

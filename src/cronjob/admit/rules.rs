@@ -2,7 +2,7 @@
 
 use super::template;
 use crate::{
-    admission::{Request, Specified, Validate, Verification, dry_run::DryRun},
+    admission::{DryRun, Request, Specified, Validate, Verification},
     client::{Cluster, Collection},
     cronjob::{
         api::{
@@ -27,14 +27,14 @@ const GAPS_SAMPLED: usize = 24;
 pub struct Rules(pub ClockRule);
 
 /// A CronJob as the rules read it.
-pub type Object<'a> = Specified<'a, CronJobSpec>;
+pub type CronJobView<'a> = Specified<'a, CronJobSpec>;
 
 impl Validate for Rules {
     type Kind = CronJob;
-    type Object<'a> = Object<'a>;
+    type Object<'a> = CronJobView<'a>;
 
-    fn validate(&self, request: &Request<'_, Object<'_>>, verdict: &mut Verdict) {
-        let Object { metadata, spec } = request.object;
+    fn validate(&self, request: &Request<'_, CronJobView<'_>>, verdict: &mut Verdict) {
+        let CronJobView { metadata, spec } = request.object;
         metadata.limit_name(MAX_NAME, verdict);
         let placement = Placement {
             namespace: request.namespace,
@@ -42,12 +42,7 @@ impl Validate for Rules {
             created: metadata.created(request.now),
             rule: self.0,
         };
-        let faults = verdict.errors.len();
-        let slots = Slots::read(spec, placement, verdict);
-        slots.warn_of_traps(request.now, verdict);
-        if verdict.errors.len() == faults {
-            warn_of_slots(spec, &slots, request.now, verdict);
-        }
+        check_slots(spec, placement, request.now, verdict);
         check_policies(spec, verdict);
         match spec.template() {
             None => verdict.deny(FieldError::required(
@@ -55,17 +50,21 @@ impl Validate for Rules {
                 "describe the Job to run",
             )),
             Some(json) if template_changed(request) => check_template(json, request.old, verdict),
+            // A stored template is not judged again, so an edit elsewhere costs little.
             Some(_) => {}
         }
     }
 
     fn verify(
         &self,
-        request: &Request<'_, Object<'_>>,
+        request: &Request<'_, CronJobView<'_>>,
         cluster: Option<&Cluster>,
     ) -> Option<Verification> {
-        let cluster = cluster.filter(|_| template_changed(request))?.clone();
-        let Object { metadata, spec } = request.object;
+        let cluster = cluster?.clone();
+        if !template_changed(request) {
+            return None;
+        }
+        let CronJobView { metadata, spec } = request.object;
         let name = metadata.effective_name();
         // The API server sets the UID before it validates; a review made by hand may lack one.
         let uid = metadata
@@ -83,27 +82,57 @@ impl Validate for Rules {
 }
 
 /// The API server writes equal templates as equal text, so nothing needs parsing.
-fn template_changed(request: &Request<'_, Object<'_>>) -> bool {
+fn template_changed(request: &Request<'_, CronJobView<'_>>) -> bool {
     request
         .old
         .is_none_or(|old| old.spec.template() != request.object.spec.template())
 }
 
-/// A changed template is judged whole. Only on finding a fault is it worth checking that the
-/// change is more than one of layout.
-fn check_template(json: &str, old: Option<&Object<'_>>, verdict: &mut Verdict) {
-    const MOST_BYTES_COMPARED: usize = 256 << 10;
-    let faults = verdict.errors.len();
-    template::check(json, verdict);
-    let parsed = |json: &str| {
-        serde_json::from_str::<Value>(json.get(..MOST_BYTES_COMPARED).unwrap_or(json)).ok()
-    };
-    let old = old
-        .filter(|_| verdict.errors.len() > faults)
-        .and_then(|old| parsed(old.spec.template()?));
-    if old.is_some() && old == parsed(json) {
-        verdict.errors.truncate(faults);
+/// A changed template is judged whole, so its old faults are no longer forgiven.
+fn check_template(json: &str, old: Option<&CronJobView<'_>>, verdict: &mut Verdict) {
+    let mut found = Verdict::default();
+    template::check(json, &mut found);
+    // A change of layout alone is no change. Telling so takes two more parses, which are worth
+    // making only when there is a fault to forgive.
+    if !found.is_allowed()
+        && let Some(old) = old
+        && let Some(old_json) = old.spec.template()
+        && is_same_json(old_json, json)
+    {
+        return;
     }
+    verdict.extend(found);
+}
+
+/// Parsed JSON takes many times the memory of its text, so long texts count as different.
+fn is_same_json(old: &str, new: &str) -> bool {
+    const MOST_BYTES_COMPARED: usize = 256 << 10;
+    if old.len() > MOST_BYTES_COMPARED || new.len() > MOST_BYTES_COMPARED {
+        return false;
+    }
+    match (
+        serde_json::from_str::<Value>(old),
+        serde_json::from_str::<Value>(new),
+    ) {
+        (Ok(old), Ok(new)) => old == new,
+        _ => false,
+    }
+}
+
+fn check_slots(
+    spec: &CronJobSpec,
+    placement: Placement<'_>,
+    now: Timestamp,
+    verdict: &mut Verdict,
+) {
+    let mut found = Verdict::default();
+    let slots = Slots::read(spec, placement, &mut found);
+    slots.warn_of_traps(now, &mut found);
+    // Slots that were read with a fault are not the ones meant, so advice on them would mislead.
+    if found.is_allowed() {
+        warn_of_slots(spec, &slots, now, &mut found);
+    }
+    verdict.extend(found);
 }
 
 fn check_policies(spec: &CronJobSpec, verdict: &mut Verdict) {
@@ -153,10 +182,11 @@ fn check_policies(spec: &CronJobSpec, verdict: &mut Verdict) {
 fn warn_of_slots(spec: &CronJobSpec, slots: &Slots, now: Timestamp, verdict: &mut Verdict) {
     slots.warn_of_idle_exclusions(spec, verdict);
     if slots.is_limited() && slots.next_after(now).is_none() {
-        return verdict.warn(
+        verdict.warn(
             "spec",
             "nothing will ever run: notBefore, notAfter and exclusions leave no slot",
         );
+        return;
     }
     let Some(jitter) = spec.jitter_seconds else {
         return;
@@ -169,7 +199,9 @@ fn warn_of_slots(spec: &CronJobSpec, slots: &Slots, now: Timestamp, verdict: &mu
         .array_windows()
         .map(|[a, b]| b.as_second() - a.as_second())
         .min();
-    if let Some(gap) = shortest.filter(|gap| i64::from(jitter) > *gap) {
+    if let Some(gap) = shortest
+        && i64::from(jitter) > gap
+    {
         verdict.warn("spec.jitterSeconds", format!("{jitter} exceeds the {gap}s between slots, so a run may start after the next slot has come"));
     }
 }

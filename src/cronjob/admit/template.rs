@@ -19,17 +19,18 @@ const POD: &str = "spec.jobTemplate.spec.template";
 const PER_CONTAINER: usize = 50;
 const NOT_A_QUANTITY: &str = "must be a quantity, such as 500m, 0.5, 256Mi or 1G";
 
+/// The shape that a Job's template, a pod's template and a whole object share.
 #[derive(Default, Deserialize)]
 #[serde(default, expecting = "an object")]
-struct Template<'a, S> {
+struct WithMetadata<'a, S> {
     #[serde(borrow)]
-    metadata: Option<Metadata<'a>>,
+    metadata: Option<LabelsAndAnnotations<'a>>,
     spec: Option<S>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, expecting = "an object")]
-struct Metadata<'a> {
+struct LabelsAndAnnotations<'a> {
     #[serde(borrow, deserialize_with = "Capped::entries")]
     labels: Capped<(Str<'a>, Option<Str<'a>>)>,
     #[serde(deserialize_with = "Capped::entries")]
@@ -45,7 +46,7 @@ struct JobSpec<'a> {
     active_deadline_seconds: Option<i64>,
     ttl_seconds_after_finished: Option<i64>,
     #[serde(borrow)]
-    template: Option<Template<'a, PodSpec<'a>>>,
+    template: Option<WithMetadata<'a, PodSpec<'a>>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -101,11 +102,12 @@ struct Resources<'a> {
 
 /// Reports the faults of the template in `json`.
 pub fn check(json: &str, verdict: &mut Verdict) {
-    type JobTemplate<'a> = Template<'a, JobSpec<'a>>;
+    type JobTemplate<'a> = WithMetadata<'a, JobSpec<'a>>;
     let Ok(job) = serde_json::from_str::<JobTemplate<'_>>(json) else {
-        return verdict
-            .errors
-            .extend(explain_type_error::<JobTemplate<'_>>(json, JOB));
+        if let Some(error) = explain_type_error::<JobTemplate<'_>>(json, JOB) {
+            verdict.deny(error);
+        }
+        return;
     };
     let spec = job.spec.unwrap_or_default();
     for (name, count) in [
@@ -134,70 +136,67 @@ pub fn check(json: &str, verdict: &mut Verdict) {
 /// Reports the faults in the labels and annotations of the whole object in `json`.
 pub fn check_own_metadata(json: &str, verdict: &mut Verdict) {
     let object =
-        serde_json::from_str::<Template<'_, serde::de::IgnoredAny>>(json).unwrap_or_default();
+        serde_json::from_str::<WithMetadata<'_, serde::de::IgnoredAny>>(json).unwrap_or_default();
     check_metadata(&"metadata", &object.metadata.unwrap_or_default(), verdict);
 }
 
-fn check_metadata(path: &dyn Display, metadata: &Metadata<'_>, verdict: &mut Verdict) {
-    let mut check = |map: &str, text: &str, fault: Option<&str>| {
-        if let Some(detail) = fault {
-            verdict.deny(FieldError::invalid(
-                format_args!("{path}.{map}"),
-                text,
-                detail,
-            ));
-        }
-    };
+// Paths are passed as `Display`, so that a template with no fault formats none of them.
+fn check_metadata(path: &dyn Display, metadata: &LabelsAndAnnotations<'_>, verdict: &mut Verdict) {
+    let labels = format_args!("{path}.labels");
     for (key, value) in metadata.labels.iter() {
+        if let Some(detail) = names::qualified_name(key) {
+            verdict.deny(FieldError::invalid(labels, key, detail));
+        }
         let value = value.as_deref().unwrap_or_default();
-        check("labels", key, names::qualified_name(key));
-        check("labels", value, names::label_value(value));
+        if let Some(detail) = names::label_value(value) {
+            verdict.deny(FieldError::invalid(labels, value, detail));
+        }
     }
+    let annotations = format_args!("{path}.annotations");
     for (key, _) in metadata.annotations.iter() {
-        check(
-            "annotations",
-            key,
-            names::qualified_name(&key.to_lowercase()),
-        );
+        if let Some(detail) = names::qualified_name(&key.to_lowercase()) {
+            verdict.deny(FieldError::invalid(annotations, key, detail));
+        }
     }
 }
 
 fn check_pod(pod: &PodSpec<'_>, verdict: &mut Verdict) {
-    let (field, advice) = (
-        format_args!("{POD}.spec.restartPolicy"),
-        "a Job needs \"OnFailure\" or \"Never\"",
-    );
+    let field = format_args!("{POD}.spec.restartPolicy");
+    let advice = "a Job needs \"OnFailure\" or \"Never\"";
     match pod.restart_policy.as_deref() {
         Some("OnFailure" | "Never") => {}
         None | Some("") => verdict.deny(FieldError::required(field, advice)),
         Some(other) => verdict.deny(FieldError::invalid(field, other, advice)),
     }
     if pod.containers.is_empty() {
+        let field = format_args!("{POD}.spec.containers");
         verdict.deny(FieldError::required(
-            format_args!("{POD}.spec.containers"),
+            field,
             "a Job needs at least one container",
         ));
     }
+    check_volumes(&pod.volumes, verdict);
+    check_containers(pod, verdict);
+}
+
+fn check_volumes(volumes: &[Volume<'_>], verdict: &mut Verdict) {
+    for (index, volume) in volumes.iter().enumerate() {
+        if let Some(empty_dir) = &volume.empty_dir
+            && let Some(size) = empty_dir.size_limit
+            && quantity::parse(size.get()) == Quantity::Malformed
+        {
+            let field = format_args!("{POD}.spec.volumes[{index}].emptyDir.sizeLimit");
+            verdict.deny(FieldError::invalid(field, unquoted(size), NOT_A_QUANTITY));
+        }
+    }
+}
+
+fn check_containers(pod: &PodSpec<'_>, verdict: &mut Verdict) {
     let volumes: HashSet<&str> = pod
         .volumes
         .iter()
         .filter_map(|volume| volume.name.as_deref())
         .collect();
-    for (index, volume) in pod.volumes.iter().enumerate() {
-        let size = volume
-            .empty_dir
-            .as_ref()
-            .and_then(|dir| dir.size_limit)
-            .map(RawValue::get);
-        if let Some(size) = size.filter(|size| quantity::parse(size) == Quantity::Malformed) {
-            let field = format_args!("{POD}.spec.volumes[{index}].emptyDir.sizeLimit");
-            verdict.deny(FieldError::invalid(
-                field,
-                size.trim_matches('"'),
-                NOT_A_QUANTITY,
-            ));
-        }
-    }
     let mut taken = Vec::new();
     for (list, containers) in [
         ("containers", &pod.containers),
@@ -206,33 +205,15 @@ fn check_pod(pod: &PodSpec<'_>, verdict: &mut Verdict) {
         for (index, container) in containers.iter().enumerate() {
             let path = format_args!("{POD}.spec.{list}[{index}]");
             let name = container.name.as_deref().unwrap_or_default();
-            let repeated = taken
-                .contains(&name)
-                .then_some("another container has this name");
-            if let Some(detail) = names::dns_label(name).or(repeated) {
-                verdict.deny(FieldError::invalid(
-                    format_args!("{path}.name"),
-                    name,
-                    detail,
-                ));
-            }
+            check_container_name(&path, name, &taken, verdict);
             taken.push(name);
             if container.image.as_deref().is_none_or(str::is_empty) {
-                verdict.deny(FieldError::required(
-                    format_args!("{path}.image"),
-                    "name the image to run",
-                ));
+                let field = format_args!("{path}.image");
+                verdict.deny(FieldError::required(field, "name the image to run"));
             }
-            for (index, mount) in container.volume_mounts.iter().enumerate() {
-                let volume = mount.name.as_deref().unwrap_or_default();
-                if !volumes.contains(volume) && !pod.volumes.is_cut() {
-                    let field = format_args!("{path}.volumeMounts[{index}].name");
-                    verdict.deny(FieldError::invalid(
-                        field,
-                        volume,
-                        "no volume has this name; add it to the pod's volumes",
-                    ));
-                }
+            // A mount may name a volume that was cut from the list, so a cut list proves nothing.
+            if !pod.volumes.is_cut() {
+                check_mounts(&path, &container.volume_mounts, &volumes, verdict);
             }
             if let Some(resources) = &container.resources {
                 check_resources(&path, resources, verdict);
@@ -241,38 +222,79 @@ fn check_pod(pod: &PodSpec<'_>, verdict: &mut Verdict) {
     }
 }
 
-fn check_resources(container: &dyn Display, resources: &Resources<'_>, verdict: &mut Verdict) {
-    let text = |amount: &RawValue| amount.get().trim_matches('"').to_owned();
-    let limit_below = |name: &Str<'_>, request: i128| {
-        let (_, limit) = resources
-            .limits
-            .iter()
-            .find(|(limited, _)| limited == name)?;
-        matches!(quantity::parse(limit.get()), Quantity::Milli(milli) if milli < request)
-            .then_some(*limit)
-    };
-    for (list, amounts) in [
-        ("limits", &resources.limits),
-        ("requests", &resources.requests),
-    ] {
-        for (name, amount) in amounts.iter() {
-            let detail = match quantity::parse(amount.get()) {
-                Quantity::Malformed => NOT_A_QUANTITY.to_owned(),
-                Quantity::Milli(..0) => "must be greater than or equal to 0".to_owned(),
-                Quantity::Milli(request) if list == "requests" => {
-                    match limit_below(name, request) {
-                        Some(limit) => format!(
-                            "must be less than or equal to the {} limit of {}",
-                            plain(name),
-                            plain(&text(limit))
-                        ),
-                        None => continue,
-                    }
-                }
-                _ => continue,
-            };
-            let field = format!("{container}.resources.{list}[{}]", plain(name));
-            verdict.deny(FieldError::invalid(field, &text(amount), detail));
+fn check_container_name(
+    container: &dyn Display,
+    name: &str,
+    taken: &[&str],
+    verdict: &mut Verdict,
+) {
+    let field = format_args!("{container}.name");
+    if let Some(detail) = names::dns_label(name) {
+        verdict.deny(FieldError::invalid(field, name, detail));
+    } else if taken.contains(&name) {
+        verdict.deny(FieldError::invalid(
+            field,
+            name,
+            "another container has this name",
+        ));
+    }
+}
+
+fn check_mounts(
+    container: &dyn Display,
+    mounts: &[Mount<'_>],
+    volumes: &HashSet<&str>,
+    verdict: &mut Verdict,
+) {
+    for (index, mount) in mounts.iter().enumerate() {
+        let volume = mount.name.as_deref().unwrap_or_default();
+        if !volumes.contains(volume) {
+            let field = format_args!("{container}.volumeMounts[{index}].name");
+            let detail = "no volume has this name; add it to the pod's volumes";
+            verdict.deny(FieldError::invalid(field, volume, detail));
         }
     }
+}
+
+fn check_resources(container: &dyn Display, resources: &Resources<'_>, verdict: &mut Verdict) {
+    for (name, limit) in resources.limits.iter() {
+        if let Some(detail) = amount_fault(name, limit, None) {
+            let field = format!("{container}.resources.limits[{}]", plain(name));
+            verdict.deny(FieldError::invalid(field, unquoted(limit), detail));
+        }
+    }
+    for (name, request) in resources.requests.iter() {
+        let limit = resources.limits.iter().find(|(limited, _)| limited == name);
+        if let Some(detail) = amount_fault(name, request, limit.map(|(_, limit)| *limit)) {
+            let field = format!("{container}.resources.requests[{}]", plain(name));
+            verdict.deny(FieldError::invalid(field, unquoted(request), detail));
+        }
+    }
+}
+
+/// What is wrong with an `amount` of `resource`, which may be no more than `limit`.
+fn amount_fault(resource: &str, amount: &RawValue, limit: Option<&RawValue>) -> Option<String> {
+    let milli = match quantity::parse(amount.get()) {
+        Quantity::Milli(milli) => milli,
+        Quantity::Malformed => return Some(NOT_A_QUANTITY.to_owned()),
+        Quantity::Unusual => return None,
+    };
+    if milli < 0 {
+        return Some("must be greater than or equal to 0".to_owned());
+    }
+    if let Some(limit) = limit
+        && let Quantity::Milli(most) = quantity::parse(limit.get())
+        && milli > most
+    {
+        return Some(format!(
+            "must be less than or equal to the {} limit of {}",
+            plain(resource),
+            plain(unquoted(limit))
+        ));
+    }
+    None
+}
+
+fn unquoted(amount: &RawValue) -> &str {
+    amount.get().trim_matches('"')
 }
