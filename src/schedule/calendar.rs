@@ -1,11 +1,15 @@
 //! Five fields over civil time, where clocks never change. The `cron` crate does the search.
 
 use super::{
-    ScheduleError,
+    MinuteSet, ScheduleError,
     field::{Field, Values},
 };
-use chrono::{Datelike, TimeZone as _, Timelike, Utc};
-use jiff::civil::{Date, DateTime};
+use chrono::Utc;
+use jiff::{
+    Timestamp,
+    civil::{Date, DateTime},
+    tz::Offset,
+};
 use std::sync::OnceLock;
 
 /// The minutes, hours and days that a five-field schedule selects.
@@ -36,7 +40,9 @@ impl Calendar {
             weekdays,
             searches: OnceLock::new(),
         };
-        calendar.never_fires().map_or(Ok(calendar), Err)
+        calendar.check_no_field_is_empty()?;
+        calendar.check_some_day_exists()?;
+        Ok(calendar)
     }
 
     /// Kubernetes runs on either day field when neither is a wildcard.
@@ -54,112 +60,147 @@ impl Calendar {
         ]
     }
 
-    fn never_fires(&self) -> Option<ScheduleError> {
-        let by_weekday = self.either_day() && self.weekdays.bits != 0;
-        let may_be_empty = |field| match field {
-            Field::Day => by_weekday,
-            Field::Weekday => self.either_day(),
-            _ => false,
-        };
-        let mut fields = self.fields().into_iter();
-        if let Some((field, _)) = fields.find(|(f, values)| values.bits == 0 && !may_be_empty(*f)) {
-            return Some(ScheduleError::EmptyField(field));
-        }
-        let longest = |month| match month {
-            2 => 29,
-            4 | 6 | 9 | 11 => 30,
-            _ => 31,
-        };
-        let (day, month) = (self.days.iter().next()?, self.months.iter().next()?);
-        (!by_weekday && self.months.iter().all(|month| longest(month) < day)).then(|| {
-            ScheduleError::NoSuchDay {
-                month: Field::Month.label(month),
-                day,
+    /// Whether weekdays make it fire, whatever the day-of-month field says.
+    fn fires_by_weekday(&self) -> bool {
+        self.either_day() && !self.weekdays.set.is_empty()
+    }
+
+    fn check_no_field_is_empty(&self) -> Result<(), ScheduleError> {
+        for (field, values) in self.fields() {
+            // When either day field suffices, one may be empty. If both are, day-of-month is blamed.
+            let may_be_empty = match field {
+                Field::Day => self.fires_by_weekday(),
+                Field::Weekday => self.either_day(),
+                Field::Minute | Field::Hour | Field::Month => false,
+            };
+            if values.set.is_empty() && !may_be_empty {
+                return Err(ScheduleError::EmptyField(field));
             }
-        })
+        }
+        Ok(())
+    }
+
+    /// Refuses a schedule such as `0 0 30 2 *`.
+    fn check_some_day_exists(&self) -> Result<(), ScheduleError> {
+        if self.fires_by_weekday() {
+            return Ok(());
+        }
+        // A month that lacks the earliest selected day lacks the later ones too.
+        if let Some(day) = self.days.set.iter().next()
+            && let Some(first_month) = self.months.set.iter().next()
+            && self
+                .months
+                .set
+                .iter()
+                .all(|month| most_days_in(month) < day)
+        {
+            return Err(ScheduleError::NoSuchDay {
+                month: Field::Month.label(first_month),
+                day,
+            });
+        }
+        Ok(())
     }
 
     fn fires_on(&self, date: Date) -> bool {
-        let day = self.days.contains(date.day());
-        let weekday = self
+        if !self.months.set.contains(date.month()) {
+            return false;
+        }
+        let by_day = self.days.set.contains(date.day());
+        let by_weekday = self
             .weekdays
+            .set
             .contains(date.weekday().to_sunday_zero_offset());
-        self.months.contains(date.month())
-            && if self.either_day() {
-                day || weekday
-            } else {
-                day && weekday
-            }
+        if self.either_day() {
+            by_day || by_weekday
+        } else {
+            by_day && by_weekday
+        }
     }
 
-    /// The minutes selected in one hour of one day: bit `n` stands for minute `n`.
-    pub fn minutes_in(&self, date: Date, hour: i8) -> u64 {
-        if self.hours.contains(hour) && self.fires_on(date) {
-            self.minutes.bits
+    /// The minutes selected in one hour of one day.
+    pub fn minutes_in(&self, date: Date, hour: i8) -> MinuteSet {
+        if self.hours.set.contains(hour) && self.fires_on(date) {
+            MinuteSet::of(self.minutes.set)
         } else {
-            0
+            MinuteSet::EMPTY
         }
     }
 
     /// Whether the minute that holds `time` is selected.
     pub fn matches(&self, time: DateTime) -> bool {
-        self.minutes_in(time.date(), time.hour()) >> time.minute() & 1 == 1
+        self.minutes_in(time.date(), time.hour())
+            .contains(time.minute())
     }
 
     /// The first selected minute after `time`, within the `cron` crate's years, 1970 to 2100.
     pub(super) fn next_civil(&self, time: DateTime) -> Option<DateTime> {
         let time = time.max(jiff::civil::date(1969, 12, 31).at(23, 59, 59, 0));
         // Most slots of a frequent schedule are later in the same hour, which needs no search.
-        let later = self.minutes_in(time.date(), time.hour()) & u64::MAX << time.minute() << 1;
-        if later != 0 {
-            return Some(
-                time.date()
-                    .at(time.hour(), later.trailing_zeros() as i8, 0, 0),
-            );
+        let this_hour = self.minutes_in(time.date(), time.hour());
+        if let Some(minute) = this_hour.first_from(time.minute() + 1) {
+            return Some(time.date().at(time.hour(), minute, 0, 0));
         }
-        let seconds = jiff::tz::Offset::UTC.to_timestamp(time).ok()?.as_second();
-        let after = Utc.timestamp_opt(seconds, 0).single()?;
+
+        let after = to_chrono(time)?;
         let searches = self.searches.get_or_init(|| self.build_searches());
         let next = searches
             .iter()
             .filter_map(|search| search.after(&after).next())
             .min()?;
-        let [month, day, hour, minute] = [next.month(), next.day(), next.hour(), next.minute()]
-            .map(|part| i8::try_from(part).unwrap_or_default());
-        DateTime::new(
-            i16::try_from(next.year()).ok()?,
-            month,
-            day,
-            hour,
-            minute,
-            0,
-            0,
-        )
-        .ok()
+        from_chrono(next)
     }
 
-    /// The crate ANDs the day fields and counts Sunday as 1, so it gets explicit lists, and one
-    /// search for each day field when they are ORed.
+    /// The crate requires both day fields to match. So when either suffices, each gets a search
+    /// of its own, and the earlier result wins.
     fn build_searches(&self) -> Vec<cron::Schedule> {
-        let [minutes, hours, days, months, weekdays] = self.fields().map(|(field, values)| {
-            if field.is_full(values) {
-                return "*".to_owned();
-            }
-            let base = u8::from(field == Field::Weekday);
-            values
-                .iter()
-                .map(|value| (value + base).to_string())
-                .collect::<Vec<_>>()
-                .join(",")
-        });
-        let day_fields = match self.either_day() {
-            true => vec![(&*days, "*"), ("*", &*weekdays)],
-            false => vec![(&*days, &*weekdays)],
+        let [minutes, hours, days, months, weekdays] = self
+            .fields()
+            .map(|(field, values)| explicit_list(field, values));
+        let day_fields = if self.either_day() {
+            vec![(days.as_str(), "*"), ("*", weekdays.as_str())]
+        } else {
+            vec![(days.as_str(), weekdays.as_str())]
         };
         day_fields
             .into_iter()
             .filter(|(days, weekdays)| !days.is_empty() && !weekdays.is_empty())
-            .filter_map(|(d, w)| format!("0 {minutes} {hours} {d} {months} {w}").parse().ok())
+            .map(|(days, weekdays)| format!("0 {minutes} {hours} {days} {months} {weekdays}"))
+            .filter_map(|expression| expression.parse().ok())
             .collect()
     }
+}
+
+fn most_days_in(month: u8) -> u8 {
+    match month {
+        2 => 29,
+        4 | 6 | 9 | 11 => 30,
+        _ => 31,
+    }
+}
+
+/// A field for the `cron` crate. Its dialect is not Kubernetes', so it gets only `*` or numbers.
+fn explicit_list(field: Field, values: Values) -> String {
+    if field.is_full(values) {
+        return "*".to_owned();
+    }
+    // The crate counts Sunday as 1, and Kubernetes as 0.
+    let offset = if field == Field::Weekday { 1 } else { 0 };
+    let numbers: Vec<String> = values
+        .set
+        .iter()
+        .map(|value| (value + offset).to_string())
+        .collect();
+    numbers.join(",")
+}
+
+/// UTC has no clock changes, so it stands in for civil time in the `cron` crate.
+fn to_chrono(time: DateTime) -> Option<chrono::DateTime<Utc>> {
+    let instant = Offset::UTC.to_timestamp(time).ok()?;
+    chrono::DateTime::from_timestamp(instant.as_second(), 0)
+}
+
+fn from_chrono(time: chrono::DateTime<Utc>) -> Option<DateTime> {
+    let instant = Timestamp::from_second(time.timestamp()).ok()?;
+    Some(Offset::UTC.to_datetime(instant))
 }

@@ -16,7 +16,10 @@ pub enum ClockRule {
     Literal,
 }
 
+/// The first slot of `calendar` strictly after `time`.
 pub fn next_after(calendar: &Calendar, time: Timestamp, frame: &Frame) -> Option<Timestamp> {
+    // A schedule that covers every hour means "so often" and not "at this time of day". So it
+    // keeps its pace through a clock change, and runs in both passes of a repeated hour.
     if frame.rule == ClockRule::Literal || Field::Hour.is_full(calendar.hours) {
         next_by_elapsed_time(calendar, time, &frame.zone)
     } else {
@@ -33,21 +36,23 @@ fn next_by_elapsed_time(
     loop {
         let start = second_after(time);
         let offset = zone.to_offset(start);
-        let slot = offset
-            .to_timestamp(calendar.next_civil(offset.to_datetime(time))?)
-            .ok()?;
+        let civil = calendar.next_civil(offset.to_datetime(time))?;
+        let slot = offset.to_timestamp(civil).ok()?;
         match zone.following(start).next() {
+            // The offset changes first, so `slot` is wrong, and the search goes on in the next stretch.
             Some(change) if change.timestamp() <= slot => time = second_before(change.timestamp()),
             _ => return Some(slot),
         }
     }
 }
 
+/// Gives each selected civil time exactly one instant, however the clocks change.
 fn next_by_wall_clock(calendar: &Calendar, time: Timestamp, zone: &TimeZone) -> Option<Timestamp> {
     let mut civil = zone.to_datetime(time);
     loop {
         civil = calendar.next_civil(civil)?;
         let slot = first_instant(civil, zone)?;
+        // In the second pass of a repeated hour, a later civil time has had its instant already.
         if slot > time {
             return Some(slot);
         }
@@ -60,10 +65,12 @@ fn first_instant(civil: DateTime, zone: &TimeZone) -> Option<Timestamp> {
         AmbiguousOffset::Unambiguous { offset } | AmbiguousOffset::Fold { before: offset, .. } => {
             offset.to_timestamp(civil).ok()
         }
-        AmbiguousOffset::Gap { after, .. } => Some(
-            zone.following(after.to_timestamp(civil).ok()?)
-                .next()?
-                .timestamp(),
-        ),
+        AmbiguousOffset::Gap { after, .. } => {
+            // The clock jumps over `civil`, so the answer is the jump itself. Read with the offset
+            // from after the jump, `civil` is an instant shortly before it.
+            let before_jump = after.to_timestamp(civil).ok()?;
+            let jump = zone.following(before_jump).next()?;
+            Some(jump.timestamp())
+        }
     }
 }

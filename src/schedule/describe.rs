@@ -22,109 +22,126 @@ impl Schedule {
 
 fn times(calendar: &Calendar) -> String {
     let Calendar { minutes, hours, .. } = *calendar;
-    if minutes.count() * hours.count() <= MOST_TIMES_LISTED {
-        let times = hours
-            .iter()
-            .flat_map(|h| minutes.iter().map(move |m| format!("{h:02}:{m:02}")));
-        return format!("At {}", and(times.collect()));
+    if minutes.set.count() * hours.set.count() <= MOST_TIMES_LISTED {
+        let mut times = Vec::new();
+        for hour in hours.set.iter() {
+            for minute in minutes.set.iter() {
+                times.push(format!("{hour:02}:{minute:02}"));
+            }
+        }
+        return format!("At {}", join_with_and(&times));
     }
-    let step = even_step(Field::Minute, minutes);
-    let within_hour = match step {
+
+    let minute_step = even_step(Field::Minute, minutes);
+    let within_hour = match minute_step {
         Some(1) => "Every minute".to_owned(),
         Some(step) => format!("Every {step} minutes"),
         None => format!("At {}", numbered(Field::Minute, "minute", minutes)),
     };
-    match (
-        Field::Hour.is_full(hours),
-        step,
-        even_step(Field::Hour, hours),
-    ) {
-        (true, Some(_), _) => within_hour,
-        (true, None, _) => format!("{within_hour} of every hour"),
-        (false, None, Some(step)) => format!("{within_hour}, every {step} hours from midnight"),
-        (false, ..) => {
-            let spans = runs(hours)
-                .into_iter()
-                .map(|(a, b)| format!("from {a:02}:00 to {b:02}:59"));
-            format!("{within_hour} {}", and(spans.collect()))
-        }
+    if Field::Hour.is_full(hours) {
+        return match minute_step {
+            Some(_) => within_hour,
+            None => format!("{within_hour} of every hour"),
+        };
     }
+    // "Every 5 minutes, every 2 hours" would contradict itself, so only fixed minutes get this form.
+    if minute_step.is_none()
+        && let Some(step) = even_step(Field::Hour, hours)
+    {
+        return format!("{within_hour}, every {step} hours from midnight");
+    }
+    let spans: Vec<String> = consecutive(hours)
+        .into_iter()
+        .map(|(first, last)| format!("from {first:02}:00 to {last:02}:59"))
+        .collect();
+    format!("{within_hour} {}", join_with_and(&spans))
 }
 
 fn days(calendar: &Calendar) -> String {
-    let Calendar {
-        days,
-        months,
-        weekdays,
-        ..
-    } = *calendar;
-    let full = [Field::Day.is_full(days), Field::Weekday.is_full(weekdays)];
-    let every_day = if calendar.either_day() {
-        full.contains(&true)
+    let limits = day_limits(calendar);
+    let mut text = if !limits.is_empty() {
+        format!(", {}", limits.join(" and also "))
+    } else if Field::Hour.is_full(calendar.hours) {
+        // What runs in every hour plainly runs every day.
+        String::new()
     } else {
-        full == [true; 2]
+        ", every day".to_owned()
     };
-    let mut parts = Vec::new();
-    if !every_day && !full[0] && days.bits != 0 {
-        parts.push(format!(
-            "on {} of the month",
-            numbered(Field::Day, "day", days)
-        ));
-    }
-    if !every_day && !full[1] && weekdays.bits != 0 {
-        parts.push(format!("on {}", listed(Field::Weekday, weekdays)));
-    }
-    let mut text = match parts.is_empty() {
-        true if Field::Hour.is_full(calendar.hours) => String::new(),
-        true => ", every day".to_owned(),
-        false => format!(", {}", parts.join(" and also ")),
-    };
-    if !Field::Month.is_full(months) {
-        text += &format!(", in {}", listed(Field::Month, months));
+    if !Field::Month.is_full(calendar.months) {
+        text += &format!(", in {}", listed(Field::Month, calendar.months));
     }
     text
 }
 
+/// A phrase for each day field that narrows the days down.
+fn day_limits(calendar: &Calendar) -> Vec<String> {
+    let Calendar { days, weekdays, .. } = *calendar;
+    let all_days = Field::Day.is_full(days);
+    let all_weekdays = Field::Weekday.is_full(weekdays);
+    // When either field suffices, one full field selects every day, whatever the other says.
+    if calendar.either_day() && (all_days || all_weekdays) {
+        return Vec::new();
+    }
+    let mut limits = Vec::new();
+    if !all_days && !days.set.is_empty() {
+        limits.push(format!(
+            "on {} of the month",
+            numbered(Field::Day, "day", days)
+        ));
+    }
+    if !all_weekdays && !weekdays.set.is_empty() {
+        limits.push(format!("on {}", listed(Field::Weekday, weekdays)));
+    }
+    limits
+}
+
 /// The step of a field that is exactly `*/step`, with even gaps.
 fn even_step(field: Field, values: Values) -> Option<u8> {
-    let step = values.iter().nth(1)?;
-    let exact = values.iter().eq((0..field.size()).step_by(step.into()));
-    (exact && field.size().is_multiple_of(step)).then_some(step)
+    // Such a field starts at 0, so its second value is the step.
+    let step = values.set.iter().nth(1)?;
+    let multiples = (0..field.size()).step_by(step.into());
+    if values.set.iter().eq(multiples) && field.size().is_multiple_of(step) {
+        Some(step)
+    } else {
+        None
+    }
 }
 
+/// Such as `day 1` or `days 1 and 15`.
 fn numbered(field: Field, noun: &str, values: Values) -> String {
-    format!(
-        "{noun}{} {}",
-        if values.count() == 1 { "" } else { "s" },
-        listed(field, values)
-    )
+    let plural = if values.set.count() == 1 { "" } else { "s" };
+    format!("{noun}{plural} {}", listed(field, values))
 }
 
+/// Such as `Monday to Wednesday and Friday`. It takes three values to make a span.
 fn listed(field: Field, values: Values) -> String {
-    let items = runs(values)
-        .into_iter()
-        .flat_map(|(first, last)| match last - first {
-            0 | 1 => (first..=last).map(|value| field.label(value)).collect(),
-            _ => vec![format!("{} to {}", field.label(first), field.label(last))],
-        });
-    and(items.collect())
-}
-
-/// The first and last value of each run of consecutive values.
-fn runs(values: Values) -> Vec<(u8, u8)> {
-    let mut runs: Vec<(u8, u8)> = Vec::new();
-    for value in values.iter() {
-        match runs.last_mut() {
-            Some((_, last)) if *last + 1 == value => *last = value,
-            _ => runs.push((value, value)),
+    let mut items = Vec::new();
+    for (first, last) in consecutive(values) {
+        if last - first >= 2 {
+            items.push(format!("{} to {}", field.label(first), field.label(last)));
+        } else {
+            items.extend((first..=last).map(|value| field.label(value)));
         }
     }
-    runs
+    join_with_and(&items)
 }
 
-fn and(items: Vec<String>) -> String {
-    match items.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => items.concat(),
+/// The first and last value of each span of consecutive values.
+fn consecutive(values: Values) -> Vec<(u8, u8)> {
+    let mut spans: Vec<(u8, u8)> = Vec::new();
+    for value in values.set.iter() {
+        match spans.last_mut() {
+            Some((_, last)) if *last + 1 == value => *last = value,
+            _ => spans.push((value, value)),
+        }
+    }
+    spans
+}
+
+fn join_with_and(items: &[String]) -> String {
+    match items {
+        [] => String::new(),
+        [only] => only.clone(),
+        [rest @ .., last] => format!("{} and {last}", rest.join(", ")),
     }
 }

@@ -7,30 +7,44 @@ use std::str::FromStr;
 /// Leaves room to list every value of every field.
 const MAX_LENGTH: usize = 512;
 
-/// Splits `TZ=Asia/Tokyo 0 9 * * *` into its zone and its schedule.
-pub fn split_zone_prefix(text: &str) -> Option<(&str, &str)> {
-    let rest = text
-        .strip_prefix("TZ=")
-        .or_else(|| text.strip_prefix("CRON_TZ="))?;
-    let (zone, schedule) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
-    Some((zone, schedule.trim()))
+/// The parts of a schedule such as `TZ=Asia/Tokyo 0 9 * * *`, which old batch/v1 CronJobs may have.
+#[derive(Debug, Clone, Copy)]
+pub struct ZonePrefix<'a> {
+    /// The zone as written, which may be empty.
+    pub zone: &'a str,
+    /// What follows the prefix.
+    pub schedule: &'a str,
+}
+
+impl<'a> ZonePrefix<'a> {
+    /// `None` if `text` has no prefix.
+    pub fn split(text: &'a str) -> Option<Self> {
+        let rest = text
+            .strip_prefix("TZ=")
+            .or_else(|| text.strip_prefix("CRON_TZ="))?;
+        let (zone, schedule) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+        Some(Self {
+            zone,
+            schedule: schedule.trim(),
+        })
+    }
 }
 
 impl FromStr for Schedule {
     type Err = ScheduleError;
 
     fn from_str(text: &str) -> Result<Self, ScheduleError> {
-        if text.chars().nth(MAX_LENGTH).is_some() {
+        if text.chars().count() > MAX_LENGTH {
             return Err(ScheduleError::TooLong(MAX_LENGTH));
         }
-        if let Some((zone, _)) = split_zone_prefix(text.trim_start()) {
-            let hint = if zone.is_empty() {
-                String::new()
-            } else {
-                format!(" to {}", quote(zone))
+        if let Some(prefix) = ZonePrefix::split(text.trim_start()) {
+            let hint = match prefix.zone {
+                "" => String::new(),
+                zone => format!(" to {}", quote(zone)),
             };
             return Err(ScheduleError::ZonePrefix(hint));
         }
+
         if let Some(duration) = text.strip_prefix("@every ") {
             return interval::parse(duration).map(Self::Every);
         }

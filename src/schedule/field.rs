@@ -1,6 +1,6 @@
 //! One of the five fields: its bounds, its names and its list syntax.
 
-use super::ScheduleError;
+use super::{ScheduleError, set::ValueSet};
 use crate::text::quote;
 use std::fmt;
 
@@ -38,11 +38,10 @@ pub enum Field {
     Weekday,
 }
 
-/// The values that a field selects.
+/// What a field selects, and those details of its spelling that matter later.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Values {
-    /// Bit `n` is set when `n` is selected.
-    pub bits: u64,
+    pub set: ValueSet,
     /// Written with an unstepped `*` or `?`, which decides how the two day fields combine.
     pub wildcard: bool,
     /// A step that does not give even gaps.
@@ -58,23 +57,22 @@ pub enum OddStep {
     TooLarge(u64),
 }
 
-impl Values {
-    pub fn contains(self, value: i8) -> bool {
-        self.bits >> value & 1 == 1
-    }
-
-    pub fn iter(self) -> impl Iterator<Item = u8> + Clone {
-        (0..64).filter(move |value| self.bits >> value & 1 == 1)
-    }
-
-    pub fn count(self) -> u32 {
-        self.bits.count_ones()
-    }
+/// The part of a list item before its step, such as `9-17` or `*`.
+#[derive(Debug, Clone, Copy)]
+struct ItemRange {
+    low: u8,
+    high: u8,
+    wildcard: bool,
+    /// The author chose no end short of the field's own, so a step is meant to go round evenly.
+    open_ended: bool,
 }
 
 impl Field {
     pub fn min(self) -> u8 {
-        u8::from(matches!(self, Self::Day | Self::Month))
+        match self {
+            Self::Day | Self::Month => 1,
+            Self::Minute | Self::Hour | Self::Weekday => 0,
+        }
     }
 
     pub fn max(self) -> u8 {
@@ -92,7 +90,7 @@ impl Field {
     }
 
     pub fn is_full(self, values: Values) -> bool {
-        values.count() == u32::from(self.size())
+        values.set.count() == u32::from(self.size())
     }
 
     fn names(self) -> &'static [&'static str] {
@@ -105,10 +103,11 @@ impl Field {
 
     /// `Monday` for a weekday, `March` for a month, the number for the rest.
     pub fn label(self, value: u8) -> String {
-        let name = self
-            .names()
-            .get(usize::from(value.saturating_sub(self.min())));
-        name.map_or_else(|| value.to_string(), ToString::to_string)
+        let index = usize::from(value.saturating_sub(self.min()));
+        match self.names().get(index) {
+            Some(name) => (*name).to_owned(),
+            None => value.to_string(),
+        }
     }
 
     pub(super) fn accepts(self) -> &'static str {
@@ -130,94 +129,125 @@ impl Field {
         Ok(values)
     }
 
+    /// Adds one item of the list, such as `5`, `9-17` or `*/15`.
     fn add_item(self, item: &str, values: &mut Values) -> Result<(), ScheduleError> {
         let (range, step) = match item.split_once('/') {
+            Some((range, step)) => (range, Some(self.step(step, item)?)),
             None => (item, None),
-            Some((range, step)) => {
-                let step = step.parse::<i64>().ok().filter(|step| *step > 0);
-                let step = step.ok_or_else(|| ScheduleError::Step(self, quote(item)))?;
-                (range, Some(step.unsigned_abs()))
-            }
         };
-        let (first, last) = range
-            .split_once('-')
-            .map_or((range, None), |(a, b)| (a, Some(b)));
-        // Kubernetes ignores whatever follows `*-`.
-        let wildcard = matches!(first, "*" | "?");
-        let (low, high) = match last {
-            _ if wildcard => (self.min(), self.max()),
-            Some(last) => (self.value(first, item)?, self.value(last, item)?),
-            None if step.is_some() => (self.value(first, item)?, self.max()),
-            None => self.value(first, item).map(|value| (value, value))?,
-        };
-        if low > high {
+        let range = self.range(range, step.is_some(), item)?;
+        if range.low > range.high {
             return Err(ScheduleError::Backwards {
                 field: self,
                 item: quote(item),
-                low,
-                high,
+                low: range.low,
+                high: range.high,
             });
         }
+
         let step = step.unwrap_or(1);
-        for value in (low..=high).step_by(usize::try_from(step).unwrap_or(usize::MAX)) {
-            values.bits |= 1 << value;
+        let stride = usize::try_from(step).unwrap_or(usize::MAX);
+        for value in (range.low..=range.high).step_by(stride) {
+            values.set.insert(value);
         }
-        values.wildcard |= wildcard && step == 1;
-        let open_ended = last.is_none() || high - low + 1 == self.size();
-        values.odd_step = values
-            .odd_step
-            .or(self.odd_step(step, high - low, open_ended));
+        if range.wildcard && step == 1 {
+            values.wildcard = true;
+        }
+        // One warning for a field is enough, so the first odd step is kept.
+        if values.odd_step.is_none() {
+            values.odd_step = self.odd_step(step, range);
+        }
         Ok(())
     }
 
-    fn odd_step(self, step: u64, span: u8, open_ended: bool) -> Option<OddStep> {
-        let size = u64::from(self.size());
-        let reach = if open_ended {
-            size
-        } else {
-            u64::from(span).max(1)
-        };
-        if step > reach {
-            Some(OddStep::TooLarge(step))
-        } else {
-            (open_ended && size % step != 0).then_some(OddStep::Uneven(step))
+    fn step(self, text: &str, item: &str) -> Result<u64, ScheduleError> {
+        // Kubernetes reads a step as a signed 64-bit number, so a larger one is refused here too.
+        match text.parse::<i64>() {
+            Ok(step) if step > 0 => Ok(step.unsigned_abs()),
+            _ => Err(ScheduleError::Step(self, quote(item))),
         }
     }
 
+    fn range(self, text: &str, has_step: bool, item: &str) -> Result<ItemRange, ScheduleError> {
+        let (first, last) = match text.split_once('-') {
+            Some((first, last)) => (first, Some(last)),
+            None => (text, None),
+        };
+        // Kubernetes ignores whatever follows `*-`, so `last` is not read after a wildcard.
+        if matches!(first, "*" | "?") {
+            return Ok(ItemRange {
+                low: self.min(),
+                high: self.max(),
+                wildcard: true,
+                open_ended: true,
+            });
+        }
+        let low = self.value(first, item)?;
+        let high = match last {
+            Some(last) => self.value(last, item)?,
+            // `5/15` is short for `5-59/15`.
+            None if has_step => self.max(),
+            None => low,
+        };
+        let spans_the_field = low == self.min() && high == self.max();
+        Ok(ItemRange {
+            low,
+            high,
+            wildcard: false,
+            open_ended: last.is_none() || spans_the_field,
+        })
+    }
+
+    fn odd_step(self, step: u64, range: ItemRange) -> Option<OddStep> {
+        let size = u64::from(self.size());
+        let largest_useful = if range.open_ended {
+            size
+        } else {
+            u64::from(range.high - range.low).max(1)
+        };
+        if step > largest_useful {
+            Some(OddStep::TooLarge(step))
+        } else if range.open_ended && !size.is_multiple_of(step) {
+            Some(OddStep::Uneven(step))
+        } else {
+            None
+        }
+    }
+
+    /// Reads one number or name. An error quotes the whole `item` that it is part of.
     fn value(self, text: &str, item: &str) -> Result<u8, ScheduleError> {
-        match text.parse::<u8>().ok().or_else(|| self.named(text)) {
+        let value = text.parse::<u8>().ok().or_else(|| self.named(text));
+        match value {
             Some(value) if (self.min()..=self.max()).contains(&value) => Ok(value),
             Some(7) if self == Self::Weekday => Err(ScheduleError::WeekdaySeven),
             _ => Err(self.diagnose(text, item)),
         }
     }
 
+    /// The value of a three-letter name, such as `MON`.
     fn named(self, text: &str) -> Option<u8> {
-        // Kubernetes lowers one character to one character, which makes `FRİ` a Friday.
-        let lowered = || text.chars().filter_map(|c| c.to_lowercase().next());
-        let abbreviates = |name: &str| {
-            name.chars()
-                .take(3)
-                .map(|c| c.to_ascii_lowercase())
-                .eq(lowered())
-        };
-        (self.min()..)
-            .zip(self.names())
-            .find(|(_, name)| abbreviates(name))
-            .map(|(value, _)| value)
+        for (value, name) in (self.min()..).zip(self.names()) {
+            if abbreviates(text, name) {
+                return Some(value);
+            }
+        }
+        None
     }
 
+    /// Recognises the syntax of other crons in a bad value, so that the error can say what to write.
     fn diagnose(self, text: &str, item: &str) -> ScheduleError {
         let letters = text
             .trim_matches(|c: char| c.is_ascii_digit())
             .to_ascii_uppercase();
-        let last_weekday = letters
+        let is_last_weekday = letters
             .strip_suffix('L')
             .is_some_and(|day| self.named(day).is_some());
-        let is_day = matches!(self, Self::Day | Self::Weekday);
-        if is_day && (matches!(&*letters, "L" | "W" | "LW") || last_weekday || text.contains('#')) {
+        let is_quartz =
+            matches!(letters.as_str(), "L" | "W" | "LW") || is_last_weekday || text.contains('#');
+        let is_hashed = letters == "H" || text.starts_with("H(") || text.contains('~');
+        if is_quartz && matches!(self, Self::Day | Self::Weekday) {
             ScheduleError::Quartz(self, quote(item))
-        } else if letters == "H" || text.starts_with("H(") || text.contains('~') {
+        } else if is_hashed {
             ScheduleError::Hashed(self, quote(item))
         } else {
             ScheduleError::Value {
@@ -226,6 +256,14 @@ impl Field {
             }
         }
     }
+}
+
+/// Whether `text` is the first three letters of `name`, in any case.
+fn abbreviates(text: &str, name: &str) -> bool {
+    // Kubernetes lowers one character to one character, which makes `FRİ` a Friday.
+    let lowered = text.chars().filter_map(|c| c.to_lowercase().next());
+    let abbreviation = name.chars().take(3).map(|c| c.to_ascii_lowercase());
+    lowered.eq(abbreviation)
 }
 
 impl fmt::Display for Field {

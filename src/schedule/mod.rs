@@ -11,19 +11,21 @@ mod error;
 mod field;
 mod interval;
 mod search;
+mod set;
 mod time;
 mod traps;
 mod zone;
 
 pub use calendar::Calendar;
 pub use clock::ClockRule;
-pub use dialect::split_zone_prefix;
+pub use dialect::ZonePrefix;
 pub use error::ScheduleError;
 pub use search::latest_in;
+pub use set::MinuteSet;
 pub use time::{second_after, second_before, shift, whole_second};
 pub use zone::zone;
 
-use jiff::{SignedDuration, Timestamp, tz::TimeZone};
+use jiff::{SignedDuration, Timestamp, civil::Date, tz::TimeZone};
 
 /// A schedule that has been read and is known to fire.
 #[derive(Debug, Clone)]
@@ -53,6 +55,7 @@ impl Schedule {
             Self::Every(period) => {
                 let period = period.as_secs();
                 let anchor = frame.anchor.as_second();
+                // The division rounds down, so this also holds for a time before the anchor.
                 let periods = (time.as_second() - anchor).div_euclid(period) + 1;
                 Timestamp::from_second(anchor + periods * period).ok()
             }
@@ -62,16 +65,17 @@ impl Schedule {
     /// Whether some time of day could be a slot of both.
     pub fn shares_a_time_of_day(&self, other: &Self) -> bool {
         let (Self::Calendar(a), Self::Calendar(b)) = (self, other) else {
+            // `@every` drifts through the day, so it can meet any time.
             return true;
         };
-        a.minutes.bits & b.minutes.bits != 0 && a.hours.bits & b.hours.bits != 0
+        a.minutes.set.overlaps(b.minutes.set) && a.hours.set.overlaps(b.hours.set)
     }
 
-    /// The minutes of one civil hour in which a slot can fall: bit `n` stands for minute `n`.
-    pub fn minutes_in(&self, date: jiff::civil::Date, hour: i8) -> u64 {
+    /// The minutes of one civil hour in which a slot can fall.
+    pub fn minutes_in(&self, date: Date, hour: i8) -> MinuteSet {
         match self {
             Self::Calendar(calendar) => calendar.minutes_in(date, hour),
-            Self::Every(_) => (1 << 60) - 1,
+            Self::Every(_) => MinuteSet::ALL,
         }
     }
 }

@@ -1,7 +1,9 @@
 //! Searches backwards with a forward search, so that the two can never disagree.
 
-use super::shift;
-use jiff::Timestamp;
+use super::{shift, whole_second};
+use jiff::{SignedDuration, Timestamp};
+
+const GALLOP_FACTOR: i32 = 8;
 
 /// The last slot in `(after, through]`, where `next` gives the first slot after a time.
 ///
@@ -12,28 +14,34 @@ pub fn latest_in(
     through: Timestamp,
     next: impl Fn(Timestamp) -> Option<Timestamp>,
 ) -> Option<Timestamp> {
-    let next_within = |time| next(time).filter(|slot| *slot <= through);
-    // No slot lies in (empty_after, through].
+    let first_after = |time| next(time).filter(|slot| *slot <= through);
+
+    // Gallop: look ever further back until some slot is found. Throughout, no slot lies in
+    // `(empty_after, through]`.
     let mut empty_after = through;
-    let mut reach: i64 = 1;
+    let mut reach = SignedDuration::from_secs(1);
     let mut latest = loop {
-        let start = shift(through, jiff::SignedDuration::from_secs(-reach)).max(after);
-        match next_within(start) {
-            Some(slot) => break slot,
-            None if start == after => return None,
-            None => (empty_after, reach) = (start, reach.saturating_mul(8)),
+        let start = shift(through, -reach).max(after);
+        if let Some(slot) = first_after(start) {
+            break slot;
         }
+        if start == after {
+            return None;
+        }
+        empty_after = start;
+        reach = reach.saturating_mul(GALLOP_FACTOR);
     };
+
+    // Bisect: the answer lies in `[latest, empty_after]`. Most often it is the slot just found, so
+    // the first probe is there and not in the middle.
     let mut probe = latest;
     while latest.as_second() < empty_after.as_second() {
-        match next_within(probe) {
+        match first_after(probe) {
             Some(slot) => latest = slot,
             None => empty_after = probe,
         }
-        probe = shift(
-            latest,
-            jiff::SignedDuration::from_secs((empty_after.as_second() - latest.as_second()) / 2),
-        );
+        let gap = whole_second(empty_after).duration_since(latest);
+        probe = shift(latest, gap / 2);
     }
     Some(latest)
 }

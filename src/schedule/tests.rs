@@ -248,7 +248,7 @@ fn scan(calendar: &Calendar, frame: &Frame, from: Timestamp, minutes: i64) -> Ve
             reached += minute;
             passed_a_match |= calendar.matches(reached);
         }
-        if calendar.hours.count() == 24 {
+        if calendar.hours.set.count() == 24 {
             calendar.matches(civil)
         } else {
             passed_a_match

@@ -3,49 +3,59 @@
 use super::{
     Calendar, ClockRule, Frame, Schedule,
     field::{Field, OddStep, Values},
-    shift,
+    second_before, shift,
 };
-use jiff::{Timestamp, ToSpan};
+use jiff::{SignedDuration, Timestamp, ToSpan, civil::DateTime, tz::TimeZoneTransition};
 
-const LOOK_AHEAD_SECONDS: i64 = 366 * 24 * 3600;
+const LOOK_AHEAD: SignedDuration = SignedDuration::from_hours(366 * 24);
+const EVERY_MINUTE_OF_AN_HOUR: &str =
+    "runs 60 times in each listed hour, because the minute field is *; write 0 there to run once";
+const EITHER_DAY: &str = "day-of-month and day-of-week are ORed: it runs when either matches, not only when both do; write * in one of them";
 
 impl Schedule {
     /// One warning for each trap in this schedule. Clock changes count for a year from `now`.
     pub fn traps(&self, frame: &Frame, now: Timestamp) -> Vec<String> {
         match self {
-            Self::Every(period) if period.as_secs() < 60 => vec![format!(
-                "runs every {}s: a pod can take longer than that to start, so a long-running Deployment may suit better",
-                period.as_secs()
-            )],
-            Self::Every(_) => Vec::new(),
-            Self::Calendar(calendar) => {
-                let steps = calendar
-                    .fields()
-                    .into_iter()
-                    .filter_map(|(f, v)| odd_step(f, v));
-                let others = [every_minute_of_an_hour(calendar), either_day(calendar)];
-                let mut traps: Vec<String> = steps.chain(others.into_iter().flatten()).collect();
-                if !Field::Hour.is_full(calendar.hours) {
-                    traps.extend(clock_changes(calendar, frame, now));
-                }
-                traps
-            }
+            Self::Every(period) => Vec::from_iter(short_period(*period)),
+            Self::Calendar(calendar) => calendar_traps(calendar, frame, now),
         }
     }
 }
 
-/// A block of hours such as `* 9-17 * * *` is taken as meant.
-fn every_minute_of_an_hour(calendar: &Calendar) -> Option<String> {
-    let hours = calendar.hours.bits;
-    (calendar.minutes.wildcard && hours & hours << 1 == 0).then(|| {
-        "runs 60 times in each listed hour, because the minute field is *; write 0 there to run once".into()
-    })
+fn short_period(period: SignedDuration) -> Option<String> {
+    if period >= SignedDuration::from_mins(1) {
+        return None;
+    }
+    let seconds = period.as_secs();
+    Some(format!(
+        "runs every {seconds}s: a pod can take longer than that to start, so a long-running Deployment may suit better"
+    ))
 }
 
-fn either_day(calendar: &Calendar) -> Option<String> {
-    (calendar.either_day() && calendar.days.bits != 0 && calendar.weekdays.bits != 0).then(|| {
-        "day-of-month and day-of-week are ORed: it runs when either matches, not only when both do; write * in one of them".into()
-    })
+fn calendar_traps(calendar: &Calendar, frame: &Frame, now: Timestamp) -> Vec<String> {
+    let mut traps = Vec::new();
+    for (field, values) in calendar.fields() {
+        traps.extend(odd_step(field, values));
+    }
+    // A block of hours such as `* 9-17 * * *` is taken as meant, so only lone hours are warned of.
+    if calendar.minutes.wildcard && !calendar.hours.set.has_neighbours() {
+        traps.push(EVERY_MINUTE_OF_AN_HOUR.to_owned());
+    }
+    if calendar.either_day() && !calendar.days.set.is_empty() && !calendar.weekdays.set.is_empty() {
+        traps.push(EITHER_DAY.to_owned());
+    }
+    // A schedule that covers every hour keeps its pace through a clock change.
+    if !Field::Hour.is_full(calendar.hours) {
+        let horizon = shift(now, LOOK_AHEAD);
+        let changes = frame
+            .zone
+            .following(now)
+            .take_while(|change| change.timestamp() < horizon);
+        for change in changes {
+            traps.extend(clock_change(calendar, frame, &change));
+        }
+    }
+    traps
 }
 
 fn odd_step(field: Field, values: Values) -> Option<String> {
@@ -56,60 +66,70 @@ fn odd_step(field: Field, values: Values) -> Option<String> {
         Field::Month => "year",
         Field::Weekday => "week",
     };
-    let even = |step: u64| match field {
-        Field::Minute => format!("; for even gaps write \"@every {step}m\""),
-        Field::Hour => format!("; for even gaps write \"@every {step}h\""),
-        Field::Day => format!(
-            "; for even gaps write \"@every {}h\"",
-            step.saturating_mul(24)
-        ),
-        Field::Month | Field::Weekday => "; list the values instead".to_owned(),
-    };
-    Some(match values.odd_step? {
+    let warning = match values.odd_step? {
         OddStep::Uneven(step) => format!(
-            "the {field} step {step} does not divide the {cycle}: the count restarts each {cycle}, so gaps are uneven{}",
-            even(step)
+            "the {field} step {step} does not divide the {cycle}: the count restarts each {cycle}, so gaps are uneven; {}",
+            step_advice(field, step)
         ),
         OddStep::TooLarge(step) => format!(
-            "the {field} step {step} exceeds its range, so only the first value runs, each {cycle}{}",
-            even(step)
+            "the {field} step {step} exceeds its range, so only the first value runs, each {cycle}; {}",
+            step_advice(field, step)
         ),
-    })
+    };
+    Some(warning)
 }
 
-fn clock_changes(calendar: &Calendar, frame: &Frame, now: Timestamp) -> Vec<String> {
-    let horizon = shift(now, jiff::SignedDuration::from_secs(LOOK_AHEAD_SECONDS));
-    let changes = frame
-        .zone
-        .following(now)
-        .take_while(|change| change.timestamp() < horizon);
-    let warnings = changes.filter_map(|change| {
-        let at = change.timestamp();
-        let before = frame
-            .zone
-            .to_offset(super::second_before(at))
-            .to_datetime(at);
-        let after = change.offset().to_datetime(at);
-        let (start, end) = (before.min(after), before.max(after));
-        let hours = 0..=end.duration_since(start).as_hours().min(23) as i8 + 1;
-        hours
-            .into_iter()
-            .find(|later| calendar.hours.contains((start.hour() + later) % 24))?;
-        let mut affected = start.series(1.minute()).take_while(|minute| *minute < end);
-        let hit = affected.find(|minute| calendar.matches(*minute))?;
-        let outcome = match (after > before, frame.rule) {
-            (true, ClockRule::OncePerDay) => {
-                format!("skips: it will run once, at {}", end.strftime("%H:%M"))
-            }
-            (true, ClockRule::Literal) => "skips: batch/v1 will not run it that day".into(),
-            (false, ClockRule::OncePerDay) => "repeats: it will run on the first pass only".into(),
-            (false, ClockRule::Literal) => "repeats: batch/v1 will run it twice".into(),
-        };
-        let zone = frame.zone.iana_name().unwrap_or("this zone");
-        let hit = hit.strftime("%H:%M on %Y-%m-%d");
-        Some(format!(
-            "{hit} is a time that the clock change in {zone} {outcome}"
-        ))
-    });
-    warnings.collect()
+fn step_advice(field: Field, step: u64) -> String {
+    let period = match field {
+        Field::Minute => format!("{step}m"),
+        Field::Hour => format!("{step}h"),
+        Field::Day => format!("{}h", step.saturating_mul(24)),
+        Field::Month | Field::Weekday => return "list the values instead".to_owned(),
+    };
+    format!("for even gaps write \"@every {period}\"")
+}
+
+/// Warns if `change` skips or repeats a time that the calendar selects.
+fn clock_change(
+    calendar: &Calendar,
+    frame: &Frame,
+    change: &TimeZoneTransition<'_>,
+) -> Option<String> {
+    // The civil times between the two readings of this one instant are skipped or repeated.
+    let at = change.timestamp();
+    let old_reading = frame.zone.to_offset(second_before(at)).to_datetime(at);
+    let new_reading = change.offset().to_datetime(at);
+    let start = old_reading.min(new_reading);
+    let end = old_reading.max(new_reading);
+    let hit = first_match(calendar, start, end)?;
+
+    let skips = new_reading > old_reading;
+    let outcome = match frame.rule {
+        ClockRule::OncePerDay if skips => {
+            format!("skips: it will run once, at {}", end.strftime("%H:%M"))
+        }
+        ClockRule::OncePerDay => "repeats: it will run on the first pass only".into(),
+        ClockRule::Literal if skips => "skips: batch/v1 will not run it that day".into(),
+        ClockRule::Literal => "repeats: batch/v1 will run it twice".into(),
+    };
+    let zone = frame.zone.iana_name().unwrap_or("this zone");
+    let hit = hit.strftime("%H:%M on %Y-%m-%d");
+    Some(format!(
+        "{hit} is a time that the clock change in {zone} {outcome}"
+    ))
+}
+
+/// The first minute in `[start, end)` that the calendar selects.
+fn first_match(calendar: &Calendar, start: DateTime, end: DateTime) -> Option<DateTime> {
+    // Admission waits for this, and most schedules are hours away from any clock change. So the
+    // hours are looked at before the minutes are walked.
+    let whole_hours = end.duration_since(start).as_hours().min(23) as i8;
+    let mut hours_touched = (0..=whole_hours + 1).map(|later| (start.hour() + later) % 24);
+    if !hours_touched.any(|hour| calendar.hours.set.contains(hour)) {
+        return None;
+    }
+    start
+        .series(1.minute())
+        .take_while(|minute| *minute < end)
+        .find(|minute| calendar.matches(*minute))
 }

@@ -30,23 +30,36 @@ pub fn zone(name: Option<&str>) -> Result<TimeZone, ZoneError> {
     let Some(name) = name else {
         return Ok(TimeZone::UTC);
     };
-    let exact = DATABASE
-        .get(name)
-        .ok()
-        .filter(|zone| zone.iana_name() == Some(name));
-    exact.ok_or_else(|| suggest(name).map_or(ZoneError::Unknown, ZoneError::Misspelt))
+    // The database ignores case and Kubernetes does not, so the names are compared again.
+    if let Ok(zone) = DATABASE.get(name)
+        && zone.iana_name() == Some(name)
+    {
+        return Ok(zone);
+    }
+    match suggest(name) {
+        Some(meant) => Err(ZoneError::Misspelt(meant)),
+        None => Err(ZoneError::Unknown),
+    }
 }
 
 fn suggest(typo: &str) -> Option<&'static str> {
-    // `UTC+2` and `PST` are one letter from real names that mean quite another time.
-    if typo.contains(['+', ':']) || typo.len() <= 3 && !typo.eq_ignore_ascii_case("utc") {
+    // `UTC+2` and `PST` are one letter from real names that mean quite another time, so a
+    // suggestion would mislead.
+    let is_offset = typo.contains(['+', ':']);
+    let is_abbreviation = typo.len() <= 3 && !typo.eq_ignore_ascii_case("utc");
+    if is_offset || is_abbreviation {
         return None;
     }
-    let names = || NAMES.iter().map(String::as_str);
-    let city = |name: &'static str| name.rsplit('/').next().unwrap_or(name);
-    text::nearest(typo, names()).or_else(|| {
-        let cities = names().filter(|name| name.contains('/') && !name.starts_with("Etc/"));
-        let meant = text::nearest(typo.rsplit('/').next()?, cities.clone().map(city))?;
-        cities.into_iter().find(|name| city(name) == meant)
-    })
+    let names = NAMES.iter().map(String::as_str);
+    if let Some(name) = text::nearest(typo, names.clone()) {
+        return Some(name);
+    }
+    // The region may be missing or wrong, as in `Europe/Sydney`, so the city is tried alone.
+    let mut places = names.filter(|name| name.contains('/') && !name.starts_with("Etc/"));
+    let meant = text::nearest(city(typo), places.clone().map(city))?;
+    places.find(|name| city(name) == meant)
+}
+
+fn city(name: &str) -> &str {
+    name.rsplit('/').next().unwrap_or(name)
 }

@@ -2,118 +2,97 @@
 
 use crate::{
     cronjob::api::Exclusion,
-    schedule::{Frame, Schedule, second_after, second_before, shift},
+    schedule::{Frame, MinuteSet, Schedule, second_after, second_before, shift},
     validation::{FieldError, Verdict},
 };
-use jiff::{Timestamp, civil::Date, tz::TimeZone};
+use jiff::{
+    SignedDuration, Timestamp,
+    civil::{Date, DateTime},
+    tz::TimeZone,
+};
 use std::ops::RangeInclusive;
 
 const MAX_EXCLUSIONS: usize = 500;
 const MAX_SCHEDULES: usize = 16;
+const MINUTES_IN_A_DAY: i64 = 24 * 60;
+
+type Period = RangeInclusive<Timestamp>;
 
 #[derive(Debug, Clone, Default)]
 pub struct Exclusions {
-    /// In order, and apart from each other.
-    periods: Vec<RangeInclusive<Timestamp>>,
+    /// In order, and apart from each other, so that a binary search finds the one around a slot.
+    periods: Vec<Period>,
     schedules: Vec<Schedule>,
 }
 
 impl Exclusions {
     /// Reports faults, and returns the entries that have none.
     pub fn read(entries: &[Exclusion], zone: &TimeZone, verdict: &mut Verdict) -> Self {
-        let mut read = Self::default();
         if entries.len() > MAX_EXCLUSIONS {
             verdict.deny(FieldError::too_many("spec.exclusions", MAX_EXCLUSIONS));
         }
+        let mut exclusions = Self::default();
         for (index, entry) in entries.iter().take(MAX_EXCLUSIONS).enumerate() {
-            verdict.accept(read.add(entry, &format!("spec.exclusions[{index}]"), zone));
-        }
-        read.periods.sort_by_key(|period| *period.start());
-        read.periods.dedup_by(|later, earlier| {
-            let touches = *later.start() <= second_after(*earlier.end());
-            if touches {
-                *earlier = *earlier.start()..=*earlier.end().max(later.end());
+            let field = format!("spec.exclusions[{index}]");
+            if let Err(error) = exclusions.add(entry, &field, zone) {
+                verdict.deny(error);
             }
-            touches
-        });
-        read
+        }
+        exclusions.periods = merge(exclusions.periods);
+        exclusions
     }
 
     fn add(&mut self, entry: &Exclusion, field: &str, zone: &TimeZone) -> Result<(), FieldError> {
-        let invalid = |name: &str, text: &str, detail: &str| {
-            FieldError::invalid(format!("{field}.{name}"), text, detail)
-        };
-        let day_or_time = |name: &str, text: &str| {
-            let period =
-                whole_day(text, zone).or_else(|| text.parse().ok().map(|time| time..=time));
-            period.ok_or_else(|| invalid(name, text, "must be an RFC 3339 time or a date, such as \"2027-12-25T09:00:00Z\" or \"2027-12-25\""))
-        };
         match (&entry.date, &entry.from, &entry.to, &entry.schedule) {
-            (Some(date), None, None, None) => {
-                let day = whole_day(date, zone);
-                self.periods.push(day.ok_or_else(|| {
-                    invalid(
-                        "date",
-                        date,
-                        "must be a real date, written as \"2027-12-25\"",
-                    )
-                })?);
-            }
+            (Some(date), None, None, None) => self.periods.push(read_date(field, date, zone)?),
             (None, Some(from), Some(to), None) => {
-                let period = *day_or_time("from", from)?.start()..=*day_or_time("to", to)?.end();
-                if period.is_empty() {
-                    return Err(invalid(
-                        "to",
-                        to,
-                        &format!("must not be before from, {}", period.start()),
-                    ));
-                }
-                self.periods.push(period);
+                self.periods.push(read_period(field, from, to, zone)?)
             }
-            (None, None, None, Some(text)) => match text.parse::<Schedule>() {
-                Err(error) => return Err(invalid("schedule", text, &error.to_string())),
-                Ok(Schedule::Every(_)) => {
-                    return Err(invalid(
-                        "schedule",
-                        text,
-                        "@every names no minutes to leave out; write five fields, such as \"* * * * 0,6\"",
-                    ));
-                }
-                Ok(_) if self.schedules.len() == MAX_SCHEDULES => {
-                    return Err(invalid(
-                        "schedule",
-                        text,
-                        &format!("at most {MAX_SCHEDULES} exclusions may be schedules"),
-                    ));
-                }
-                Ok(schedule) => self.schedules.push(schedule),
-            },
+            (None, None, None, Some(text)) => self.add_schedule(field, text)?,
             _ => {
-                return Err(FieldError::required(
-                    field,
-                    "set only date, or both from and to, or only schedule",
-                ));
+                let advice = "set only date, or both from and to, or only schedule";
+                return Err(FieldError::required(field, advice));
             }
         }
         Ok(())
     }
 
+    fn add_schedule(&mut self, field: &str, text: &str) -> Result<(), FieldError> {
+        let field = format!("{field}.schedule");
+        let schedule = text
+            .parse::<Schedule>()
+            .map_err(|error| FieldError::invalid(&field, text, error))?;
+        if matches!(schedule, Schedule::Every(_)) {
+            let advice =
+                "@every names no minutes to leave out; write five fields, such as \"* * * * 0,6\"";
+            return Err(FieldError::invalid(field, text, advice));
+        }
+        if self.schedules.len() == MAX_SCHEDULES {
+            let advice = format!("at most {MAX_SCHEDULES} exclusions may be schedules");
+            return Err(FieldError::invalid(field, text, advice));
+        }
+        self.schedules.push(schedule);
+        Ok(())
+    }
+
     /// Warns of a schedule such as `0 0 * * 6,0`, which is meant for whole days but names midnight.
+    ///
+    /// `entries` must have been read with no fault, so that their schedules pair up with ours.
     pub fn warn_of_misses<'a>(
         &self,
         entries: &[Exclusion],
         sources: impl Iterator<Item = &'a Schedule> + Clone,
         verdict: &mut Verdict,
     ) {
-        let indexes = entries
+        let schedule_entries = entries
             .iter()
             .enumerate()
             .filter(|(_, entry)| entry.schedule.is_some());
-        for ((index, _), excluded) in indexes.zip(&self.schedules) {
-            if !sources
+        for ((index, _), excluded) in schedule_entries.zip(&self.schedules) {
+            let can_match = sources
                 .clone()
-                .any(|source| source.shares_a_time_of_day(excluded))
-            {
+                .any(|source| source.shares_a_time_of_day(excluded));
+            if !can_match {
                 let advice = "matches no slot's time of day; to leave out whole days, write * for its minute and hour";
                 verdict.warn(format_args!("spec.exclusions[{index}].schedule"), advice);
             }
@@ -125,16 +104,15 @@ impl Exclusions {
     }
 
     /// If `slot` is excluded, a time through which every slot of `sources` is.
+    ///
+    /// An exclusion may cover millions of slots, so a search jumps there and does not try each.
     pub fn excluded_through<'a>(
         &self,
         slot: Timestamp,
         sources: impl Iterator<Item = &'a Schedule> + Clone,
         frame: &Frame,
     ) -> Option<Timestamp> {
-        let period = self
-            .periods
-            .get(self.periods.partition_point(|period| *period.end() < slot));
-        if let Some(period) = period.filter(|period| period.contains(&slot)) {
+        if let Some(period) = self.period_around(slot) {
             return Some(*period.end());
         }
         if self.schedules.is_empty() {
@@ -142,50 +120,130 @@ impl Exclusions {
         }
         let offset = frame.zone.to_offset(slot);
         let civil = offset.to_datetime(slot);
-        let date = civil.date();
-        let excluded = |hour| {
-            self.schedules
-                .iter()
-                .fold(0, |all, s| all | s.minutes_in(date, hour))
-        };
-        if excluded(civil.hour()) >> civil.minute() & 1 == 0 {
-            // A clock change may have moved the slot out of the minute that the exclusion names.
-            let before = second_before(slot);
-            let moved_too = |schedule: &Schedule| schedule.next_after(before, frame) == Some(slot);
-            return (frame.zone.to_offset(before) != offset
-                && self.schedules.iter().any(moved_too))
-            .then_some(slot);
+        let excluded = minutes_in(self.schedules.iter(), civil.date(), civil.hour());
+        if !excluded.contains(civil.minute()) {
+            if self.excludes_moved_slot(slot, frame) {
+                return Some(slot);
+            }
+            return None;
         }
-        let open_minute = (civil.hour()..24).find_map(|hour| {
-            let wanted = sources
-                .clone()
-                .fold(0, |all, s| all | s.minutes_in(date, hour));
-            let ahead = if hour == civil.hour() {
-                u64::MAX << civil.minute()
+
+        let midnight = offset.to_timestamp(civil.date().into()).unwrap_or(slot);
+        let mut resume = shift(midnight, self.next_open_time_of_day(civil, sources));
+        // That sum holds only while the offset does, so the jump stops at a clock change.
+        if let Some(change) = frame.zone.following(slot).next() {
+            resume = resume.min(change.timestamp());
+        }
+        Some(second_before(resume).max(slot))
+    }
+
+    fn period_around(&self, slot: Timestamp) -> Option<&Period> {
+        let ended = self.periods.partition_point(|period| *period.end() < slot);
+        self.periods
+            .get(ended)
+            .filter(|period| period.contains(&slot))
+    }
+
+    /// A clock change moves a skipped 02:30 to 03:00, out of the minute that an exclusion names.
+    /// It moves the exclusion's own 02:30 to the same instant, which is how the two are matched.
+    fn excludes_moved_slot(&self, slot: Timestamp, frame: &Frame) -> bool {
+        let before = second_before(slot);
+        let clocks_change = frame.zone.to_offset(before) != frame.zone.to_offset(slot);
+        clocks_change
+            && self
+                .schedules
+                .iter()
+                .any(|schedule| schedule.next_after(before, frame) == Some(slot))
+    }
+
+    /// The first minute of the day, from `from` on, that `sources` select and no schedule excludes,
+    /// counted from midnight. With no such minute, it is the end of the day.
+    fn next_open_time_of_day<'a>(
+        &self,
+        from: DateTime,
+        sources: impl Iterator<Item = &'a Schedule> + Clone,
+    ) -> SignedDuration {
+        for hour in from.hour()..24 {
+            let wanted = minutes_in(sources.clone(), from.date(), hour);
+            let excluded = minutes_in(self.schedules.iter(), from.date(), hour);
+            let earliest = if hour == from.hour() {
+                from.minute()
             } else {
-                u64::MAX
+                0
             };
-            let open = wanted & ahead & !excluded(hour);
-            (open != 0).then(|| i64::from(hour) * 60 + i64::from(open.trailing_zeros()))
-        });
-        let midnight = offset.to_timestamp(date.into()).unwrap_or(slot);
-        let resume = shift(
-            midnight,
-            jiff::SignedDuration::from_mins(open_minute.unwrap_or(24 * 60)),
-        );
-        let change = frame
-            .zone
-            .following(slot)
-            .next()
-            .map_or(resume, |change| change.timestamp());
-        Some(second_before(resume.min(change)).max(slot))
+            if let Some(minute) = wanted.without(excluded).first_from(earliest) {
+                return SignedDuration::from_mins(i64::from(hour) * 60 + i64::from(minute));
+            }
+        }
+        SignedDuration::from_mins(MINUTES_IN_A_DAY)
     }
 }
 
-fn whole_day(text: &str, zone: &TimeZone) -> Option<RangeInclusive<Timestamp>> {
-    let date = Date::strptime("%Y-%m-%d", text)
-        .ok()
-        .filter(|_| text.len() == "2027-12-25".len())?;
-    let start = |date: Date| zone.to_timestamp(date.into()).ok();
-    Some(start(date)?..=second_before(start(date.tomorrow().ok()?)?))
+/// The minutes of one hour that any of `schedules` selects.
+fn minutes_in<'a>(
+    schedules: impl Iterator<Item = &'a Schedule>,
+    date: Date,
+    hour: i8,
+) -> MinuteSet {
+    schedules
+        .map(|schedule| schedule.minutes_in(date, hour))
+        .fold(MinuteSet::EMPTY, MinuteSet::union)
+}
+
+/// Sorts periods, and joins those that overlap or touch.
+fn merge(mut periods: Vec<Period>) -> Vec<Period> {
+    periods.sort_by_key(|period| *period.start());
+    let mut merged: Vec<Period> = Vec::new();
+    for period in periods {
+        if let Some(last) = merged.last_mut()
+            && *period.start() <= second_after(*last.end())
+        {
+            let end = *last.end().max(period.end());
+            *last = *last.start()..=end;
+        } else {
+            merged.push(period);
+        }
+    }
+    merged
+}
+
+fn read_date(field: &str, text: &str, zone: &TimeZone) -> Result<Period, FieldError> {
+    let advice = "must be a real date, written as \"2027-12-25\"";
+    whole_day(text, zone).ok_or_else(|| FieldError::invalid(format!("{field}.date"), text, advice))
+}
+
+/// Both ends are inclusive, so a date in `to` counts to the end of its day.
+fn read_period(field: &str, from: &str, to: &str, zone: &TimeZone) -> Result<Period, FieldError> {
+    let to_field = format!("{field}.to");
+    let start = *read_day_or_time(&format!("{field}.from"), from, zone)?.start();
+    let end = *read_day_or_time(&to_field, to, zone)?.end();
+    if end < start {
+        let advice = format!("must not be before from, {start}");
+        return Err(FieldError::invalid(to_field, to, advice));
+    }
+    Ok(start..=end)
+}
+
+fn read_day_or_time(field: &str, text: &str, zone: &TimeZone) -> Result<Period, FieldError> {
+    if let Some(day) = whole_day(text, zone) {
+        return Ok(day);
+    }
+    if let Ok(time) = text.parse() {
+        return Ok(time..=time);
+    }
+    let advice =
+        "must be an RFC 3339 time or a date, such as \"2027-12-25T09:00:00Z\" or \"2027-12-25\"";
+    Err(FieldError::invalid(field, text, advice))
+}
+
+fn whole_day(text: &str, zone: &TimeZone) -> Option<Period> {
+    // `strptime` also takes short numbers, and would read `27-12-25` as the year 27.
+    if text.len() != "2027-12-25".len() {
+        return None;
+    }
+    let date = Date::strptime("%Y-%m-%d", text).ok()?;
+    let tomorrow = date.tomorrow().ok()?;
+    let start = zone.to_timestamp(date.into()).ok()?;
+    let next_start = zone.to_timestamp(tomorrow.into()).ok()?;
+    Some(start..=second_before(next_start))
 }

@@ -4,16 +4,18 @@ mod exclusions;
 
 use super::api::CronJobSpec;
 use crate::{
-    schedule::{self, ClockRule, Frame, Schedule, second_before},
+    schedule::{self, ClockRule, Frame, Schedule, second_before, whole_second},
     text::stable_hash,
     validation::{FieldError, Verdict},
 };
 use exclusions::Exclusions;
-use jiff::{SignedDuration, Timestamp};
+use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 
 const MAX_ADDITIONAL_SCHEDULES: usize = 16;
 /// Bounds one search through excluded slots: about ten years of days, or 50,000 single minutes.
 const SEARCH_BUDGET: usize = 50_000;
+/// Jumping over hours means looking at each of them, so it costs more of the budget.
+const LONG_JUMP_COST: usize = 12;
 
 /// What slots depend on beside the spec.
 #[derive(Debug, Clone, Copy)]
@@ -24,10 +26,19 @@ pub struct Placement<'a> {
     pub rule: ClockRule,
 }
 
+/// Where in the spec a schedule is written.
+#[derive(Debug, Clone, Copy, strum::Display)]
+enum ScheduleField {
+    #[strum(to_string = "spec.schedule")]
+    Main,
+    #[strum(to_string = "spec.additionalSchedules[{index}]")]
+    Additional { index: usize },
+}
+
+/// The times at which one CronJob is meant to run.
 #[derive(Debug, Clone)]
 pub struct Slots {
-    /// Each with its index in `additionalSchedules`; `None` is `schedule` itself.
-    schedules: Vec<(Option<usize>, Schedule)>,
+    schedules: Vec<(ScheduleField, Schedule)>,
     frame: Frame,
     not_before: Timestamp,
     not_after: Timestamp,
@@ -54,33 +65,12 @@ impl Slots {
         verdict: &mut Verdict,
     ) -> Self {
         let schedules = read_schedules(spec, verdict);
-        let zone_name = spec.time_zone.as_deref();
-        let zone = schedule::zone(zone_name).map_err(|error| {
-            FieldError::invalid("spec.timeZone", zone_name.unwrap_or_default(), error)
-        });
-        let zone = verdict.accept(zone).unwrap_or(jiff::tz::TimeZone::UTC);
-        let mut bound =
-            |field, text: &Option<String>| verdict.accept(read_time(field, text.as_deref()?));
-        let not_before = bound("spec.notBefore", &spec.not_before).unwrap_or(Timestamp::MIN);
-        let not_after = bound("spec.notAfter", &spec.not_after).unwrap_or(Timestamp::MAX);
-        if let Some(text) = spec.not_after.as_deref().filter(|_| not_after < not_before) {
-            verdict.deny(FieldError::invalid(
-                "spec.notAfter",
-                text,
-                format!("must not be before spec.notBefore, {not_before}"),
-            ));
-        }
+        let zone = read_zone(spec, verdict);
+        let (not_before, not_after) = read_bounds(spec, verdict);
         verdict.at_least("spec.jitterSeconds", spec.jitter_seconds, 0);
-        let window = spec
-            .jitter_seconds
-            .and_then(|seconds| u64::try_from(seconds).ok())
-            .filter(|seconds| *seconds > 0);
-        let jitter = window.map_or(0, |window| {
-            stable_hash([placement.namespace, placement.name]) % window
-        });
+        let exclusions = Exclusions::read(&spec.exclusions, &zone, verdict);
         Self {
             schedules,
-            exclusions: Exclusions::read(&spec.exclusions, &zone, verdict),
             frame: Frame {
                 zone,
                 anchor: placement.created,
@@ -88,15 +78,20 @@ impl Slots {
             },
             not_before,
             not_after,
-            jitter: SignedDuration::from_secs(jitter.cast_signed()),
+            exclusions,
+            jitter: jitter_of(spec, placement),
         }
+    }
+
+    fn schedules(&self) -> impl Iterator<Item = &Schedule> + Clone {
+        self.schedules.iter().map(|(_, schedule)| schedule)
     }
 
     /// Warns of each schedule's traps.
     pub(in crate::cronjob) fn warn_of_traps(&self, now: Timestamp, verdict: &mut Verdict) {
-        for (index, schedule) in &self.schedules {
+        for (field, schedule) in &self.schedules {
             for trap in schedule.traps(&self.frame, now) {
-                verdict.warn(schedule_field(*index), trap);
+                verdict.warn(field, trap);
             }
         }
     }
@@ -107,11 +102,8 @@ impl Slots {
         spec: &CronJobSpec,
         verdict: &mut Verdict,
     ) {
-        self.exclusions.warn_of_misses(
-            &spec.exclusions,
-            self.schedules.iter().map(|(_, schedule)| schedule),
-            verdict,
-        );
+        self.exclusions
+            .warn_of_misses(&spec.exclusions, self.schedules(), verdict);
     }
 
     /// Whether bounds or exclusions take any slots away.
@@ -127,33 +119,49 @@ impl Slots {
     }
 
     /// The first slot in `(after, through]`.
+    ///
+    /// Exclusions may cover every slot there will ever be, so the search gives up with `None` once
+    /// it has spent its budget.
     pub fn first_in(&self, after: Timestamp, through: Timestamp) -> Option<Timestamp> {
-        let schedules = || self.schedules.iter().map(|(_, schedule)| schedule);
-        let (mut time, mut spent) = (after.max(second_before(self.not_before)), 0);
+        let through = through.min(self.not_after);
+        let mut searched_through = after.max(second_before(self.not_before));
+        let mut spent = 0;
         while spent < SEARCH_BUDGET {
-            let slot = schedules()
-                .filter_map(|schedule| schedule.next_after(time, &self.frame))
-                .min();
-            let slot = slot.filter(|slot| *slot <= through.min(self.not_after))?;
-            time = match self
-                .exclusions
-                .excluded_through(slot, schedules(), &self.frame)
-            {
+            let slot = self
+                .schedules()
+                .filter_map(|schedule| schedule.next_after(searched_through, &self.frame))
+                .min()?;
+            if slot > through {
+                return None;
+            }
+            let excluded_through =
+                self.exclusions
+                    .excluded_through(slot, self.schedules(), &self.frame);
+            searched_through = match excluded_through {
                 Some(end) => end,
+                // `notBefore` may have a fraction of a second, which puts it just after a slot.
                 None if slot < self.not_before => slot,
                 None => return Some(slot),
             };
-            let jumped_hours = time.as_second() - slot.as_second() > 3600;
-            spent += self.schedules.len().max(if jumped_hours { 12 } else { 1 });
+            spent += self.cost_of_jump(slot, searched_through);
         }
         None
+    }
+
+    /// Each step of a search asks every schedule, so it costs at least their number.
+    fn cost_of_jump(&self, from: Timestamp, to: Timestamp) -> usize {
+        let is_long = whole_second(to).duration_since(from) > SignedDuration::from_hours(1);
+        let cost = if is_long { LONG_JUMP_COST } else { 1 };
+        cost.max(self.schedules.len())
     }
 
     /// The last slot in `(after, through]`.
     pub fn latest_in(&self, after: Timestamp, through: Timestamp) -> Option<Timestamp> {
         let through = through.min(self.not_after);
-        (after < through)
-            .then(|| schedule::latest_in(after, through, |time| self.first_in(time, through)))?
+        if after >= through {
+            return None;
+        }
+        schedule::latest_in(after, through, |time| self.first_in(time, through))
     }
 
     /// The slots in `(after, through]`, oldest first.
@@ -181,28 +189,24 @@ impl Slots {
         let Some(period) = self.period() else {
             return self.between(after, through).take(cap).count();
         };
-        self.first_in(after, through).map_or(0, |first| {
-            let span = through.min(self.not_after).as_second() - first.as_second();
-            usize::try_from(span / period.as_secs() + 1)
-                .unwrap_or(cap)
-                .min(cap)
-        })
+        // Evenly spaced slots can be counted by division, however many there are.
+        let Some(first) = self.first_in(after, through) else {
+            return 0;
+        };
+        let span = through.min(self.not_after).as_second() - first.as_second();
+        let count = span / period.as_secs() + 1;
+        usize::try_from(count).unwrap_or(cap).min(cap)
     }
 }
 
-fn schedule_field(index: Option<usize>) -> String {
-    index.map_or_else(
-        || "spec.schedule".to_owned(),
-        |i| format!("spec.additionalSchedules[{i}]"),
-    )
-}
-
-fn read_schedules(spec: &CronJobSpec, verdict: &mut Verdict) -> Vec<(Option<usize>, Schedule)> {
-    if spec.schedule.is_none() {
-        verdict.deny(FieldError::required(
-            "spec.schedule",
-            "say when to run, such as \"30 2 * * *\"",
-        ));
+fn read_schedules(spec: &CronJobSpec, verdict: &mut Verdict) -> Vec<(ScheduleField, Schedule)> {
+    let mut texts = Vec::new();
+    match &spec.schedule {
+        Some(text) => texts.push((ScheduleField::Main, text)),
+        None => {
+            let advice = "say when to run, such as \"30 2 * * *\"";
+            verdict.deny(FieldError::required(ScheduleField::Main, advice));
+        }
     }
     if spec.additional_schedules.len() > MAX_ADDITIONAL_SCHEDULES {
         verdict.deny(FieldError::too_many(
@@ -213,30 +217,73 @@ fn read_schedules(spec: &CronJobSpec, verdict: &mut Verdict) -> Vec<(Option<usiz
     let additional = spec
         .additional_schedules
         .iter()
-        .take(MAX_ADDITIONAL_SCHEDULES)
-        .enumerate();
-    let texts = spec
-        .schedule
-        .iter()
-        .map(|text| (None, text))
-        .chain(additional.map(|(i, text)| (Some(i), text)));
-    let read = |(index, text): (Option<usize>, &String)| {
-        let schedule = text
-            .parse()
-            .map_err(|error| FieldError::invalid(schedule_field(index), text, error));
-        Some((index, verdict.accept(schedule)?))
-    };
-    texts.filter_map(read).collect()
+        .take(MAX_ADDITIONAL_SCHEDULES);
+    for (index, text) in additional.enumerate() {
+        texts.push((ScheduleField::Additional { index }, text));
+    }
+
+    let mut schedules = Vec::new();
+    for (field, text) in texts {
+        match text.parse::<Schedule>() {
+            Ok(schedule) => schedules.push((field, schedule)),
+            Err(error) => verdict.deny(FieldError::invalid(field, text, error)),
+        }
+    }
+    schedules
 }
 
-fn read_time(field: &str, text: &str) -> Result<Timestamp, FieldError> {
-    text.parse().map_err(|_| {
-        FieldError::invalid(
-            field,
-            text,
-            "must be an RFC 3339 time, such as \"2027-12-25T09:00:00Z\"",
-        )
-    })
+/// UTC stands in for a faulty zone, so that the fields that need a zone can still be checked.
+fn read_zone(spec: &CronJobSpec, verdict: &mut Verdict) -> TimeZone {
+    let name = spec.time_zone.as_deref();
+    match schedule::zone(name) {
+        Ok(zone) => zone,
+        Err(error) => {
+            verdict.deny(FieldError::invalid(
+                "spec.timeZone",
+                name.unwrap_or_default(),
+                error,
+            ));
+            TimeZone::UTC
+        }
+    }
+}
+
+/// `notBefore` and `notAfter`. One that is unset or faulty is the end of the time line.
+fn read_bounds(spec: &CronJobSpec, verdict: &mut Verdict) -> (Timestamp, Timestamp) {
+    let not_before =
+        read_time("spec.notBefore", spec.not_before.as_deref(), verdict).unwrap_or(Timestamp::MIN);
+    let not_after =
+        read_time("spec.notAfter", spec.not_after.as_deref(), verdict).unwrap_or(Timestamp::MAX);
+    if not_after < not_before
+        && let Some(text) = &spec.not_after
+    {
+        let advice = format!("must not be before spec.notBefore, {not_before}");
+        verdict.deny(FieldError::invalid("spec.notAfter", text, advice));
+    }
+    (not_before, not_after)
+}
+
+fn read_time(field: &str, text: Option<&str>, verdict: &mut Verdict) -> Option<Timestamp> {
+    let text = text?;
+    let Ok(time) = text.parse() else {
+        let advice = "must be an RFC 3339 time, such as \"2027-12-25T09:00:00Z\"";
+        verdict.deny(FieldError::invalid(field, text, advice));
+        return None;
+    };
+    Some(time)
+}
+
+/// Every replica and every restart must agree on when a run starts, so the delay comes from a
+/// hash of the CronJob's name and not from chance.
+fn jitter_of(spec: &CronJobSpec, placement: Placement<'_>) -> SignedDuration {
+    match spec.jitter_seconds {
+        Some(window) if window > 0 => {
+            let hash = stable_hash([placement.namespace, placement.name]);
+            let seconds = hash % u64::from(window.unsigned_abs());
+            SignedDuration::from_secs(seconds.cast_signed())
+        }
+        _ => SignedDuration::ZERO,
+    }
 }
 
 #[cfg(test)]

@@ -1,0 +1,75 @@
+//! Sets of the small numbers that a field selects. Only this file knows that they are bit masks.
+
+/// A set of numbers below 64: the minutes, hours, days, months or weekdays of one field.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct ValueSet(u64);
+
+impl ValueSet {
+    /// Adds `value`, which the caller has checked against its field's bounds.
+    pub fn insert(&mut self, value: u8) {
+        self.0 |= 1 << value;
+    }
+
+    /// Takes an `i8`, as jiff gives the parts of a time in that type.
+    pub fn contains(self, value: i8) -> bool {
+        (0..64).contains(&value) && self.0 & (1 << value) != 0
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn count(self) -> u32 {
+        self.0.count_ones()
+    }
+
+    /// The values, in rising order.
+    pub fn iter(self) -> impl Iterator<Item = u8> + Clone {
+        (0..64_u8).filter(move |value| self.contains(value.cast_signed()))
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    /// Whether it holds two consecutive values.
+    pub fn has_neighbours(self) -> bool {
+        self.overlaps(Self(self.0 << 1))
+    }
+}
+
+/// Some of the minutes of one hour.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct MinuteSet(u64);
+
+impl MinuteSet {
+    pub const EMPTY: Self = Self(0);
+    pub const ALL: Self = Self((1 << 60) - 1);
+
+    /// The minutes that a minute field selects.
+    pub(super) fn of(minutes: ValueSet) -> Self {
+        Self(minutes.0)
+    }
+
+    pub fn contains(self, minute: i8) -> bool {
+        ValueSet(self.0).contains(minute)
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    /// The first minute in the set that is not before `minute`.
+    pub fn first_from(self, minute: i8) -> Option<i8> {
+        let skipped = u32::try_from(minute).unwrap_or(0);
+        let rest = self.0.checked_shr(skipped)?;
+        if rest == 0 {
+            return None;
+        }
+        i8::try_from(skipped + rest.trailing_zeros()).ok()
+    }
+}
