@@ -3,7 +3,7 @@
 use super::{output::print, target::Source};
 use crate::{
     cronjob::{admit::offline::Flavour, api::Defaults},
-    schedule::split_zone_prefix,
+    schedule::ZonePrefix,
     text::{counted, plain},
 };
 use rayon::prelude::*;
@@ -103,9 +103,9 @@ fn convert(mut source: Value) -> Value {
         let prefixed = spec
             .get("schedule")
             .and_then(Value::as_str)
-            .and_then(split_zone_prefix);
+            .and_then(ZonePrefix::split);
         if let Some((zone, schedule)) =
-            prefixed.map(|(zone, schedule)| (zone.to_owned(), schedule.to_owned()))
+            prefixed.map(|prefix| (prefix.zone.to_owned(), prefix.schedule.to_owned()))
         {
             spec.insert("schedule".into(), schedule.into());
             // The built-in controller lets the prefix win, and reads an empty one as UTC.

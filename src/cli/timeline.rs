@@ -12,7 +12,7 @@ use crate::{
         api::CronJobSpec,
         slots::{Placement, Slots},
     },
-    schedule::{self, shift, split_zone_prefix},
+    schedule::{self, ZonePrefix, shift},
     validation::{FieldError, explain_type_error},
 };
 use anyhow::Context;
@@ -157,7 +157,8 @@ fn slots(flavour: Flavour, object: &mut Value, from: Timestamp) -> Result<Slots,
     if flavour == Flavour::BuiltIn {
         // There, @every counts from the last run, and old objects may still have a prefix.
         created = time("/status/lastScheduleTime").or(created);
-        if let Some((zone, schedule)) = spec.schedule.clone().as_deref().and_then(split_zone_prefix)
+        if let Some(ZonePrefix { zone, schedule }) =
+            spec.schedule.clone().as_deref().and_then(ZonePrefix::split)
         {
             (spec.time_zone, spec.schedule) = (Some(zone.to_owned()), Some(schedule.to_owned()));
         }
