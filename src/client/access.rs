@@ -14,10 +14,10 @@ impl Cluster {
         let review: TokenReview = self
             .call(Call::create(Collection::of::<TokenReview>(None), &review))
             .await?;
-        Ok(review
-            .status
-            .filter(|status| status.authenticated == Some(true))
-            .and_then(|status| status.user))
+        match review.status {
+            Some(status) if status.authenticated == Some(true) => Ok(status.user),
+            _ => Ok(None),
+        }
     }
 
     /// Whether `user` may do `action`.
@@ -32,7 +32,14 @@ impl Cluster {
             groups,
             extra,
         } = user.clone();
-        let review = json!({"spec": SubjectAccessReviewSpec { user: username, uid, groups, extra, ..action }});
+        let spec = SubjectAccessReviewSpec {
+            user: username,
+            uid,
+            groups,
+            extra,
+            ..action
+        };
+        let review = json!({"spec": spec});
         let reviews = Collection::of::<SubjectAccessReview>(None);
         let review: SubjectAccessReview = self.call(Call::create(reviews, &review)).await?;
         Ok(review.status.is_some_and(|status| status.allowed))

@@ -1,6 +1,6 @@
 //! Status conditions whose transition times move only when their status does.
 
-use crate::text::shorten;
+use crate::{schedule::whole_second, text::shorten};
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 
@@ -22,16 +22,19 @@ impl Conditions<'_> {
         let unchanged = self
             .previous
             .iter()
-            .find(|c| c.type_ == kind && c.status == status);
-        // Stored times have whole seconds, and must compare equal when read back.
-        let now = Timestamp::from_second(self.now.as_second()).unwrap_or(self.now);
+            .find(|stored| stored.type_ == kind && stored.status == status);
+        let last_transition_time = match unchanged {
+            Some(stored) => stored.last_transition_time.clone(),
+            // Stored times have whole seconds, and must compare equal when read back.
+            None => Time(whole_second(self.now)),
+        };
         Condition {
             type_: kind.to_owned(),
             status: status.to_owned(),
             reason: reason.to_owned(),
             message: shorten(message, 1000).into_owned(),
             observed_generation: self.generation,
-            last_transition_time: unchanged.map_or(Time(now), |c| c.last_transition_time.clone()),
+            last_transition_time,
         }
     }
 }

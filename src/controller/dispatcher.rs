@@ -1,6 +1,6 @@
 //! Runs reconciles in the order that the [`WorkQueue`] gives.
 
-use super::{Lane, Next, queue::WorkQueue};
+use super::{Change, Lane, Next, queue::WorkQueue};
 use crate::{client::Uid, telemetry::metrics};
 use futures::{StreamExt, stream::FuturesUnordered};
 use jiff::Timestamp;
@@ -62,10 +62,9 @@ impl Dispatcher {
         self.unsynced.token()
     }
 
-    /// Queues `keys`. Unless the change is `significant`, it does not cut a backoff short.
-    pub fn add(&self, keys: Vec<Uid>, significant: bool) {
+    pub fn add(&self, keys: Vec<Uid>, change: Change) {
         for key in keys {
-            self.queue.lock().add(key, significant);
+            self.queue.lock().add(key, change);
             self.added.notify_one();
         }
     }
@@ -78,12 +77,9 @@ impl Dispatcher {
         reconcile: impl Fn(Uid, Lane) -> F,
     ) {
         self.unsynced.close();
-        if stop
-            .run_until_cancelled(self.unsynced.wait())
-            .await
-            .is_none()
-        {
-            return;
+        tokio::select! {
+            () = self.unsynced.wait() => {}
+            () = stop.cancelled() => return,
         }
         tracing::info!(controller, "controller started");
         let flush_ends = async {
@@ -103,44 +99,59 @@ impl Dispatcher {
         reconcile: impl Fn(Uid, Lane) -> F,
     ) {
         let depth = DEPTH.with_label_values(&[controller, controller]);
-        let errors = ERRORS.with_label_values(&[controller]);
-        let duration = DURATION.with_label_values(&[controller]);
+        // A series that first appears at 1 shows no increase, so this one starts at 0.
+        ERRORS.with_label_values(&[controller]).inc_by(0);
         let mut running = FuturesUnordered::new();
         loop {
-            let (now, stopping) = (Timestamp::now(), stop.is_cancelled());
-            let next_timer = {
+            let now = Timestamp::now();
+            let stopping = stop.is_cancelled();
+            let mut sleep = LONGEST_SLEEP;
+            {
                 let mut queue = self.queue.lock();
+                // A controller that is stopping finishes what is queued, but lets no timer add to it.
                 if !stopping {
                     queue.tick(now);
                 }
                 while let Some((key, lane)) = queue.start(now) {
-                    let (started, work) = (Instant::now(), reconcile(key.clone(), lane));
+                    let started = Instant::now();
+                    let work = reconcile(key.clone(), lane);
                     running.push(async move { (key, lane, work.await, started) });
                 }
                 depth.set(queue.depth().try_into().unwrap_or(i64::MAX));
-                queue.next_timer().filter(|_| !stopping)
-            };
+                if !stopping && let Some(timer) = queue.next_timer() {
+                    sleep = sleep.min(timer.duration_since(now).unsigned_abs());
+                }
+            }
             if stopping && running.is_empty() {
                 return;
             }
-            let until_timer = next_timer.map(|time| time.duration_since(now).unsigned_abs());
             tokio::select! {
                 Some((key, lane, next, started)) = running.next() => {
-                    duration.observe(started.elapsed().as_secs_f64());
-                    RECONCILES.with_label_values(&[controller, result_label(&next)]).inc();
                     let failures = self.queue.lock().finish(key, lane, &next, Timestamp::now());
-                    if let Some(error) = next.error {
-                        errors.inc();
-                        if failures.is_power_of_two() {
-                            tracing::warn!(controller, failures, error, "a reconcile failed; retrying");
-                        }
-                    }
+                    report(controller, &next, started.elapsed(), failures);
                 }
                 () = self.added.notified() => {}
                 () = stop.cancelled(), if !stopping => {}
-                () = tokio::time::sleep(until_timer.unwrap_or(LONGEST_SLEEP).min(LONGEST_SLEEP)) => {}
+                () = tokio::time::sleep(sleep) => {}
             }
         }
+    }
+}
+
+fn report(controller: &str, next: &Next, took: Duration, failures: u32) {
+    DURATION
+        .with_label_values(&[controller])
+        .observe(took.as_secs_f64());
+    RECONCILES
+        .with_label_values(&[controller, result_label(next)])
+        .inc();
+    let Some(error) = &next.error else {
+        return;
+    };
+    ERRORS.with_label_values(&[controller]).inc();
+    // An object may fail for days, so its failures are logged less and less often.
+    if failures.is_power_of_two() {
+        tracing::warn!(controller, failures, error, "a reconcile failed; retrying");
     }
 }
 

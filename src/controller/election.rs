@@ -17,20 +17,37 @@ pub struct Observation {
 impl Observation {
     /// Notes the Lease as read at `now`, and returns how long `identity` must still wait for it.
     pub fn wait(&mut self, lease: Option<&LeaseSpec>, identity: &str, now: Instant) -> Duration {
+        // The times in a Lease come from another clock, so any change counts as a renewal now.
         if self.seen.as_ref() != lease {
             self.seen = lease.cloned();
-            let seconds = lease.and_then(|lease| u64::try_from(lease.lease_duration_seconds?).ok());
-            let expiry = now + Duration::from_secs(seconds.unwrap_or(LEASE_SECONDS.into()));
-            self.held_until = match lease.map(|lease| lease.holder_identity.as_deref()) {
-                // A deleted Lease does not tell its holder to stop.
-                None => self.held_until.map(|_| expiry),
-                Some(Some(holder)) if !holder.is_empty() && holder != identity => Some(expiry),
-                Some(_) => None,
+            let is_held = match lease {
+                // Deleting a Lease does not tell its holder to stop.
+                None => self.held_until.is_some(),
+                Some(lease) => is_held_by_another(lease, identity),
+            };
+            self.held_until = if is_held {
+                Some(now + duration_of(lease))
+            } else {
+                None
             };
         }
-        self.held_until
-            .map_or(Duration::ZERO, |until| until.saturating_duration_since(now))
+        match self.held_until {
+            Some(until) => until.saturating_duration_since(now),
+            None => Duration::ZERO,
+        }
     }
+}
+
+fn is_held_by_another(lease: &LeaseSpec, identity: &str) -> bool {
+    match lease.holder_identity.as_deref() {
+        None | Some("") => false,
+        Some(holder) => holder != identity,
+    }
+}
+
+fn duration_of(lease: Option<&LeaseSpec>) -> Duration {
+    let seconds = lease.and_then(|lease| u64::try_from(lease.lease_duration_seconds?).ok());
+    Duration::from_secs(seconds.unwrap_or(LEASE_SECONDS.into()))
 }
 
 #[cfg(test)]

@@ -5,7 +5,6 @@ use crate::{
     text::{shorten, stable_digest},
 };
 use k8s_openapi::api::core::v1::{self, ObjectReference};
-use serde::de::IgnoredAny;
 use serde_json::json;
 
 /// An Event's `type`.
@@ -57,11 +56,8 @@ impl Event {
             "count": 1,
         });
         let events = Collection::of::<v1::Event>(subject.namespace.as_deref());
-        match cluster
-            .call::<IgnoredAny>(Call::create(events, &event))
-            .await
-        {
-            Ok(_) => Ok(true),
+        match cluster.send(Call::create(events, &event)).await {
+            Ok(()) => Ok(true),
             Err(error) if error.is_conflict() => Ok(false),
             // A quota on Events must not stop the work that they describe.
             Err(error) if error.is_definite() => {

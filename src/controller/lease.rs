@@ -88,15 +88,16 @@ impl Candidate {
         }
     }
 
+    /// Waits until this replica holds the Lease, and returns when its fence closes.
     async fn acquire(&mut self) -> Instant {
         let mut failing = false;
         loop {
             let sent = Instant::now();
             let attempt = self.attempt().await;
-            if let Some(error) = attempt
-                .as_ref()
-                .err()
-                .filter(|e| !failing && !e.is_conflict())
+            // A conflict means only that another candidate was quicker.
+            if let Err(error) = &attempt
+                && !failing
+                && !error.is_conflict()
             {
                 tracing::warn!(lease = self.name, %error, "cannot read or take the lease; retrying");
             }
@@ -125,14 +126,17 @@ impl Candidate {
                     pause = RENEW_INTERVAL;
                 }
                 Ok((Err(_), _)) => pause = POLL_INTERVAL,
+                // Another replica holds the Lease, or the answer came after the fence had closed.
                 _ => return,
             }
         }
     }
 
     async fn attempt(&mut self) -> Result<Attempt, ApiError> {
-        let attempt = timeout(ATTEMPT_TIMEOUT, self.take()).await;
-        attempt.unwrap_or(Err(ApiError::Timeout(ATTEMPT_TIMEOUT)))
+        match timeout(ATTEMPT_TIMEOUT, self.take()).await {
+            Ok(result) => result,
+            Err(_) => Err(ApiError::Timeout(ATTEMPT_TIMEOUT)),
+        }
     }
 
     async fn take(&mut self) -> Result<Attempt, ApiError> {
@@ -144,26 +148,30 @@ impl Candidate {
         }
         let mut lease = stored.unwrap_or_default();
         lease.metadata.name = Some(self.name.clone());
-        let (spec, now) = (
-            lease.spec.get_or_insert_default(),
-            MicroTime(Timestamp::now()),
-        );
-        if spec.holder_identity.replace(self.identity.clone()).as_ref() != Some(&self.identity) {
+        let now = MicroTime(Timestamp::now());
+        let spec = lease.spec.get_or_insert_default();
+        if spec.holder_identity.as_ref() != Some(&self.identity) {
+            spec.holder_identity = Some(self.identity.clone());
             spec.acquire_time = Some(now.clone());
-            spec.lease_transitions =
-                Some(spec.lease_transitions.map_or(0, |n| n.saturating_add(1)));
+            spec.lease_transitions = match spec.lease_transitions {
+                Some(transitions) => Some(transitions.saturating_add(1)),
+                None => Some(0),
+            };
         }
-        (spec.renew_time, spec.lease_duration_seconds) = (Some(now), Some(LEASE_SECONDS.into()));
-        self.write(&lease).await.map(|()| Attempt::Won)
+        spec.renew_time = Some(now);
+        spec.lease_duration_seconds = Some(LEASE_SECONDS.into());
+        self.write(&lease).await?;
+        Ok(Attempt::Won)
     }
 
     async fn release(&self) -> Result<(), ApiError> {
         loop {
             let mut lease = self.read().await?.unwrap_or_default();
-            let holder = &mut lease.spec.get_or_insert_default().holder_identity;
-            if holder.take().as_ref() != Some(&self.identity) {
+            let spec = lease.spec.get_or_insert_default();
+            if spec.holder_identity.as_ref() != Some(&self.identity) {
                 return Ok(());
             }
+            spec.holder_identity = None;
             match self.write(&lease).await {
                 // A renewal that we abandoned may have landed since the read.
                 Err(error) if error.is_conflict() => {}
@@ -184,6 +192,71 @@ impl Candidate {
             Some(_) => Call::replace(self.leases.named(&self.name), &json!(lease)),
             None => Call::create(self.leases.clone(), &json!(lease)),
         };
-        self.cluster.call::<Lease>(call).await.map(drop)
+        self.cluster.send(call).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{client::Kubeconfig, controller::Scope};
+    use k8s_openapi::api::core::v1::ConfigMap;
+    use testbed::{
+        ControlPlane,
+        proxy::{Fault, Proxy},
+    };
+
+    fn create(name: &str) -> Call {
+        let object = json!({"metadata": {"name": name}});
+        Call::create(Collection::of::<ConfigMap>(Some("default")), &object)
+    }
+
+    /// A running process ends its term before the fence matters, so this test keeps a term's
+    /// connection beyond that end, as a reconcile that was frozen would.
+    #[tokio::test]
+    async fn a_former_leader_can_read_but_not_write() {
+        let plane = ControlPlane::start();
+        let proxy = Proxy::start(&plane.api);
+        let kubeconfig = Kubeconfig {
+            path: Some(plane.kubeconfig_for(&proxy.url, "unused")),
+            ..Kubeconfig::default()
+        };
+        let cluster = Cluster::connect("test", kubeconfig).await.unwrap();
+        let term = Term {
+            cluster: cluster.clone(),
+            scope: Scope::default(),
+            stop: Default::default(),
+        };
+        let kept = std::cell::OnceCell::new();
+        let candidate = Candidate::new(cluster.clone(), "default", "lease".into());
+        let lead = async |term: Term| {
+            term.cluster.send(create("in-time")).await.unwrap();
+            kept.set(term.cluster).unwrap();
+        };
+        candidate.run(term, lead).await;
+        tokio::time::pause();
+        tokio::time::advance(RENEW_DEADLINE).await;
+        tokio::time::resume();
+
+        let former = kept.get().unwrap();
+        let late = former.send(create("late")).await;
+        assert!(matches!(late, Err(ApiError::Fenced)), "{late:?}");
+        let config_maps = Collection::of::<ConfigMap>(Some("default"));
+        former
+            .send(Call::get(config_maps.named("in-time")))
+            .await
+            .unwrap();
+
+        // The fence closes while a throttled write waits to be sent again.
+        let fence = Fence::closing_at(Instant::now() + Duration::from_secs(3600));
+        let closing = fence.clone();
+        let closed = Instant::now();
+        let mut answers = [Fault::Throttle].into_iter();
+        proxy.set(move |_| {
+            closing.move_to(closed);
+            answers.next().unwrap_or(Fault::None)
+        });
+        let throttled = cluster.fenced(fence).send(create("throttled")).await;
+        assert!(matches!(throttled, Err(ApiError::Fenced)), "{throttled:?}");
     }
 }

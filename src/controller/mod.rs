@@ -19,7 +19,7 @@ pub(crate) mod watch;
 pub use conditions::Conditions;
 pub(crate) use dispatcher::Dispatcher;
 pub(crate) use owner::controlled_by;
-pub(crate) use queue::{Lane, Next};
+pub(crate) use queue::{Change, Lane, Next};
 pub(crate) use status::{StatusWrite, write_status};
 pub(crate) use store::{Cached, Presence, Store};
 pub(crate) use watch::Scope;

@@ -22,6 +22,14 @@ pub enum Lane {
     Deferred,
 }
 
+/// How much a change to an object matters.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Change {
+    /// It cannot have mended a failure, so an object that is backing off keeps waiting.
+    Minor,
+    Significant,
+}
+
 /// What a reconcile asks for.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Next {
@@ -37,8 +45,8 @@ pub struct Next {
 struct Item {
     queued: Option<Lane>,
     running: bool,
-    /// Changed while running. True if the change should cut a backoff short.
-    changed: Option<bool>,
+    /// The greatest change that came while it was running.
+    changed: Option<Change>,
     timer: Option<Timestamp>,
     failures: u32,
 }
@@ -57,19 +65,23 @@ pub struct WorkQueue {
 }
 
 impl WorkQueue {
-    /// Queues `key`. Unless `significant`, an object that is backing off keeps waiting.
-    pub fn add(&mut self, key: Uid, significant: bool) {
+    pub fn add(&mut self, key: Uid, change: Change) {
         let item = self.items.entry(key.clone()).or_default();
+        // One object is never worked on twice at once, so it is queued when its work ends.
         if item.running {
-            item.changed = item.changed.max(Some(significant));
-        } else if item.queued != Some(Lane::Urgent) && (significant || item.failures == 0) {
+            item.changed = Some(item.changed.unwrap_or(change).max(change));
+            return;
+        }
+        let keeps_waiting = item.failures > 0 && change == Change::Minor;
+        if item.queued != Some(Lane::Urgent) && !keeps_waiting {
             item.queued = Some(Lane::Urgent);
             self.urgent.push_back(key);
         }
     }
 
-    /// Queues what has fallen due. After the clock steps back, that is everything with a timer.
+    /// Queues what has fallen due.
     pub fn tick(&mut self, now: Timestamp) {
+        // After the clock steps back, every timer was set by a wrong clock, so all are due.
         let due = if now < self.last_tick {
             Timestamp::MAX
         } else {
@@ -78,7 +90,7 @@ impl WorkQueue {
         self.last_tick = now;
         while self.next_timer().is_some_and(|time| time <= due) {
             if let Some((_, key)) = self.timers.pop_first() {
-                self.add(key, true);
+                self.add(key, Change::Significant);
             }
         }
     }
@@ -95,7 +107,8 @@ impl WorkQueue {
     pub fn start(&mut self, now: Timestamp) -> Option<(Uid, Lane)> {
         let (key, lane) = self.pop_urgent(now).or_else(|| self.pop_deferred(now))?;
         let item = self.items.get_mut(&key)?;
-        (item.queued, item.running) = (None, true);
+        item.queued = None;
+        item.running = true;
         if let Some(time) = item.timer.take() {
             self.timers.remove(&(time, key.clone()));
         }
@@ -103,25 +116,26 @@ impl WorkQueue {
     }
 
     fn pop_urgent(&mut self, now: Timestamp) -> Option<(Uid, Lane)> {
-        let key = self
-            .urgent
-            .pop_front_if(|_| self.urgent_running < URGENT_WORKERS)?;
+        if self.urgent_running >= URGENT_WORKERS {
+            return None;
+        }
+        let key = self.urgent.pop_front()?;
         self.urgent_running += 1;
         self.last_urgent_start = now;
         Some((key, Lane::Urgent))
     }
 
     fn pop_deferred(&mut self, now: Timestamp) -> Option<(Uid, Lane)> {
-        let waited = |since: Timestamp| now.duration_since(since).abs();
-        let quiet = self.urgent_running == 0 || waited(self.last_urgent_start) > STUCK_AFTER;
+        let urgent_is_stuck = now.duration_since(self.last_urgent_start).abs() > STUCK_AFTER;
+        let quiet = self.urgent_running == 0 || urgent_is_stuck;
         while self.deferred_running < DEFERRED_WORKERS {
-            let (key, _) = self
-                .deferred
-                .pop_front_if(|(_, since)| quiet || waited(*since) > PATIENCE)?;
-            if self
-                .items
-                .get(&key)
-                .is_some_and(|item| item.queued == Some(Lane::Deferred))
+            let (_, since) = self.deferred.front()?;
+            if !quiet && now.duration_since(*since).abs() <= PATIENCE {
+                return None;
+            }
+            let (key, _) = self.deferred.pop_front()?;
+            if let Some(item) = self.items.get(&key)
+                && item.queued == Some(Lane::Deferred)
             {
                 self.deferred_running += 1;
                 return Some((key, Lane::Deferred));
@@ -137,34 +151,33 @@ impl WorkQueue {
             Lane::Deferred => self.deferred_running -= 1,
         }
         let old = self.items.remove(&key).unwrap_or_default();
-        let failures = match (&next.error, next.follow_up) {
-            (Some(_), _) => old.failures.saturating_add(1),
-            (None, true) => old.failures,
-            (None, false) => 0,
+        let mut item = Item {
+            timer: next.wake,
+            ..Item::default()
         };
-        let retry = next
-            .error
-            .as_ref()
-            .and_then(|_| now.checked_add(backoff(failures, LONGEST_RETRY)).ok());
-        let timer = retry.into_iter().chain(next.wake).min();
-        self.timers.extend(timer.map(|time| (time, key.clone())));
+        if next.error.is_some() {
+            item.failures = old.failures.saturating_add(1);
+            let wait = backoff(item.failures, LONGEST_RETRY);
+            let retry = now.checked_add(wait).unwrap_or(Timestamp::MAX);
+            item.timer = Some(next.wake.unwrap_or(retry).min(retry));
+        } else if next.follow_up {
+            // The part that failed last time may be the part that is left.
+            item.failures = old.failures;
+        }
         if next.follow_up {
+            item.queued = Some(Lane::Deferred);
             self.deferred.push_back((key.clone(), now));
         }
-        if timer.is_some() || next.follow_up {
-            let queued = next.follow_up.then_some(Lane::Deferred);
-            self.items.insert(
-                key.clone(),
-                Item {
-                    queued,
-                    timer,
-                    failures,
-                    ..Item::default()
-                },
-            );
+        if let Some(time) = item.timer {
+            self.timers.insert((time, key.clone()));
         }
-        if let Some(significant) = old.changed {
-            self.add(key, significant);
+
+        let failures = item.failures;
+        if item.timer.is_some() || item.queued.is_some() {
+            self.items.insert(key.clone(), item);
+        }
+        if let Some(change) = old.changed {
+            self.add(key, change);
         }
         failures
     }
@@ -189,7 +202,7 @@ mod tests {
     #[test]
     fn a_burst_is_bounded_and_ends_before_any_follow_up_begins() {
         let mut queue = WorkQueue::default();
-        (0..500).for_each(|n| queue.add(key(n), true));
+        (0..500).for_each(|n| queue.add(key(n), Change::Significant));
         let (mut running, mut lanes) = (VecDeque::new(), Vec::new());
         loop {
             running.extend(start_all(&mut queue, at(0)));
@@ -215,9 +228,9 @@ mod tests {
     #[test]
     fn an_object_is_never_worked_on_twice_at_once_and_no_change_is_lost() {
         let mut queue = WorkQueue::default();
-        queue.add(key(1), true);
+        queue.add(key(1), Change::Significant);
         assert_eq!(start_all(&mut queue, at(0)).len(), 1);
-        queue.add(key(1), false);
+        queue.add(key(1), Change::Minor);
         assert_eq!(queue.start(at(0)), None);
         queue.finish(key(1), Lane::Urgent, &Next::default(), at(0));
         assert_eq!(queue.start(at(0)), Some((key(1), Lane::Urgent)));
@@ -226,7 +239,7 @@ mod tests {
     #[test]
     fn a_failing_object_waits_unless_it_really_changed() {
         let mut queue = WorkQueue::default();
-        queue.add(key(1), true);
+        queue.add(key(1), Change::Significant);
         queue.start(at(0));
         queue.finish(
             key(1),
@@ -237,10 +250,10 @@ mod tests {
             },
             at(0),
         );
-        queue.add(key(1), false);
+        queue.add(key(1), Change::Minor);
         assert_eq!(queue.start(at(0)), None);
         assert!(queue.next_timer().unwrap() < at(1));
-        queue.add(key(1), true);
+        queue.add(key(1), Change::Significant);
         assert!(queue.start(at(0)).is_some());
     }
 
@@ -248,7 +261,7 @@ mod tests {
     fn timers_follow_the_wall_clock_through_steps_either_way() {
         for (now, fires) in [(101, false), (5000, true), (50, true)] {
             let mut queue = WorkQueue::default();
-            queue.add(key(1), true);
+            queue.add(key(1), Change::Significant);
             queue.tick(at(100));
             queue.start(at(100));
             queue.finish(

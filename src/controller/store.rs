@@ -35,7 +35,7 @@ struct Entry<T> {
     object: Arc<T>,
     presence: Presence,
     /// A fresh list has begun and has not yet shown this object.
-    unlisted: bool,
+    awaiting_list: bool,
 }
 
 pub struct Store<T> {
@@ -63,38 +63,43 @@ impl<T: Cached> Store<T> {
                 self.mark(&uid, Presence::Gone).into_iter().collect()
             }
             Event::Init => {
-                self.entries_in(namespace)
-                    .for_each(|(_, entry)| entry.unlisted = true);
+                for (_, entry) in self.entries_in(namespace) {
+                    entry.awaiting_list = true;
+                }
                 Vec::new()
             }
+            // Whatever the list did not show was deleted while we were not watching.
             Event::InitDone => {
-                let unlisted = self
-                    .entries_in(namespace)
-                    .filter(|(_, entry)| entry.unlisted);
-                let bury = |(owner, entry): (&Uid, &mut Entry<T>)| {
-                    entry.presence = Presence::Gone;
-                    owner.clone()
-                };
-                unlisted.map(bury).collect()
+                let mut affected = Vec::new();
+                for (owner, entry) in self.entries_in(namespace) {
+                    if entry.awaiting_list {
+                        entry.presence = Presence::Gone;
+                        affected.push(owner.clone());
+                    }
+                }
+                affected
             }
         }
     }
 
     /// Takes in an object unless a newer version is known, and returns the owners that it affects.
     pub fn put(&mut self, mut object: T) -> Vec<Uid> {
-        let (uid, mut presence) = (object.uid().clone(), Presence::Live);
+        let uid = object.uid().clone();
+        let mut presence = Presence::Live;
         let mut affected = Vec::new();
         if let Some(known) = self.entry(&uid) {
             // After a restore of etcd, a fresh list may rightly go back in time.
-            if !known.unlisted && object.version() <= known.object.version() {
+            if !known.awaiting_list && object.version() <= known.object.version() {
                 return affected;
             }
             if known.object.owner() == object.owner() {
                 object.inherit(&known.object);
-                if known.presence == Presence::Deleted && !known.unlisted {
+                // We deleted it, so this is news from before that, and does not bring it back.
+                if known.presence == Presence::Deleted && !known.awaiting_list {
                     presence = Presence::Deleted;
                 }
             } else {
+                // To its former owner, it is as good as deleted.
                 affected.extend(self.mark(&uid, Presence::Gone));
             }
         }
@@ -102,7 +107,7 @@ impl<T: Cached> Store<T> {
             let entry = Entry {
                 object: Arc::new(object),
                 presence,
-                unlisted: false,
+                awaiting_list: false,
             };
             self.by_owner
                 .entry(owner.clone())
@@ -124,7 +129,7 @@ impl<T: Cached> Store<T> {
         }
     }
 
-    /// Everything filed under `owner`, tombstones included.
+    /// Everything that `owner` owns, tombstones included.
     pub fn owned_by(&self, owner: &Uid) -> Vec<(Arc<T>, Presence)> {
         let entries = self
             .by_owner
@@ -136,10 +141,13 @@ impl<T: Cached> Store<T> {
             .collect()
     }
 
-    /// The live object that is filed under its own `uid`.
+    /// The live object that is its own owner, as the objects that a controller reconciles are.
     pub fn get(&self, uid: &Uid) -> Option<Arc<T>> {
         let entry = self.by_owner.get(uid)?.get(uid)?;
-        (entry.presence == Presence::Live).then(|| entry.object.clone())
+        match entry.presence {
+            Presence::Live => Some(entry.object.clone()),
+            Presence::Deleted | Presence::Gone => None,
+        }
     }
 
     /// Drops those of `owner`'s tombstones that its reconcile has `seen`.
@@ -147,7 +155,9 @@ impl<T: Cached> Store<T> {
         let Some(entries) = self.by_owner.get_mut(owner) else {
             return;
         };
-        for (uid, _) in entries.extract_if(.., |uid, e| e.presence == Presence::Gone && seen(uid)) {
+        for (uid, _) in entries.extract_if(.., |uid, entry| {
+            entry.presence == Presence::Gone && seen(uid)
+        }) {
             if self.owners.get(&uid) == Some(owner) {
                 self.owners.remove(&uid);
             }
@@ -163,7 +173,8 @@ impl<T: Cached> Store<T> {
 
     fn mark(&mut self, uid: &Uid, presence: Presence) -> Option<Uid> {
         let entry = self.entry(uid)?;
-        (entry.presence, entry.unlisted) = (presence, false);
+        entry.presence = presence;
+        entry.awaiting_list = false;
         self.owners.get(uid).cloned()
     }
 

@@ -37,36 +37,47 @@ impl Scope {
     }
 
     /// Passes each event in this scope to `observe`, with the namespace of its watch, for ever.
-    /// `unlisted` is dropped once everything has been listed.
+    /// `sync_token` is dropped once everything has been listed.
     pub async fn follow<T: Watchable>(
         &self,
         cluster: &Cluster,
         resource: &ApiResource,
-        unlisted: TaskTrackerToken,
+        sync_token: TaskTrackerToken,
         observe: impl Fn(Event<T>, Option<&str>),
     ) {
-        let all = self.namespaces.is_empty().then_some(None);
-        let namespaces = self
-            .namespaces
-            .iter()
-            .map(|name| Some(name.as_str()))
-            .chain(all);
+        let namespaces: Vec<Option<&str>> = if self.namespaces.is_empty() {
+            vec![None]
+        } else {
+            self.namespaces.iter().map(|name| Some(&**name)).collect()
+        };
         let config = Config {
             label_selector: self.selector.clone(),
             ..Config::default()
         };
-        let watches = namespaces.map(|namespace| {
-            let (mut unlisted, observe) = (Some(unlisted.clone()), &observe);
-            watch(cluster, resource, namespace, config.clone()).for_each(move |event| {
-                let listed = matches!(event, Event::InitDone);
-                observe(event, namespace);
-                unlisted.take_if(|_| listed);
-                std::future::ready(())
-            })
-        });
-        let watches = futures::future::join_all(watches);
-        drop(unlisted);
-        watches.await;
+        let mut watches = Vec::new();
+        for namespace in namespaces {
+            let events = watch(cluster, resource, namespace, config.clone());
+            watches.push(forward(events, namespace, sync_token.clone(), &observe));
+        }
+        drop(sync_token);
+        futures::future::join_all(watches).await;
+    }
+}
+
+async fn forward<T>(
+    events: impl Stream<Item = Event<T>>,
+    namespace: Option<&str>,
+    sync_token: TaskTrackerToken,
+    observe: &impl Fn(Event<T>, Option<&str>),
+) {
+    let mut events = std::pin::pin!(events);
+    let mut sync_token = Some(sync_token);
+    while let Some(event) = events.next().await {
+        let synced = matches!(event, Event::InitDone);
+        observe(event, namespace);
+        if synced {
+            sync_token.take();
+        }
     }
 }
 

@@ -4,8 +4,8 @@ use super::{Child, Object, Observed, Reconcile, child::check_declared, observed:
 use crate::{
     client::{ApiError, Call, Cluster, Collection, ResourceVersion, Uid},
     controller::{
-        Cached, Conditions, Dispatcher, Next, Presence, StatusWrite, Store, Term, controlled_by,
-        write_status,
+        Cached, Change, Conditions, Dispatcher, Next, Presence, StatusWrite, Store, Term,
+        controlled_by, write_status,
     },
 };
 use futures::future::{join, join_all};
@@ -81,7 +81,10 @@ pub(crate) async fn run<R: Reconcile>(kind: &R, term: Term) {
         |event: Event<Object>, namespace| {
             // A store reports changes by owner, and a change to a parent must queue that parent.
             let event = event.modify(|parent| parent.owner_key = Some(parent.uid().clone()));
-            queue.add(controller.parents.lock().observe(event, namespace), true);
+            queue.add(
+                controller.parents.lock().observe(event, namespace),
+                Change::Significant,
+            );
         },
     );
     let labelled = term.scope.selecting(Some(controller.label.clone()));
@@ -100,7 +103,7 @@ pub(crate) async fn run<R: Reconcile>(kind: &R, term: Term) {
                     child.json["kind"] = kind.kind.clone().into();
                     child.json["apiVersion"] = kind.api_version.clone().into();
                 });
-                queue.add(store.lock().observe(event, namespace), true);
+                queue.add(store.lock().observe(event, namespace), Change::Significant);
             },
         )
     });

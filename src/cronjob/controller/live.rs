@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     client::{ApiError, Call, Cluster, Collection},
-    controller::{Dispatcher, Term},
+    controller::{Change, Dispatcher, Term},
     cronjob::api::{
         CronJob, CronJobStatus, Defaults,
         job::{self, Run, Trigger},
@@ -94,7 +94,8 @@ pub async fn run(defaults: Defaults, term: Term) {
         let mut store = reconciler.cronjobs.lock();
         let intent = |cronjob: &CronJobFacts| (cronjob.generation, cronjob.requested_job.clone());
         let status_only = matches!(&event, Event::Apply(new) if store.get(&new.uid).is_some_and(|old| intent(&old) == intent(new)));
-        queue.add(store.observe(event, namespace), !status_only);
+        let change = if status_only { Change::Minor } else { Change::Significant };
+        queue.add(store.observe(event, namespace), change);
     });
     // A Job's labels are its template's, so the selector cannot narrow this watch.
     let every_job = term.scope.selecting(None);
@@ -103,7 +104,7 @@ pub async fn run(defaults: Defaults, term: Term) {
         &job_kind,
         queue.sync_token(),
         |event, namespace| {
-            queue.add(reconciler.jobs.lock().observe(event, namespace), true);
+            queue.add(reconciler.jobs.lock().observe(event, namespace), Change::Significant);
         },
     );
     tokio::select! {
