@@ -31,6 +31,14 @@ impl Run {
             scheduled_at: slot,
         }
     }
+
+    /// The slot that this run is for. A manual run has none.
+    pub fn slot(&self) -> Option<Timestamp> {
+        match self.trigger {
+            Trigger::Schedule | Trigger::Backfill => Some(self.scheduled_at),
+            Trigger::Manual => None,
+        }
+    }
 }
 
 /// The CronJob that controls a Job.
@@ -53,10 +61,9 @@ impl Owner<'_> {
 
 /// As in batch/v1, only labels and annotations are taken from the template's metadata.
 pub fn manifest(owner: Owner<'_>, template: Option<&str>, run: &Run) -> Value {
-    let mut template: Value = template
-        .and_then(|json| serde_json::from_str(json).ok())
-        .unwrap_or_default();
-    let mut take = |pointer| template.pointer_mut(pointer).map(Value::take);
+    // The template was cut out of a JSON document, so it parses. If it is absent, the API server
+    // refuses the Job and says what it lacks.
+    let mut template: Value = serde_json::from_str(template.unwrap_or("null")).unwrap_or_default();
     let mut job = json!({
         "apiVersion": "batch/v1",
         "kind": "Job",
@@ -65,9 +72,9 @@ pub fn manifest(owner: Owner<'_>, template: Option<&str>, run: &Run) -> Value {
             "ownerReferences": controlled_by::<CronJob>(owner.name, owner.uid),
         },
     });
-    job["metadata"]["labels"] = take("/metadata/labels").into();
-    job["metadata"]["annotations"] = take("/metadata/annotations").into();
-    job["spec"] = take("/spec").into();
+    job["metadata"]["labels"] = take(&mut template, "/metadata/labels");
+    job["metadata"]["annotations"] = take(&mut template, "/metadata/annotations");
+    job["spec"] = take(&mut template, "/spec");
     let slot = run.scheduled_at.to_string();
     set(&mut job, &["metadata", "annotations", SCHEDULED_AT], &slot);
     set(
@@ -81,12 +88,19 @@ pub fn manifest(owner: Owner<'_>, template: Option<&str>, run: &Run) -> Value {
     job
 }
 
+fn take(object: &mut Value, pointer: &str) -> Value {
+    match object.pointer_mut(pointer) {
+        Some(value) => value.take(),
+        None => Value::Null,
+    }
+}
+
 /// Leaves a value of the wrong type in place, for the API server to refuse.
 fn set(object: &mut Value, path: &[&str], text: &str) {
     match path.split_first() {
         None => *object = text.into(),
         Some((key, rest)) if object.is_object() || object.is_null() => {
-            set(&mut object[key], rest, text)
+            set(&mut object[key], rest, text);
         }
         Some(_) => {}
     }

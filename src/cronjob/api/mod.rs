@@ -1,10 +1,12 @@
 //! What users store: the spec, the status, our labels and annotations, and the Job.
 
+mod conditions;
 mod defaults;
 pub mod job;
 mod spec;
 mod status;
 
+pub use conditions::{AvailableReason, ConditionType, DegradedReason, ProgressingReason, Trouble};
 pub use defaults::Defaults;
 pub use spec::{
     ConcurrencyPolicy, CronJob, CronJobSpec, Exclusion, MAX_CATCH_UP_RUNS, MissedRunPolicy,

@@ -5,7 +5,7 @@ use crate::{crd, validation::Capped};
 use k8s_openapi::api::batch::v1::JobTemplateSpec;
 use kube::CustomResource;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::IntoDeserializer};
 use serde_json::value::RawValue;
 
 /// The largest `maxCatchUpRuns`.
@@ -147,9 +147,10 @@ fn empty_as_absent<'de, D: serde::Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Option<ConcurrencyPolicy>, D::Error> {
     let name = Option::<crate::validation::Str<'de>>::deserialize(deserializer)?;
-    let name = name.as_deref().filter(|name| !name.is_empty());
-    name.map(|name| ConcurrencyPolicy::deserialize(serde::de::value::StrDeserializer::new(name)))
-        .transpose()
+    match name.as_deref() {
+        None | Some("") => Ok(None),
+        Some(name) => ConcurrencyPolicy::deserialize(name.into_deserializer()).map(Some),
+    }
 }
 
 impl CronJobSpec {

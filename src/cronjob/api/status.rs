@@ -73,3 +73,17 @@ pub struct FinishedJob {
     /// The latest time at which any Job has finished.
     pub time: Timestamp,
 }
+
+impl CronJobStatus {
+    /// Whether `slot`, or a later one, has been given a Job.
+    pub fn has_scheduled(&self, slot: Timestamp) -> bool {
+        self.last_schedule_time.is_some_and(|last| slot <= last)
+    }
+
+    /// Notes that `slot` has been given a Job.
+    pub fn note_scheduled(&mut self, slot: Timestamp) {
+        if !self.has_scheduled(slot) {
+            self.last_schedule_time = Some(slot);
+        }
+    }
+}

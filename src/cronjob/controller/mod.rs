@@ -1,12 +1,18 @@
-//! The controller. It caches [`facts`], asks [`plan`] what to do, and [`reconcile`] does it.
+//! The controller.
+//!
+//! Watches fill two caches with [`facts`]. For one CronJob at a time, [`plan`] decides what to do,
+//! and [`reconcile`] does it through [`effects`], which [`live`] sends to the API server.
 
+mod effects;
 pub mod facts;
 mod live;
+mod metrics;
 mod notice;
 mod plan;
 mod reconcile;
 
-pub use live::{creation, cronjob_path, register_metrics, run};
+pub use live::{creation, cronjob_path, run};
+pub use metrics::register_metrics;
 
 #[cfg(test)]
 mod simulation;

@@ -1,8 +1,12 @@
 //! What the controller tells users: each notice is one Event, and most also move a counter.
 
 use crate::{
+    client::ApiError,
     controller::events::{Event, Severity},
-    cronjob::slots::Slots,
+    cronjob::{
+        api::{DegradedReason, job::Run},
+        slots::Slots,
+    },
     text::counted,
 };
 use jiff::Timestamp;
@@ -55,20 +59,25 @@ pub enum MissCause {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct CreateFailure {
     pub job: String,
-    /// Another Job has its name.
-    pub clash: bool,
+    /// `FailedCreate` or `NameClash`.
+    pub reason: DegradedReason,
     pub message: String,
 }
 
 impl CreateFailure {
-    pub const FAILED_CREATE: &str = "FailedCreate";
-    pub const NAME_CLASH: &str = "NameClash";
+    pub fn refused(run: &Run, error: &ApiError) -> Self {
+        Self {
+            job: run.name.clone(),
+            reason: DegradedReason::FailedCreate,
+            message: error.to_string(),
+        }
+    }
 
-    pub fn reason(&self) -> &'static str {
-        if self.clash {
-            Self::NAME_CLASH
-        } else {
-            Self::FAILED_CREATE
+    pub fn name_clash(run: &Run) -> Self {
+        Self {
+            job: run.name.clone(),
+            reason: DegradedReason::NameClash,
+            message: "a Job of that name exists, but is not this CronJob's run of that slot".into(),
         }
     }
 
@@ -78,89 +87,77 @@ impl CreateFailure {
 }
 
 impl Notice {
-    /// How many slots this notice says were missed. An edit counts as one, as the old schedule is gone.
+    /// How many slots this notice says were missed.
     pub fn missed(&self, slots: Option<&Slots>) -> usize {
-        match (self, slots) {
-            (
-                Self::Missed {
-                    cause: MissCause::Edited,
-                    ..
-                },
-                _,
-            ) => 1,
-            (Self::Missed { after, through, .. }, Some(slots)) => {
-                slots.count(*after, *through, MOST_COUNTED)
-            }
-            _ => 0,
+        let Self::Missed {
+            after,
+            through,
+            cause,
+        } = self
+        else {
+            return 0;
+        };
+        match (cause, slots) {
+            // The schedule that those slots came from is gone, so they count as one.
+            (MissCause::Edited, _) => 1,
+            (_, Some(slots)) => slots.count(*after, *through, MOST_COUNTED),
+            (_, None) => 0,
         }
     }
 
+    /// `missed` is what [`Self::missed`] returned.
     pub fn event(&self, missed: usize) -> Event {
-        use Severity::{Normal, Warning};
-        let (severity, reason, key, message) = match self {
-            Self::Created { job } => (
-                Normal,
-                "JobCreated",
-                job.clone(),
-                format!("Created Job {job}"),
-            ),
-            Self::Finished {
-                job,
-                succeeded: true,
-            } => (
-                Normal,
-                "JobSucceeded",
-                job.clone(),
-                format!("Job {job} finished and succeeded"),
-            ),
-            Self::Finished {
-                job,
-                succeeded: false,
-            } => (
-                Warning,
-                "JobFailed",
-                job.clone(),
-                format!("Job {job} finished and failed"),
-            ),
-            Self::Removed { job } => (
-                Normal,
-                "JobRemoved",
-                job.clone(),
-                format!("Job {job} was replaced or deleted while it was active"),
-            ),
-            Self::Held { job, behind } => (
-                Normal,
-                "RunHeld",
-                job.clone(),
-                format!(
-                    "Job {job} is held: concurrencyPolicy is Forbid and {behind} is still active"
-                ),
-            ),
-            Self::Missed {
-                after,
-                through,
-                cause,
-            } => (
-                Warning,
-                "RunMissed",
-                format!("{after} {through}"),
-                missed_message(missed, *through, *cause),
-            ),
-            Self::FailedCreate(refusal) => (
-                Warning,
-                refusal.reason(),
-                refusal.job.clone(),
-                refusal.describe(),
-            ),
-            Self::Paused { failures, job } => {
-                (Warning, "Paused", job.clone(), paused_message(*failures))
-            }
-        };
+        let (severity, reason) = self.severity_and_reason();
         Event {
             severity,
             reason,
-            key,
-            message,
+            key: self.key(),
+            message: self.message(missed),
+        }
+    }
+
+    fn severity_and_reason(&self) -> (Severity, &'static str) {
+        match self {
+            Self::Created { .. } => (Severity::Normal, "JobCreated"),
+            Self::Finished { succeeded, .. } if *succeeded => (Severity::Normal, "JobSucceeded"),
+            Self::Finished { .. } => (Severity::Warning, "JobFailed"),
+            Self::Removed { .. } => (Severity::Normal, "JobRemoved"),
+            Self::Held { .. } => (Severity::Normal, "RunHeld"),
+            Self::Missed { .. } => (Severity::Warning, "RunMissed"),
+            Self::FailedCreate(failure) => (Severity::Warning, failure.reason.into()),
+            Self::Paused { .. } => (Severity::Warning, "Paused"),
+        }
+    }
+
+    /// What tells this occurrence from others with the same reason. It goes into the Event's name.
+    fn key(&self) -> String {
+        match self {
+            Self::Created { job }
+            | Self::Finished { job, .. }
+            | Self::Removed { job }
+            | Self::Held { job, .. }
+            | Self::Paused { job, .. }
+            | Self::FailedCreate(CreateFailure { job, .. }) => job.clone(),
+            Self::Missed { after, through, .. } => format!("{after} {through}"),
+        }
+    }
+
+    fn message(&self, missed: usize) -> String {
+        match self {
+            Self::Created { job } => format!("Created Job {job}"),
+            Self::Finished { job, succeeded } if *succeeded => {
+                format!("Job {job} finished and succeeded")
+            }
+            Self::Finished { job, .. } => format!("Job {job} finished and failed"),
+            Self::Removed { job } => {
+                format!("Job {job} was replaced or deleted while it was active")
+            }
+            Self::Held { job, behind } => format!(
+                "Job {job} is held: concurrencyPolicy is Forbid and {behind} is still active"
+            ),
+            Self::Missed { through, cause, .. } => missed_message(missed, *through, *cause),
+            Self::FailedCreate(failure) => failure.describe(),
+            Self::Paused { failures, .. } => paused_message(*failures),
         }
     }
 }

@@ -1,56 +1,66 @@
-//! Carries out plans, in the one order that is safe to interrupt anywhere: create the Job,
-//! announce, write the status, prune.
+//! Carries out plans, in the one order that is safe to interrupt anywhere:
+//!
+//! 1. Create the Job.
+//! 2. Announce what has happened, as Events.
+//! 3. Write the status.
+//! 4. Prune finished Jobs.
+//!
+//! # Why a crash cannot double a run
+//!
+//! From its creation on, a run always has a record on the API server, and the planner starts no
+//! run that has one.
+//!
+//! - Between steps 1 and 3, the record is the Job. The next leader lists every Job before it
+//!   plans, and counts that run as started. A run always has the same Job name, so even if the
+//!   create was still on its way at the time of that list, the API server refuses a second one.
+//! - After step 3, the record is the status, and the Job may go.
+//! - So we delete a Job only once the status records it. Pruning comes after the status write,
+//!   and `Replace` writes the status first if it has to.
+//!
+//! A status write names the version of the CronJob that it was planned from. A plan made from a
+//! stale cache can therefore never put an older record over a newer one.
 
 use super::{
+    effects::Effects,
     facts::{CronJobFacts, JobFacts},
-    notice::{CreateFailure, Notice},
-    plan::{Plan, Start, World, plan},
+    notice::CreateFailure,
+    plan::{Plan, Progress, Start, Step, World, next_step, plan},
 };
 use crate::{
     client::{ApiError, Uid},
     controller::{Lane, Next, Presence, StatusWrite, Store},
-    cronjob::api::{
-        CronJobStatus, Defaults,
-        job::{Run, Trigger},
-    },
+    cronjob::api::{Defaults, job::Run},
 };
-use jiff::Timestamp;
 use parking_lot::Mutex;
 use std::{
     collections::{HashMap, HashSet},
     sync::Arc,
 };
 
-/// The clock and the API server, which the simulation replaces with models.
-pub trait Effects {
-    fn now(&self) -> Timestamp;
-    async fn get_job(&self, namespace: &str, name: &str) -> Result<Option<JobFacts>, ApiError>;
-    async fn try_job(&self, cronjob: &CronJobFacts, run: &Run) -> Result<(), ApiError>;
-    async fn create_job(&self, cronjob: &CronJobFacts, run: &Run) -> Result<JobFacts, ApiError>;
-    async fn delete_job(&self, job: &JobFacts) -> Result<(), ApiError>;
-    async fn announce(&self, cronjob: &CronJobFacts, notice: &Notice) -> Result<(), ApiError>;
-    async fn write_status(
-        &self,
-        cronjob: &CronJobFacts,
-        status: &CronJobStatus,
-    ) -> Result<StatusWrite<CronJobFacts>, ApiError>;
-}
-
-/// One term's memory, and what it does with it.
+/// What a leader knows, and what it does with it. A new leader starts with an empty one.
 pub struct Reconciler<E> {
     pub effects: E,
     pub cronjobs: Mutex<Store<CronJobFacts>>,
     pub jobs: Mutex<Store<JobFacts>>,
-    /// For each CronJob, the Job whose creation got no clear answer.
-    doubts: Mutex<HashMap<Uid, String>>,
+    /// For each CronJob, the name of a Job whose create got no clear answer.
+    unconfirmed_creates: Mutex<HashMap<Uid, String>>,
     defaults: Defaults,
 }
 
 /// A plan, with what it was made from.
 struct Decision {
     cronjob: Arc<CronJobFacts>,
+    /// The deleted Jobs that the plan has taken into account.
     tombstones: HashSet<Uid>,
     plan: Plan,
+}
+
+/// What came of recording a plan.
+#[derive(PartialEq, Eq)]
+enum Recording {
+    Done,
+    /// The CronJob has changed or gone since the plan was made, so the plan is void.
+    Outdated,
 }
 
 impl<E: Effects> Reconciler<E> {
@@ -59,75 +69,85 @@ impl<E: Effects> Reconciler<E> {
             effects,
             cronjobs: Mutex::default(),
             jobs: Mutex::default(),
-            doubts: Mutex::default(),
+            unconfirmed_creates: Mutex::default(),
             defaults,
         }
     }
 
-    /// In the urgent lane, starts what is due and leaves the records for later.
+    /// Does what is to be done for one CronJob. In the urgent lane, that is only to start runs.
     pub async fn reconcile(&self, uid: Uid, lane: Lane) -> Next {
         let mut next = Next::default();
         if let Err(error) = self.work(&uid, lane, &mut next).await {
             next.error = Some(error.to_string());
         }
-        if let Some((error, cronjob)) = next.error.as_mut().zip(self.cronjobs.lock().get(&uid)) {
+        if let Some(error) = &mut next.error
+            && let Some(cronjob) = self.cronjobs.lock().get(&uid)
+        {
             *error = format!("{}/{}: {error}", cronjob.namespace, cronjob.name);
         }
         next
     }
 
+    /// Plans, takes one step, and plans again from what that step has put in the caches.
     async fn work(&self, uid: &Uid, lane: Lane, next: &mut Next) -> Result<(), ApiError> {
-        self.settle_doubt(uid).await?;
-        let (mut refusal, mut blockers_confirmed) = (None, false);
-        loop {
-            let Some(decision) = self.decide(uid, refusal.as_ref()) else {
-                self.forget(uid);
-                return Ok(());
-            };
+        // A Job that exists and is not in the cache would be missing from the plan: `Forbid` would
+        // start another beside it. So nothing is planned until every create has its answer.
+        self.confirm_create(uid).await?;
+
+        let mut progress = Progress::default();
+        while let Some(decision) = self.decide(uid, &progress) {
             let Decision { cronjob, plan, .. } = &decision;
             next.wake = plan.wake;
-            let start = plan.start.as_ref().filter(|_| refusal.is_none());
-            if start.is_some_and(|start| start.record_first) {
-                self.record(decision, next).await?;
-                if next.follow_up || next.error.is_some() {
+            match next_step(plan, &cronjob.status, lane, &progress) {
+                Step::Start(start) => {
+                    progress.failure = self.start(cronjob, start).await?;
+                    next.error = progress.failure.as_ref().map(CreateFailure::describe);
+                }
+                Step::RecordBeforeStart => {
+                    if self.record(decision).await? == Recording::Outdated {
+                        next.follow_up = true;
+                        return Ok(());
+                    }
+                }
+                Step::ConfirmBlockers => {
+                    for job in &plan.blockers {
+                        self.refresh(job).await?;
+                    }
+                    progress.blockers_confirmed = true;
+                }
+                Step::Defer => {
+                    next.follow_up = true;
                     return Ok(());
                 }
-            } else if let Some(start) = start {
-                refusal = self.start(cronjob, start).await?;
-                next.error = refusal.as_ref().map(CreateFailure::describe);
-            } else if lane == Lane::Urgent && refusal.is_none() && decision.has_records_to_write() {
-                next.follow_up = true;
-                return Ok(());
-            } else if !plan.blockers.is_empty() && !std::mem::replace(&mut blockers_confirmed, true)
-            {
-                for job in &plan.blockers {
-                    self.refresh(job).await?;
+                Step::Record => {
+                    next.follow_up = self.record(decision).await? == Recording::Outdated;
+                    return Ok(());
                 }
-            } else {
-                return self.record(decision, next).await;
             }
         }
+        self.forget(uid);
+        Ok(())
     }
 
-    /// `None` if the CronJob is gone or going.
-    fn decide(&self, uid: &Uid, refusal: Option<&CreateFailure>) -> Option<Decision> {
-        let cronjob = self
-            .cronjobs
-            .lock()
-            .get(uid)
-            .filter(|cronjob| !cronjob.deleting)?;
+    /// Plans from the caches. Returns `None` if the CronJob is gone or going.
+    fn decide(&self, uid: &Uid, progress: &Progress) -> Option<Decision> {
+        let cronjob = self.cronjobs.lock().get(uid)?;
+        if cronjob.deleting {
+            return None;
+        }
         let mut jobs = self.jobs.lock().owned_by(uid);
-        let gone = jobs
+        let tombstones = jobs
             .iter()
-            .filter(|(_, presence)| *presence == Presence::Gone);
-        let tombstones = gone.map(|(job, _)| job.uid.clone()).collect();
-        // An owner reference may name any UID, but never reaches across namespaces.
+            .filter(|(_, presence)| *presence == Presence::Gone)
+            .map(|(job, _)| job.uid.clone())
+            .collect();
+        // An owner reference may name any UID, but Kubernetes honours none across namespaces.
         jobs.retain(|(job, _)| job.namespace == cronjob.namespace);
         let plan = plan(World {
             cronjob: &cronjob,
             jobs: &jobs,
             defaults: &self.defaults,
-            refusal,
+            failure: progress.failure.as_ref(),
             now: self.effects.now(),
         });
         Some(Decision {
@@ -137,87 +157,144 @@ impl<E: Effects> Reconciler<E> {
         })
     }
 
+    /// Drops the tombstones of a deleted CronJob and of its Jobs, as no status is left to need them.
     fn forget(&self, uid: &Uid) {
         self.cronjobs.lock().sweep(uid, |_| true);
         self.jobs.lock().sweep(uid, |_| true);
     }
 
-    /// Nothing is planned while a Job may exist that the cache does not show. Returns whether it does.
-    async fn settle_doubt(&self, uid: &Uid) -> Result<bool, ApiError> {
-        let Some(name) = self.doubts.lock().get(uid).cloned() else {
-            return Ok(false);
-        };
-        let cronjob = self.cronjobs.lock().get(uid);
-        let job = match cronjob {
-            Some(cronjob) => self.effects.get_job(&cronjob.namespace, &name).await?,
-            None => None,
-        };
-        self.doubts.lock().remove(uid);
-        let exists = job.is_some();
-        job.filter(|job| job.owner.as_ref() == Some(uid))
-            .map(|job| self.jobs.lock().put(job));
-        Ok(exists)
-    }
-
-    async fn refresh(&self, cached: &JobFacts) -> Result<(), ApiError> {
-        match self
-            .effects
-            .get_job(&cached.namespace, &cached.name)
-            .await?
-        {
-            Some(job) if job.uid == cached.uid => drop(self.jobs.lock().put(job)),
-            _ => self.jobs.lock().mark_deleted(&cached.uid),
-        }
-        Ok(())
-    }
-
-    /// Returns why the Job was not created, if it was not.
+    /// Step 1. Returns `None` once the run's Job is in the cache, or else why it is not.
     async fn start(
         &self,
         cronjob: &CronJobFacts,
         start: &Start,
     ) -> Result<Option<CreateFailure>, ApiError> {
-        let name = &start.run.name;
-        let refusal = |clash, message: String| {
-            Ok(Some(CreateFailure {
-                job: name.clone(),
-                clash,
-                message,
-            }))
-        };
-        match self.create(cronjob, start).await {
-            Ok(job) => drop(self.jobs.lock().put(job)),
-            Err(error) if error.is_definite() && !error.is_conflict() => {
-                return refusal(false, error.to_string());
+        let run = &start.run;
+        match self.replace_and_create(cronjob, start).await {
+            // The reply goes straight into the cache, so the next plan does not wait for the watch.
+            Ok(job) => {
+                self.jobs.lock().put(job);
             }
-            // It existed already, or the reply was lost.
+            // The server has turned the Job down, so we know that there is none.
+            Err(error) if error.is_definite() && !error.is_conflict() => {
+                return Ok(Some(CreateFailure::refused(run, &error)));
+            }
+            // Either the name is taken or the reply was lost, and only a read can tell what exists.
+            // The name is noted first, so that if the read fails too, the next reconcile repeats it.
             Err(error) => {
-                self.doubts.lock().insert(cronjob.uid.clone(), name.clone());
-                if !self.settle_doubt(&cronjob.uid).await? {
-                    return refusal(false, error.to_string());
+                self.unconfirmed_creates
+                    .lock()
+                    .insert(cronjob.uid.clone(), run.name.clone());
+                let exists = self.confirm_create(&cronjob.uid).await?;
+                if !exists {
+                    return Ok(Some(CreateFailure::refused(run, &error)));
                 }
             }
         }
-        let jobs = self.jobs.lock().owned_by(&cronjob.uid);
-        let slot = Some(start.run.scheduled_at).filter(|_| start.run.trigger != Trigger::Manual);
-        match jobs
-            .iter()
-            .any(|(job, _)| job.name == *name && job.slot == slot)
-        {
-            true => Ok(None),
-            false => refusal(
-                true,
-                "a Job of that name exists, but is not this CronJob's run of that slot".into(),
-            ),
+        // A Job of that name exists, but anyone may have made it.
+        if self.has_job_for(cronjob, run) {
+            Ok(None)
+        } else {
+            Ok(Some(CreateFailure::name_clash(run)))
         }
     }
 
-    async fn create(&self, cronjob: &CronJobFacts, start: &Start) -> Result<JobFacts, ApiError> {
+    async fn replace_and_create(
+        &self,
+        cronjob: &CronJobFacts,
+        start: &Start,
+    ) -> Result<JobFacts, ApiError> {
         if !start.replaces.is_empty() {
+            // A running Job is not given up for one that the server would refuse.
             self.effects.try_job(cronjob, &start.run).await?;
             self.delete(&start.replaces).await?;
         }
         self.effects.create_job(cronjob, &start.run).await
+    }
+
+    fn has_job_for(&self, cronjob: &CronJobFacts, run: &Run) -> bool {
+        let jobs = self.jobs.lock().owned_by(&cronjob.uid);
+        jobs.iter()
+            .any(|(job, _)| job.name == run.name && job.slot == run.slot())
+    }
+
+    /// Reads the Job of an unconfirmed create, if there is one, and returns whether it exists.
+    async fn confirm_create(&self, uid: &Uid) -> Result<bool, ApiError> {
+        let Some(name) = self.unconfirmed_creates.lock().get(uid).cloned() else {
+            return Ok(false);
+        };
+        let cronjob = self.cronjobs.lock().get(uid);
+        let found = match cronjob {
+            Some(cronjob) => self.effects.get_job(&cronjob.namespace, &name).await?,
+            None => None,
+        };
+        self.unconfirmed_creates.lock().remove(uid);
+        let Some(job) = found else {
+            return Ok(false);
+        };
+        if job.owner.as_ref() == Some(uid) {
+            self.jobs.lock().put(job);
+        }
+        Ok(true)
+    }
+
+    /// Brings one cached Job up to date, ahead of the watch.
+    async fn refresh(&self, cached: &JobFacts) -> Result<(), ApiError> {
+        let found = self
+            .effects
+            .get_job(&cached.namespace, &cached.name)
+            .await?;
+        match found {
+            Some(job) if job.uid == cached.uid => {
+                self.jobs.lock().put(job);
+            }
+            // Nothing has that name, or another Job has it now.
+            _ => self.jobs.lock().mark_deleted(&cached.uid),
+        }
+        Ok(())
+    }
+
+    /// Steps 2 to 4.
+    async fn record(&self, decision: Decision) -> Result<Recording, ApiError> {
+        let Decision {
+            cronjob,
+            tombstones,
+            plan,
+        } = decision;
+
+        // A notice is planned again and again until the status is written, and never after. So
+        // announcing first loses none in a crash, and fixed Event names keep them from repeating.
+        for notice in &plan.notices {
+            self.effects.announce(&cronjob, notice).await?;
+        }
+
+        if plan.status != cronjob.status {
+            match self.effects.write_status(&cronjob, &plan.status).await? {
+                StatusWrite::Written(version) => {
+                    self.cronjobs.lock().put(CronJobFacts {
+                        version,
+                        status: plan.status,
+                        ..CronJobFacts::clone(&cronjob)
+                    });
+                }
+                StatusWrite::Changed(fresh) => {
+                    self.cronjobs.lock().put(fresh);
+                    return Ok(Recording::Outdated);
+                }
+                StatusWrite::Gone => {
+                    self.cronjobs.lock().mark_deleted(&cronjob.uid);
+                    return Ok(Recording::Outdated);
+                }
+            }
+        }
+
+        // The status now records every Job that the plan saw, so none of them is needed as a
+        // record: neither the deleted ones that the cache has kept, nor the surplus ones.
+        self.jobs
+            .lock()
+            .sweep(&cronjob.uid, |job| tombstones.contains(job));
+        self.delete(&plan.prune).await?;
+        Ok(Recording::Done)
     }
 
     async fn delete(&self, jobs: &[Arc<JobFacts>]) -> Result<(), ApiError> {
@@ -226,49 +303,5 @@ impl<E: Effects> Reconciler<E> {
             self.jobs.lock().mark_deleted(&job.uid);
         }
         Ok(())
-    }
-
-    async fn record(&self, decision: Decision, next: &mut Next) -> Result<(), ApiError> {
-        let Decision {
-            cronjob,
-            tombstones,
-            plan,
-        } = decision;
-        for notice in &plan.notices {
-            self.effects.announce(&cronjob, notice).await?;
-        }
-        if plan.status != cronjob.status {
-            match self.effects.write_status(&cronjob, &plan.status).await? {
-                StatusWrite::Written(version) => {
-                    self.cronjobs.lock().put(CronJobFacts {
-                        version,
-                        status: plan.status,
-                        ..(*cronjob).clone()
-                    });
-                }
-                StatusWrite::Changed(fresh) => {
-                    self.cronjobs.lock().put(fresh);
-                    next.follow_up = true;
-                    return Ok(());
-                }
-                StatusWrite::Gone => {
-                    self.cronjobs.lock().mark_deleted(&cronjob.uid);
-                    next.follow_up = true;
-                    return Ok(());
-                }
-            }
-        }
-        self.jobs
-            .lock()
-            .sweep(&cronjob.uid, |job| tombstones.contains(job));
-        self.delete(&plan.prune).await
-    }
-}
-
-impl Decision {
-    fn has_records_to_write(&self) -> bool {
-        self.plan.status != self.cronjob.status
-            || !self.plan.notices.is_empty()
-            || !self.plan.prune.is_empty()
     }
 }

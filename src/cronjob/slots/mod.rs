@@ -1,6 +1,9 @@
 //! The slots of a CronJob: its schedules, within its bounds, less its exclusions.
 
+mod definition;
 mod exclusions;
+
+pub use definition::{Definition, InvalidSpec};
 
 use super::api::CronJobSpec;
 use crate::{

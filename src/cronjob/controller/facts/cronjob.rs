@@ -6,11 +6,9 @@ use crate::{
     controller::Cached,
     cronjob::{
         api::{CronJobSpec, CronJobStatus, job::Owner},
-        slots::{Placement, Slots},
+        slots::{Definition, InvalidSpec, Placement, Slots},
     },
     schedule::{ClockRule, whole_second},
-    text::stable_digest,
-    validation::{FieldError, explain_type_error},
 };
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -33,20 +31,10 @@ pub struct CronJobFacts {
     pub changed_at: Timestamp,
     /// The API server's stamp on the last write to anything but the status.
     pub written_at: Option<Timestamp>,
+    /// When this version reached us.
     pub seen_at: Timestamp,
-    /// An error says why the spec cannot be read.
-    pub definition: Arc<Result<Definition, String>>,
+    pub definition: Arc<Result<Definition, InvalidSpec>>,
     pub status: CronJobStatus,
-}
-
-/// A readable spec, and what follows from it.
-#[derive(Debug)]
-pub struct Definition {
-    pub spec: CronJobSpec,
-    /// An error says why it cannot be scheduled.
-    pub slots: Result<Slots, String>,
-    pub schedule_hash: String,
-    pub limits_hash: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -57,112 +45,49 @@ struct StoredCronJob {
 }
 
 impl From<StoredCronJob> for CronJobFacts {
-    fn from(
-        StoredCronJob {
-            metadata,
-            spec,
-            status,
-        }: StoredCronJob,
-    ) -> Self {
-        let (created, seen_at) = (metadata.creation_timestamp, Timestamp::now());
+    fn from(stored: StoredCronJob) -> Self {
+        Self::read(stored, Timestamp::now())
+    }
+}
+
+impl CronJobFacts {
+    fn read(stored: StoredCronJob, seen_at: Timestamp) -> Self {
+        let metadata = stored.metadata;
         let placement = Placement {
             namespace: &metadata.namespace,
             name: &metadata.name,
-            created,
+            created: metadata.creation_timestamp,
             rule: ClockRule::OncePerDay,
         };
-        let definition = Definition::read(spec.as_deref().map_or("{}", RawValue::get), placement);
-        // With its record of past runs unreadable, the safe course is to run only later slots.
-        let unreadable = |_| CronJobStatus {
-            settled_through: Some(whole_second(seen_at)),
-            ..Default::default()
-        };
-        let status = status.map(|raw| serde_json::from_str(raw.get()).unwrap_or_else(unreadable));
-        let stamp = |of_status: bool| {
-            let writes = metadata
-                .managed_fields
-                .iter()
-                .filter(|manager| manager.subresource.is_some() == of_status);
-            writes
-                .filter_map(|manager| manager.time.as_ref()?.parse::<Timestamp>().ok())
-                .max()
-        };
-        // An edit that the status has yet to reflect came after it, so an older stamp is not the edit's.
-        let written_at = stamp(false);
-        let changed_at = written_at
-            .filter(|_| written_at > stamp(true))
-            .unwrap_or(seen_at)
-            .min(seen_at);
+        let spec = stored.spec.as_deref().map_or("{}", RawValue::get);
+        let definition = Arc::new(Definition::read(spec, placement));
+        let written_at = metadata.last_write(false);
+        let changed_at = edit_time(written_at, metadata.last_write(true), seen_at);
         let owner = Owner {
             name: &metadata.name,
             uid: &metadata.uid.0,
         };
-        let request = metadata
-            .annotations
-            .run_now
-            .filter(|request| !request.is_empty());
+        let requested_job = match metadata.annotations.run_now.as_deref() {
+            None | Some("") => None,
+            Some(request) => Some(owner.manual_job(request)),
+        };
         Self {
-            requested_job: request.map(|request| owner.manual_job(&request)),
             uid: metadata.uid,
             version: metadata.resource_version,
             namespace: metadata.namespace,
             name: metadata.name,
             generation: metadata.generation,
-            created,
+            created: metadata.creation_timestamp,
             deleting: metadata.deletion_timestamp.is_some(),
+            requested_job,
             changed_at,
             written_at,
             seen_at,
-            definition: definition.into(),
-            status: status.unwrap_or_default(),
+            definition,
+            status: read_status(stored.status.as_deref(), seen_at),
         }
     }
-}
 
-impl Definition {
-    pub fn read(json: &str, placement: Placement<'_>) -> Result<Self, String> {
-        let spec: CronJobSpec = serde_json::from_str(json)
-            .map_err(|_| describe(explain_type_error::<CronJobSpec>(json, "spec").as_slice()))?;
-        let schedules = spec
-            .schedule
-            .iter()
-            .chain(spec.additional_schedules.iter())
-            .map(String::as_str);
-        let exclusions = spec
-            .exclusions
-            .iter()
-            .flat_map(|e| [&e.date, &e.from, &e.to, &e.schedule]);
-        let limits: Vec<_> = [&spec.not_before, &spec.not_after]
-            .into_iter()
-            .chain(exclusions)
-            .map(|text| text.as_deref().unwrap_or_default())
-            .collect();
-        Ok(Self {
-            slots: Slots::new(&spec, placement).map_err(|errors| describe(&errors)),
-            schedule_hash: stable_digest(
-                [spec.time_zone.as_deref().unwrap_or("UTC")]
-                    .into_iter()
-                    .chain(schedules),
-            ),
-            limits_hash: limits
-                .iter()
-                .any(|text| !text.is_empty())
-                .then(|| stable_digest(limits)),
-            spec,
-        })
-    }
-}
-
-fn describe(errors: &[FieldError]) -> String {
-    errors
-        .iter()
-        .take(5)
-        .map(ToString::to_string)
-        .collect::<Vec<_>>()
-        .join("; ")
-}
-
-impl CronJobFacts {
     pub fn as_owner(&self) -> Owner<'_> {
         Owner {
             name: &self.name,
@@ -170,17 +95,20 @@ impl CronJobFacts {
         }
     }
 
+    /// `None` if it cannot be read.
     pub fn spec(&self) -> Option<&CronJobSpec> {
-        self.definition
-            .as_ref()
-            .as_ref()
-            .ok()
-            .map(|definition| &definition.spec)
+        match &*self.definition {
+            Ok(definition) => Some(&definition.spec),
+            Err(_) => None,
+        }
     }
 
     /// Its slots, or why it has none.
-    pub fn slots(&self) -> Result<&Slots, &String> {
-        self.definition.as_ref().as_ref()?.slots.as_ref()
+    pub fn slots(&self) -> Result<&Slots, &InvalidSpec> {
+        match &*self.definition {
+            Ok(definition) => definition.slots.as_ref(),
+            Err(unreadable) => Err(unreadable),
+        }
     }
 
     /// The Job that `run-now` asks for, until the status says that it was made.
@@ -188,6 +116,36 @@ impl CronJobFacts {
         self.requested_job
             .as_ref()
             .filter(|job| !self.status.manual_jobs.contains(job))
+    }
+}
+
+fn read_status(json: Option<&RawValue>, seen_at: Timestamp) -> CronJobStatus {
+    let Some(json) = json else {
+        return CronJobStatus::default();
+    };
+    match serde_json::from_str(json.get()) {
+        Ok(status) => status,
+        // Any past slot may have run, so only later ones may start.
+        Err(_) => CronJobStatus {
+            settled_through: Some(whole_second(seen_at)),
+            ..CronJobStatus::default()
+        },
+    }
+}
+
+/// When an edit that the status does not yet reflect was made, from the API server's stamps.
+fn edit_time(
+    spec_write: Option<Timestamp>,
+    status_write: Option<Timestamp>,
+    seen: Timestamp,
+) -> Timestamp {
+    match (spec_write, status_write) {
+        // Without a stamp, we know only that the edit was made before we saw it.
+        (None, _) => seen,
+        // The edit came after the last status, so a stamp that did not belongs to another write.
+        (Some(spec), Some(status)) if spec <= status => seen,
+        // The server's clock may be ahead of ours, and nothing is seen before it happens.
+        (Some(spec), _) => spec.min(seen),
     }
 }
 
@@ -209,10 +167,20 @@ impl Cached for CronJobFacts {
     }
 
     fn inherit(&mut self, previous: &Self) {
-        if self.generation == previous.generation && self.version > previous.version {
-            (self.changed_at, self.definition) = (previous.changed_at, previous.definition.clone());
-        } else if self.generation != previous.generation && self.written_at <= previous.written_at {
-            // Merely removing a field leaves no stamp.
+        if self.generation == previous.generation {
+            // The spec is the same, so the latest stamp is that of some other write.
+            if self.version > previous.version {
+                self.changed_at = previous.changed_at;
+                self.definition = previous.definition.clone();
+            }
+            return;
+        }
+        // Merely removing a field leaves no stamp, so an edit with no new one happened just now.
+        let has_new_stamp = match (self.written_at, previous.written_at) {
+            (Some(new), Some(old)) => new > old,
+            (new, _) => new.is_some(),
+        };
+        if !has_new_stamp {
             self.changed_at = self.seen_at;
         }
     }
@@ -233,6 +201,62 @@ impl CronJobFacts {
             written_at: Some(created),
             seen_at: created,
             ..read
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    fn at(second: i64) -> Timestamp {
+        Timestamp::from_second(second).unwrap()
+    }
+
+    #[test]
+    fn an_edit_is_dated_by_its_stamp_unless_that_cannot_be_its_own() {
+        for (spec_write, status_write, expected) in [
+            (None, None, 100),
+            (None, Some(50), 100),
+            (Some(40), Some(50), 100),
+            (Some(50), Some(50), 100),
+            (Some(60), Some(50), 60),
+            (Some(60), None, 60),
+            (Some(120), Some(50), 100),
+        ] {
+            assert_eq!(
+                edit_time(spec_write.map(at), status_write.map(at), at(100)),
+                at(expected),
+                "{spec_write:?} {status_write:?}"
+            );
+        }
+    }
+
+    fn seen(version: u64, generation: i64, spec_write: i64, seen_at: i64) -> CronJobFacts {
+        let object = json!({"metadata": {
+            "uid": "c", "namespace": "ns", "name": "c", "creationTimestamp": at(0),
+            "resourceVersion": version.to_string(), "generation": generation,
+            "managedFields": [
+                {"time": at(1)},
+                {"time": at(spec_write)},
+                {"time": at(5), "subresource": "status"},
+            ],
+        }});
+        let stored = serde_json::from_str(&object.to_string()).unwrap();
+        CronJobFacts::read(stored, at(seen_at))
+    }
+
+    #[test]
+    fn only_a_new_generation_moves_the_time_of_the_edit() {
+        let previous = seen(1, 1, 10, 11);
+        for (what, mut next, expected) in [
+            ("a label is set", seen(2, 1, 20, 30), 10),
+            ("a field is set", seen(2, 2, 20, 30), 20),
+            ("a field is removed", seen(2, 2, 10, 30), 30),
+        ] {
+            next.inherit(&previous);
+            assert_eq!(next.changed_at, at(expected), "{what}");
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What is cached about a Job.
 
-use super::Metadata;
+use super::{Metadata, OwnerReference};
 use crate::{
     client::{ResourceVersion, Uid},
     controller::Cached,
@@ -61,57 +61,58 @@ struct JobCondition {
 
 impl From<StoredJob> for JobFacts {
     fn from(StoredJob { metadata, status }: StoredJob) -> Self {
-        let owner = metadata.owner_references.into_iter().find(|owner| {
-            let group = owner.api_version.split('/').next().unwrap_or_default();
-            owner.controller == Some(true)
-                && owner.kind == CronJob::kind(&())
-                && group == CronJob::group(&())
-        });
-        let annotated: Option<Timestamp> = metadata
-            .annotations
-            .scheduled_at
-            .and_then(|time| time.parse().ok());
-        // A copy of a Job keeps the annotation, so the name must agree.
-        let is_named_for = |slot: &Timestamp| {
-            owner
-                .as_ref()
-                .is_some_and(|owner| Run::scheduled(&owner.name, *slot).name == metadata.name)
+        let owner = metadata.owner_references.iter().find(|it| is_cronjob(it));
+        let slot = owner.and_then(|owner| slot_of(&metadata, &owner.name));
+        let trigger = match (slot, &metadata.annotations.backfill) {
+            (None, _) => Trigger::Manual,
+            (Some(_), Some(_)) => Trigger::Backfill,
+            (Some(_), None) => Trigger::Schedule,
         };
-        let slot = annotated.filter(is_named_for);
-        let ending = status
-            .conditions
-            .iter()
-            .find(|c| c.status == "True" && matches!(&*c.r#type, "Complete" | "Failed"));
-        let end = ending.map(|condition| {
-            let mut times = status
-                .completion_time
-                .iter()
-                .chain(&condition.last_transition_time);
-            let time = times
-                .find_map(|time| time.parse().ok())
-                .unwrap_or(metadata.creation_timestamp);
-            End {
-                succeeded: condition.r#type == "Complete",
-                time,
-            }
-        });
         Self {
-            trigger: match (slot, metadata.annotations.backfill) {
-                (None, _) => Trigger::Manual,
-                (Some(_), Some(_)) => Trigger::Backfill,
-                (Some(_), None) => Trigger::Schedule,
-            },
+            owner: owner.map(|owner| owner.uid.clone()),
             uid: metadata.uid,
             version: metadata.resource_version,
             namespace: metadata.namespace,
             name: metadata.name,
-            owner: owner.map(|owner| owner.uid),
             created: metadata.creation_timestamp,
             deleting: metadata.deletion_timestamp.is_some(),
+            trigger,
             slot,
-            end,
+            end: end_of(&status, metadata.creation_timestamp),
         }
     }
+}
+
+/// Whether the reference is to a controller of our kind.
+fn is_cronjob(owner: &OwnerReference) -> bool {
+    let group = owner.api_version.split('/').next().unwrap_or_default();
+    owner.controller == Some(true)
+        && owner.kind == CronJob::kind(&())
+        && group == CronJob::group(&())
+}
+
+/// A copy of a Job keeps the annotation with its slot, so the Job's name must agree with it.
+fn slot_of(job: &Metadata, cronjob: &str) -> Option<Timestamp> {
+    let slot = job.annotations.scheduled_at.as_ref()?.parse().ok()?;
+    if Run::scheduled(cronjob, slot).name == job.name {
+        Some(slot)
+    } else {
+        None
+    }
+}
+
+fn end_of(status: &JobStatus, created: Timestamp) -> Option<End> {
+    let ending = status.conditions.iter().find(|condition| {
+        condition.status == "True" && matches!(&*condition.r#type, "Complete" | "Failed")
+    })?;
+    // Only a Job that succeeded has a completion time.
+    let time = [&status.completion_time, &ending.last_transition_time]
+        .into_iter()
+        .find_map(|time| time.as_ref()?.parse().ok());
+    Some(End {
+        succeeded: ending.r#type == "Complete",
+        time: time.unwrap_or(created),
+    })
 }
 
 impl Cached for JobFacts {

@@ -5,9 +5,7 @@ mod cronjob;
 mod job;
 
 pub use cronjob::CronJobFacts;
-pub use job::JobFacts;
-#[cfg(test)]
-pub use {cronjob::Definition, job::End};
+pub use job::{End, JobFacts};
 
 use crate::client::{ResourceVersion, Uid};
 use jiff::Timestamp;
@@ -56,4 +54,15 @@ struct OwnerReference {
 struct FieldManager {
     subresource: Option<serde::de::IgnoredAny>,
     time: Option<String>,
+}
+
+impl Metadata {
+    /// The API server's stamp on the last write to the status, or to anything else.
+    fn last_write(&self, to_status: bool) -> Option<Timestamp> {
+        self.managed_fields
+            .iter()
+            .filter(|manager| manager.subresource.is_some() == to_status)
+            .filter_map(|manager| manager.time.as_ref()?.parse().ok())
+            .max()
+    }
 }

@@ -4,120 +4,108 @@ use super::{Plan, World};
 use crate::{
     controller::Conditions,
     cronjob::{
-        api::CronJobStatus,
-        controller::notice::{CreateFailure, Notice, paused_message},
+        api::{AvailableReason, ConditionType, DegradedReason, ProgressingReason, Trouble},
+        controller::notice::{Notice, paused_message},
     },
     text::counted,
 };
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 
-const AVAILABLE: &str = "Available";
-const DEGRADED: &str = "Degraded";
-const SUSPENDED: &str = "Suspended";
-const PAUSED: &str = "Paused";
-const INVALID_SPEC: &str = "InvalidSpec";
-
-fn with_reason<'a>(
-    status: &'a CronJobStatus,
-    kind: &str,
-    reasons: [&str; 2],
-) -> Option<&'a Condition> {
-    status
-        .conditions
-        .iter()
-        .find(|condition| condition.type_ == kind && reasons.contains(&condition.reason.as_str()))
-}
-
-/// Whether slots were being held by suspension or a pause when `status` was written.
-pub fn was_holding(status: &CronJobStatus) -> bool {
-    with_reason(status, AVAILABLE, [SUSPENDED, PAUSED]).is_some()
-}
-
-/// The condition that says that the last attempt to create a Job failed.
-pub fn standing_refusal(status: &CronJobStatus) -> Option<&Condition> {
-    with_reason(
-        status,
-        DEGRADED,
-        [CreateFailure::FAILED_CREATE, CreateFailure::NAME_CLASH],
-    )
-}
-
 pub fn derive(world: World<'_>, plan: &Plan) -> Vec<Condition> {
-    let cronjob = world.cronjob;
     let conditions = Conditions {
-        previous: &cronjob.status.conditions,
-        generation: Some(cronjob.generation),
+        previous: &world.cronjob.status.conditions,
+        generation: Some(world.cronjob.generation),
         now: world.now,
     };
-    let paused = plan
-        .status
-        .consecutive_failures
-        .filter(|_| world.is_paused(&plan.status))
-        .map(paused_message);
 
-    let (reason, message) = match (cronjob.slots(), &paused) {
-        (Err(fault), _) => (INVALID_SPEC, fault.as_str()),
-        _ if world.is_suspended() => (SUSPENDED, "spec.suspend is true"),
-        (_, Some(message)) => (PAUSED, message.as_str()),
-        _ if plan.status.next_schedule_time.is_none() => (
-            "NoFurtherSlots",
-            "The bounds and exclusions leave no further slot",
-        ),
-        _ => ("Scheduled", "Jobs are created on schedule"),
-    };
+    let (reason, message) = availability(world, plan);
     let available = conditions.state(
-        AVAILABLE,
-        plan.status.next_schedule_time.is_some(),
-        reason,
-        message,
+        ConditionType::Available.into(),
+        reason == AvailableReason::Scheduled,
+        reason.into(),
+        &message,
     );
 
     let active = plan.status.active.len();
     let reason = match (active, plan.status.held_slot) {
-        (0, _) => "NoJobsActive",
-        (_, None) => "JobsActive",
-        (_, Some(_)) => "RunHeld",
+        (0, _) => ProgressingReason::NoJobsActive,
+        (_, None) => ProgressingReason::JobsActive,
+        (_, Some(_)) => ProgressingReason::RunHeld,
     };
     let progressing = conditions.state(
-        "Progressing",
+        ConditionType::Progressing.into(),
         active > 0,
-        reason,
+        reason.into(),
         &counted(active, "active Job"),
     );
 
-    let degraded = match trouble(world, plan, paused) {
-        Some((reason, message)) => conditions.state(DEGRADED, true, reason, &message),
-        None => conditions.state(DEGRADED, false, "AsExpected", "Nothing is wrong"),
+    let kind = ConditionType::Degraded.into();
+    let degraded = match trouble(world, plan) {
+        Some(trouble) => conditions.state(kind, true, trouble.reason.into(), &trouble.message),
+        None => conditions.state(kind, false, "AsExpected", "Nothing is wrong"),
     };
     vec![available, progressing, degraded]
 }
 
+fn availability(world: World<'_>, plan: &Plan) -> (AvailableReason, String) {
+    if let Err(invalid) = world.cronjob.slots() {
+        return (AvailableReason::InvalidSpec, invalid.to_string());
+    }
+    if world.is_suspended() {
+        return (AvailableReason::Suspended, "spec.suspend is true".into());
+    }
+    if let Some(failures) = world.pausing_failures(&plan.status) {
+        return (AvailableReason::Paused, paused_message(failures));
+    }
+    if plan.status.next_schedule_time.is_none() {
+        let message = "The bounds and exclusions leave no further slot";
+        return (AvailableReason::NoFurtherSlots, message.into());
+    }
+    let message = "Jobs are created on schedule";
+    (AvailableReason::Scheduled, message.into())
+}
+
 /// The most pressing thing that is wrong.
-fn trouble<'a>(world: World<'a>, plan: &Plan, paused: Option<String>) -> Option<(&'a str, String)> {
-    if let Err(fault) = world.cronjob.slots() {
-        return Some((INVALID_SPEC, fault.clone()));
+fn trouble(world: World<'_>, plan: &Plan) -> Option<Trouble> {
+    if let Err(invalid) = world.cronjob.slots() {
+        return Some(Trouble {
+            reason: DegradedReason::InvalidSpec,
+            message: invalid.to_string(),
+        });
     }
-    if let Some(refusal) = world.refusal {
-        return Some((refusal.reason(), refusal.describe()));
+    if let Some(failure) = create_failure(world, plan) {
+        return Some(failure);
     }
-    // A refusal outlasts its slot, until a Job is created or the spec changes.
-    let resolved = world.is_edited()
-        || plan
-            .notices
-            .iter()
-            .any(|notice| matches!(notice, Notice::Created { .. }));
-    if let Some(standing) = standing_refusal(&world.cronjob.status).filter(|_| !resolved) {
-        return Some((&standing.reason, standing.message.clone()));
+    if let Some(failures) = world.pausing_failures(&plan.status) {
+        return Some(Trouble {
+            reason: DegradedReason::Paused,
+            message: paused_message(failures),
+        });
     }
-    let failed = plan
-        .status
-        .last_finished_job
-        .as_ref()
-        .filter(|job| !job.succeeded);
-    paused.map(|message| (PAUSED, message)).or_else(|| {
-        Some((
-            "JobFailed",
-            format!("The last run, Job {}, failed", failed?.name),
-        ))
-    })
+    match &plan.status.last_finished_job {
+        Some(job) if !job.succeeded => Some(Trouble {
+            reason: DegradedReason::JobFailed,
+            message: format!("The last run, Job {}, failed", job.name),
+        }),
+        _ => None,
+    }
+}
+
+/// Whatever refused one Job will likely refuse the next. So the failure outlasts its slot, until
+/// a Job is created or the spec changes.
+fn create_failure(world: World<'_>, plan: &Plan) -> Option<Trouble> {
+    if let Some(failure) = world.failure {
+        return Some(Trouble {
+            reason: failure.reason,
+            message: failure.describe(),
+        });
+    }
+    let created_one = plan
+        .notices
+        .iter()
+        .any(|notice| matches!(notice, Notice::Created { .. }));
+    if created_one || world.is_edited() {
+        return None;
+    }
+    world.cronjob.status.create_failure()
 }

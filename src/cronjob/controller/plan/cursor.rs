@@ -1,6 +1,9 @@
 //! The time through which every slot has had its Job or its reason.
+//!
+//! Only slots after the cursor can start, and it never moves back. The status stores it as the
+//! later of `lastScheduleTime` and `settledThrough`.
 
-use super::{Plan, World, conditions};
+use super::{Plan, World};
 use crate::{
     cronjob::{
         api::{CronJobStatus, MissedRunPolicy},
@@ -11,12 +14,15 @@ use crate::{
 };
 use jiff::Timestamp;
 
-/// Only moves forward, and only past slots that have a Job or a notice.
 pub struct Cursor {
     pub time: Timestamp,
 }
 
 impl Cursor {
+    pub fn has_passed(&self, slot: Timestamp) -> bool {
+        slot <= self.time
+    }
+
     /// Gives up the slots through `time`.
     pub fn miss_through(
         &mut self,
@@ -35,48 +41,52 @@ impl Cursor {
         }
     }
 
-    /// Moves to a `slot` that has its Job, giving up those before it.
+    /// Moves to a `slot` that has its Job. Slots run in order, so those before it are given up.
     pub fn reach(&mut self, slot: Timestamp, world: World<'_>, plan: &mut Plan) {
         if let Ok(slots) = world.cronjob.slots()
             && let Some(last_missed) = slots.latest_in(self.time, second_before(slot))
         {
-            let cause = match world.missed_run_policy() {
-                _ if world.expired_through(slots) >= Some(last_missed) => MissCause::Deadline,
-                MissedRunPolicy::All => MissCause::CatchUpLimit,
-                MissedRunPolicy::Latest | MissedRunPolicy::Skip => MissCause::Superseded,
-            };
+            let cause = why_passed_over(world, slots, last_missed);
             self.miss_through(last_missed, cause, slots, plan);
         }
         self.time = self.time.max(slot);
-        plan.status.last_schedule_time = plan.status.last_schedule_time.max(Some(slot));
+        plan.status.note_scheduled(slot);
     }
 
+    /// Writes `settledThrough`, which is needed only where the rest of the object does not imply it.
     pub fn store(&self, world: World<'_>, status: &mut CronJobStatus) {
         let implied = status.last_schedule_time.unwrap_or(world.cronjob.created);
-        status.settled_through = (self.time > implied).then_some(self.time);
+        status.settled_through = if self.time > implied {
+            Some(self.time)
+        } else {
+            None
+        };
+    }
+}
+
+fn why_passed_over(world: World<'_>, slots: &Slots, slot: Timestamp) -> MissCause {
+    if let Some(expired) = world.expired_through(slots)
+        && slot <= expired
+    {
+        return MissCause::Deadline;
+    }
+    match world.missed_run_policy() {
+        MissedRunPolicy::All => MissCause::CatchUpLimit,
+        MissedRunPolicy::Latest | MissedRunPolicy::Skip => MissCause::Superseded,
     }
 }
 
 /// The stored cursor, moved past an edit and past the Jobs that the status has yet to record.
 pub fn catch_up(world: World<'_>, plan: &mut Plan) -> Cursor {
-    let stored = &world.cronjob.status;
-    let recorded = stored
-        .last_schedule_time
-        .or_else(|| tutorial_last_active(stored))
-        .unwrap_or(world.cronjob.created);
-    let mut cursor = Cursor {
-        time: stored
-            .settled_through
-            .map_or(recorded, |settled| settled.max(recorded)),
-    };
+    let mut cursor = stored_cursor(world);
     pass_edit(world, &mut cursor, plan);
-    // A backfill further ahead says nothing about the slots before it.
-    let unrecorded =
-        |slot: &Timestamp| cursor.time < *slot && Some(*slot) <= plan.status.last_schedule_time;
-    let mut started: Vec<_> = world
+
+    // The plan's `lastScheduleTime` already covers every Job that we started, recorded or not. A
+    // Job beyond it is a backfill, which says nothing about the slots before it.
+    let mut started: Vec<Timestamp> = world
         .all_jobs()
         .filter_map(|job| job.slot)
-        .filter(unrecorded)
+        .filter(|slot| !cursor.has_passed(*slot) && plan.status.has_scheduled(*slot))
         .collect();
     started.sort_unstable();
     for slot in started {
@@ -85,52 +95,77 @@ pub fn catch_up(world: World<'_>, plan: &mut Plan) -> Cursor {
     cursor
 }
 
-/// The tutorial's manager forgets `lastScheduleTime` with its last Job. Its conditions still show
-/// when it last acted.
-fn tutorial_last_active(status: &CronJobStatus) -> Option<Timestamp> {
-    let transitions = status
-        .conditions
-        .iter()
-        .map(|condition| condition.last_transition_time.0);
-    transitions
-        .max()
-        .filter(|_| status.observed_generation.is_none())
+fn stored_cursor(world: World<'_>) -> Cursor {
+    let stored = &world.cronjob.status;
+    let last_run = stored
+        .last_schedule_time
+        .or_else(|| tutorial_last_active(stored))
+        .unwrap_or(world.cronjob.created);
+    let time = match stored.settled_through {
+        Some(settled) => settled.max(last_run),
+        None => last_run,
+    };
+    Cursor { time }
 }
 
-/// After an edit of the schedules or zone, only later slots count. An edit of the bounds or
-/// exclusions revives no past slot either, but it keeps a backlog.
+/// The tutorial's manager forgets `lastScheduleTime` with its last Job. Its conditions still show
+/// when it last acted, and it writes no `observedGeneration`, which tells its status from ours.
+fn tutorial_last_active(status: &CronJobStatus) -> Option<Timestamp> {
+    if status.observed_generation.is_some() {
+        return None;
+    }
+    status
+        .conditions
+        .iter()
+        .map(|condition| condition.last_transition_time.0)
+        .max()
+}
+
+/// An edit can make slots of times that are already past, and those must not run. So the cursor
+/// moves to the time of the edit.
 fn pass_edit(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
     let Ok(definition) = world.cronjob.definition.as_ref() else {
         return;
     };
-    let (stored, edited_at) = (
-        &world.cronjob.status,
-        whole_second(world.cronjob.changed_at),
-    );
+    let stored = &world.cronjob.status;
     plan.status.schedule_hash = Some(definition.schedule_hash.clone());
-    plan.status.limits_hash.clone_from(&definition.limits_hash);
+    plan.status.limits_hash = definition.limits_hash.clone();
+    // We have never seen this CronJob, so there is no earlier spec to compare with.
     if stored.schedule_hash.is_none() {
         return;
     }
-    let waiting = [stored.held_slot, stored.next_schedule_time];
-    let backlog = waiting
+
+    let edited_at = whole_second(world.cronjob.changed_at);
+    let backlog = may_have_backlog(stored, cursor, edited_at);
+    let rescheduled = stored.schedule_hash != plan.status.schedule_hash;
+    let relimited = stored.limits_hash != plan.status.limits_hash;
+    // New schedules have other slots, so those that were waiting go. New bounds or exclusions
+    // leave the waiting slots as they were, so the cursor stays for them.
+    let moves = rescheduled || (relimited && !backlog);
+    if !moves || cursor.has_passed(edited_at) {
+        return;
+    }
+
+    // A spec that came and went unseen may have had slots too.
+    let saw_every_edit = stored
+        .observed_generation
+        .is_some_and(|seen| seen >= world.cronjob.generation - 1);
+    if backlog || !saw_every_edit {
+        plan.notices.push(Notice::Missed {
+            after: cursor.time,
+            through: edited_at,
+            cause: MissCause::Edited,
+        });
+    }
+    cursor.time = edited_at;
+}
+
+/// Whether slots of the spec before the edit may have been waiting. That spec is gone, so only
+/// the status that was written for it can tell.
+fn may_have_backlog(stored: &CronJobStatus, cursor: &Cursor, edited_at: Timestamp) -> bool {
+    let was_due = [stored.held_slot, stored.next_schedule_time]
         .into_iter()
         .flatten()
-        .any(|slot| cursor.time < slot && slot <= edited_at);
-    let may_have_backlog = backlog
-        || conditions::was_holding(stored)
-        || conditions::standing_refusal(stored).is_some();
-    let rescheduled = stored.schedule_hash != plan.status.schedule_hash;
-    if rescheduled || stored.limits_hash != plan.status.limits_hash && !may_have_backlog {
-        // A spec that came and went unseen may have had slots too.
-        let unseen_edits = stored.observed_generation < Some(world.cronjob.generation - 1);
-        if (may_have_backlog || unseen_edits) && cursor.time < edited_at {
-            plan.notices.push(Notice::Missed {
-                after: cursor.time,
-                through: edited_at,
-                cause: MissCause::Edited,
-            });
-        }
-        cursor.time = cursor.time.max(edited_at);
-    }
+        .any(|slot| !cursor.has_passed(slot) && slot <= edited_at);
+    was_due || stored.is_holding() || stored.create_failure().is_some()
 }

@@ -1,6 +1,6 @@
 //! Which slot is due, and whether it starts, waits or is missed.
 
-use super::{Plan, World, conditions, cursor::Cursor};
+use super::{Plan, Start, World, cursor::Cursor};
 use crate::{
     cronjob::{
         api::{MAX_CATCH_UP_RUNS, MissedRunPolicy, job::Run},
@@ -9,138 +9,105 @@ use crate::{
     },
     schedule::{second_after, second_before, shift},
 };
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use std::collections::BTreeSet;
 
 const DEFAULT_CATCH_UP_RUNS: i32 = 100;
-const SKIP_DEADLINE_SECONDS: i64 = 60;
-/// A search through exclusions may give up, so "no next slot" is asked again now and then.
-const RECHECK_SECONDS: i64 = 24 * 3600;
+/// The starting deadline under `Skip`, where the spec sets none.
+const SKIP_DEADLINE: SignedDuration = SignedDuration::from_secs(60);
+/// A search through exclusions may give up, so "no next slot" is asked again after this long.
+const RECHECK: SignedDuration = SignedDuration::from_hours(24);
 
-impl World<'_> {
-    pub(super) fn missed_run_policy(self) -> MissedRunPolicy {
-        self.cronjob
-            .spec()
-            .and_then(|spec| spec.missed_run_policy)
-            .unwrap_or_default()
-    }
-
-    fn deadline(self) -> Option<i64> {
-        let implied =
-            (self.missed_run_policy() == MissedRunPolicy::Skip).then_some(SKIP_DEADLINE_SECONDS);
-        Some(
-            self.cronjob
-                .spec()?
-                .starting_deadline_seconds
-                .or(implied)?
-                .max(0),
-        )
-    }
-
-    /// Slots through this time are due.
-    fn due_through(self, slots: &Slots) -> Timestamp {
-        shift(self.now, -slots.jitter())
-    }
-
-    /// Slots through this time are past their deadline.
-    pub(super) fn expired_through(self, slots: &Slots) -> Option<Timestamp> {
-        Some(shift(
-            self.due_through(slots),
-            jiff::SignedDuration::from_secs(-1 - self.deadline()?),
-        ))
-    }
-
-    /// The waiting slot whose turn it is.
-    fn first_in_line(self, slots: &Slots, after: Timestamp) -> Option<Timestamp> {
-        let (after, due) = (
-            after.max(self.expired_through(slots).unwrap_or(after)),
-            self.due_through(slots),
-        );
-        let kept = match self.missed_run_policy() {
-            MissedRunPolicy::All => self
-                .cronjob
-                .spec()?
-                .max_catch_up_runs
-                .unwrap_or(DEFAULT_CATCH_UP_RUNS),
-            MissedRunPolicy::Latest | MissedRunPolicy::Skip => 1,
-        };
-        let kept = kept.clamp(1, MAX_CATCH_UP_RUNS).unsigned_abs() as usize;
-        if slots.count(after, due, kept + 1) <= kept {
-            return slots
-                .first_in(after, due)
-                .or_else(|| slots.latest_in(after, due));
-        }
-        let newest_first = std::iter::successors(slots.latest_in(after, due), |slot| {
-            slots.latest_in(after, second_before(*slot))
-        });
-        newest_first.take(kept).last()
-    }
-}
-
+/// Deals with the slots after the cursor: at most one starts, and the cursor passes those that
+/// never will.
 pub fn schedule(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
-    (plan.status.next_schedule_time, plan.status.held_slot) = (None, None);
+    plan.status.next_schedule_time = None;
+    plan.status.held_slot = None;
     let Ok(slots) = world.cronjob.slots() else {
         return;
     };
-    let backfilled: BTreeSet<_> = world
+
+    // The cursor has passed every Job that we started, so one that is still ahead is a backfill.
+    let backfilled: BTreeSet<Timestamp> = world
         .all_jobs()
         .filter_map(|job| job.slot)
-        .filter(|slot| *slot > cursor.time)
+        .filter(|slot| !cursor.has_passed(*slot))
         .collect();
-    // Even while slots are held, as the Job may be gone by the time that they are let go.
-    while let Some(slot) = backfilled
-        .last()
-        .and_then(|last| slots.first_in(cursor.time, *last))
-        .filter(|slot| backfilled.contains(slot))
-    {
-        cursor.reach(slot, world, plan);
-    }
-    if world.is_suspended() || world.is_paused(&plan.status) {
+
+    // A backfill's Job may be deleted during a suspension, and then nothing would show that its
+    // slot has run. So backfills are recorded even while slots are held.
+    skip_backfilled(world, slots, &backfilled, cursor, plan);
+    if world.is_suspended() || world.pausing_failures(&plan.status).is_some() {
         return;
     }
-    if world.missed_run_policy() == MissedRunPolicy::Skip
-        && conditions::was_holding(&world.cronjob.status)
-    {
-        let resumed = if world.is_edited() {
-            world.cronjob.changed_at
-        } else {
-            world.now
-        };
-        cursor.miss_through(
-            shift(resumed, -slots.jitter()),
-            MissCause::Skipped,
-            slots,
-            plan,
-        );
-    }
-    let mut waiting = world.first_in_line(slots, cursor.time);
-    while let Some(slot) = waiting.filter(|slot| backfilled.contains(slot)) {
-        cursor.reach(slot, world, plan);
-        waiting = world.first_in_line(slots, cursor.time);
-    }
-    if let Some(expired) = world.expired_through(slots) {
-        cursor.miss_through(expired, MissCause::Deadline, slots, plan);
-    }
+    drop_held(world, slots, cursor, plan);
+    let waiting = first_to_run(world, slots, &backfilled, cursor, plan);
+    expire_late(world, slots, cursor, plan);
     if let Some(slot) = waiting {
         start_or_hold(world, slots, slot, cursor, plan);
     }
 
     let next = slots.next_after(cursor.time.max(world.due_through(slots)));
+    let still_waiting = waiting.filter(|slot| !cursor.has_passed(*slot));
     plan.status.next_schedule_time = next;
-    let next_start = next.map_or(
-        shift(world.now, jiff::SignedDuration::from_secs(RECHECK_SECONDS)),
-        |slot| shift(slot, slots.jitter()),
-    );
-    let expiry = waiting
-        .filter(|slot| *slot > cursor.time)
-        .zip(world.deadline())
-        .map(|(slot, deadline)| {
-            second_after(shift(
-                shift(slot, jiff::SignedDuration::from_secs(deadline)),
-                slots.jitter(),
-            ))
-        });
-    plan.wake = Some(expiry.map_or(next_start, |expiry| expiry.min(next_start)));
+    plan.wake = Some(next_wake(world, slots, next, still_waiting));
+}
+
+/// Passes the backfilled slots that come straight after the cursor.
+fn skip_backfilled(
+    world: World<'_>,
+    slots: &Slots,
+    backfilled: &BTreeSet<Timestamp>,
+    cursor: &mut Cursor,
+    plan: &mut Plan,
+) {
+    let Some(&last) = backfilled.last() else {
+        return;
+    };
+    while let Some(slot) = slots.first_in(cursor.time, last)
+        && backfilled.contains(&slot)
+    {
+        cursor.reach(slot, world, plan);
+    }
+}
+
+/// Under `Skip`, gives up the slots that fell due during a suspension or a pause that has now ended.
+fn drop_held(world: World<'_>, slots: &Slots, cursor: &mut Cursor, plan: &mut Plan) {
+    if world.missed_run_policy() != MissedRunPolicy::Skip || !world.cronjob.status.is_holding() {
+        return;
+    }
+    // If no edit ended the hold, a manual run that succeeded did, and we have only just seen it.
+    let resumed = if world.is_edited() {
+        world.cronjob.changed_at
+    } else {
+        world.now
+    };
+    let held_through = shift(resumed, -slots.jitter());
+    cursor.miss_through(held_through, MissCause::Skipped, slots, plan);
+}
+
+/// The waiting slot whose turn it is. One that has been backfilled gives its turn to the next.
+fn first_to_run(
+    world: World<'_>,
+    slots: &Slots,
+    backfilled: &BTreeSet<Timestamp>,
+    cursor: &mut Cursor,
+    plan: &mut Plan,
+) -> Option<Timestamp> {
+    loop {
+        let slot = world.first_in_line(slots, cursor)?;
+        if !backfilled.contains(&slot) {
+            return Some(slot);
+        }
+        cursor.reach(slot, world, plan);
+    }
+}
+
+/// Gives up the slots that are past their starting deadline.
+fn expire_late(world: World<'_>, slots: &Slots, cursor: &mut Cursor, plan: &mut Plan) {
+    if let Some(expired) = world.expired_through(slots) {
+        cursor.miss_through(expired, MissCause::Deadline, slots, plan);
+    }
 }
 
 fn start_or_hold(
@@ -150,27 +117,111 @@ fn start_or_hold(
     cursor: &mut Cursor,
     plan: &mut Plan,
 ) {
-    let run = |slot| Run::scheduled(&world.cronjob.name, slot);
+    let name = &world.cronjob.name;
     let Some(blocker) = world.blocker() else {
-        let start = plan.start.get_or_insert_with(|| world.start(run(slot)));
-        // A status that is written first must show that a slot is waiting.
-        plan.status.held_slot = start.record_first.then_some(slot);
+        // A manual run goes first, and the slot then has its turn in the next plan.
+        let start = plan
+            .start
+            .get_or_insert_with(|| Start::new(world, Run::scheduled(name, slot)));
+        // An edit drops a waiting slot with a notice only if the status shows that one is waiting.
+        if start.record_first {
+            plan.status.held_slot = Some(slot);
+        }
         return;
     };
-    let newest = slots
-        .latest_in(cursor.time, world.due_through(slots))
-        .unwrap_or(slot);
+
+    let due = world.due_through(slots);
+    let newest = slots.latest_in(cursor.time, due).unwrap_or(slot);
     if world.missed_run_policy() == MissedRunPolicy::Skip {
         cursor.miss_through(newest, MissCause::Skipped, slots, plan);
     } else {
         plan.status.held_slot = Some(newest);
-        if plan.status.held_slot <= world.cronjob.status.held_slot {
+        let announced = world.cronjob.status.held_slot;
+        if announced.is_some_and(|announced| newest <= announced) {
             return;
         }
         plan.notices.push(Notice::Held {
-            job: run(newest).name,
+            job: Run::scheduled(name, newest).name,
             behind: blocker.name.clone(),
         });
     }
     plan.blockers = world.active_jobs().cloned().collect();
+}
+
+/// When the `next` slot falls due or, if that is sooner, when the `waiting` one expires.
+fn next_wake(
+    world: World<'_>,
+    slots: &Slots,
+    next: Option<Timestamp>,
+    waiting: Option<Timestamp>,
+) -> Timestamp {
+    let next_start = match next {
+        Some(slot) => shift(slot, slots.jitter()),
+        None => shift(world.now, RECHECK),
+    };
+    if let Some(slot) = waiting
+        && let Some(deadline) = world.starting_deadline()
+    {
+        let last_chance = shift(shift(slot, slots.jitter()), deadline);
+        return next_start.min(second_after(last_chance));
+    }
+    next_start
+}
+
+impl World<'_> {
+    /// How late a run may start.
+    fn starting_deadline(self) -> Option<SignedDuration> {
+        match self.cronjob.spec()?.starting_deadline_seconds {
+            Some(seconds) => Some(SignedDuration::from_secs(seconds.max(0))),
+            None if self.missed_run_policy() == MissedRunPolicy::Skip => Some(SKIP_DEADLINE),
+            None => None,
+        }
+    }
+
+    /// Slots through this time are due.
+    fn due_through(self, slots: &Slots) -> Timestamp {
+        shift(self.now, -slots.jitter())
+    }
+
+    /// Slots through this time are past their starting deadline.
+    pub(super) fn expired_through(self, slots: &Slots) -> Option<Timestamp> {
+        let oldest_allowed = shift(self.due_through(slots), -self.starting_deadline()?);
+        Some(second_before(oldest_allowed))
+    }
+
+    /// How many of the newest waiting slots may still run.
+    fn queue_length(self) -> usize {
+        let Some(spec) = self.cronjob.spec() else {
+            return 1;
+        };
+        match self.missed_run_policy() {
+            MissedRunPolicy::All => {
+                let runs = spec.max_catch_up_runs.unwrap_or(DEFAULT_CATCH_UP_RUNS);
+                runs.clamp(1, MAX_CATCH_UP_RUNS).unsigned_abs() as usize
+            }
+            MissedRunPolicy::Latest | MissedRunPolicy::Skip => 1,
+        }
+    }
+
+    /// The oldest slot that is due, has not expired, and is among those that the policy keeps.
+    fn first_in_line(self, slots: &Slots, cursor: &Cursor) -> Option<Timestamp> {
+        let after = match self.expired_through(slots) {
+            Some(expired) => expired.max(cursor.time),
+            None => cursor.time,
+        };
+        let due = self.due_through(slots);
+        let kept = self.queue_length();
+        if slots.count(after, due, kept + 1) <= kept {
+            // A search from the oldest end may give up in a long exclusion. One from the newest
+            // end can still find a slot beyond it.
+            return slots
+                .first_in(after, due)
+                .or_else(|| slots.latest_in(after, due));
+        }
+        // More are waiting than are kept, so we count back from the newest.
+        let newest_first = std::iter::successors(slots.latest_in(after, due), |slot| {
+            slots.latest_in(after, second_before(*slot))
+        });
+        newest_first.take(kept).last()
+    }
 }

@@ -1,5 +1,14 @@
 use super::*;
-use crate::cronjob::controller::{facts::End, notice::MissCause};
+use crate::{
+    controller::Presence,
+    cronjob::{
+        api::{Defaults, DegradedReason},
+        controller::{
+            facts::{CronJobFacts, End},
+            notice::{CreateFailure, MissCause},
+        },
+    },
+};
 use serde_json::{Value, json};
 
 /// So many seconds after the CronJob's creation, which is on a whole hour.
@@ -42,16 +51,15 @@ impl Case {
             cronjob: &self.cronjob,
             jobs: &self.jobs,
             defaults: &Defaults::STANDARD,
-            refusal: None,
+            failure: None,
             now: at(second),
         })
     }
 
     fn add(&mut self, run: &Run, second: i64) {
-        let slot = (run.trigger != Trigger::Manual).then_some(run.scheduled_at);
         self.jobs.push((
             JobFacts {
-                slot,
+                slot: run.slot(),
                 trigger: run.trigger,
                 ..JobFacts::example(&run.name, at(second))
             }
@@ -248,16 +256,16 @@ fn a_backfilled_slot_is_not_run_again_and_drops_nothing_from_a_queue() {
 #[test]
 fn a_refusal_degrades_until_a_job_is_created() {
     let mut case = Case::new(json!({"startingDeadlineSeconds": 10}));
-    let refusal = CreateFailure {
+    let failure = CreateFailure {
         job: "c-1".into(),
-        clash: false,
+        reason: DegradedReason::FailedCreate,
         message: "quota".into(),
     };
     let world = World {
         cronjob: &case.cronjob,
         jobs: &[],
         defaults: &Defaults::STANDARD,
-        refusal: Some(&refusal),
+        failure: Some(&failure),
         now: at(60),
     };
     case.cronjob.status = plan(world).status;

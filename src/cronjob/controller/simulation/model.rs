@@ -1,20 +1,20 @@
 //! A model API server with one CronJob. It checks the promise at every write.
 
 use super::oracle::{START, Spec, at};
-use crate::controller::StatusWrite;
 use crate::{
     client::{ApiError, ResourceVersion, Uid},
+    controller::StatusWrite,
     cronjob::{
         api::{
             CronJobStatus,
             job::{Run, Trigger},
         },
         controller::{
-            facts::{CronJobFacts, Definition, End, JobFacts},
+            effects::Effects,
+            facts::{CronJobFacts, End, JobFacts},
             notice::Notice,
-            reconcile::Effects,
         },
-        slots::Placement,
+        slots::{Definition, InvalidSpec, Placement},
     },
     schedule::ClockRule,
 };
@@ -59,7 +59,7 @@ pub struct Model {
     pub trace: Vec<String>,
 }
 
-fn define(spec: &Spec) -> std::sync::Arc<Result<Definition, String>> {
+fn define(spec: &Spec) -> std::sync::Arc<Result<Definition, InvalidSpec>> {
     let placement = Placement {
         namespace: "ns",
         name: "c",
@@ -213,12 +213,7 @@ impl Model {
 
     /// Finishes a Job, or lifts a pause. Returns false if there was nothing to do.
     pub fn let_work_go_on(&mut self) -> bool {
-        let paused = self
-            .cronjob
-            .status
-            .conditions
-            .iter()
-            .any(|condition| condition.reason == "Paused");
+        let paused = self.cronjob.status.is_paused();
         if paused {
             self.edit(|_| {});
         }

@@ -1,0 +1,95 @@
+//! The conditions of a CronJob, and the reasons that each may give.
+//!
+//! Users and alerts read these words, and so does the controller: a stored condition is its only
+//! memory of a suspension, or of a Job that it could not create.
+
+use super::CronJobStatus;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+use strum::{EnumString, IntoStaticStr};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr)]
+pub enum ConditionType {
+    Available,
+    Progressing,
+    Degraded,
+}
+
+/// Why slots are, or are not, being scheduled.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr)]
+pub enum AvailableReason {
+    Scheduled,
+    NoFurtherSlots,
+    Suspended,
+    Paused,
+    InvalidSpec,
+}
+
+/// Whether Jobs are active, and whether a run waits for them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, IntoStaticStr)]
+pub enum ProgressingReason {
+    NoJobsActive,
+    JobsActive,
+    RunHeld,
+}
+
+/// What needs attention.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr)]
+pub enum DegradedReason {
+    InvalidSpec,
+    FailedCreate,
+    NameClash,
+    Paused,
+    JobFailed,
+}
+
+/// What a true `Degraded` condition says.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Trouble {
+    pub reason: DegradedReason,
+    pub message: String,
+}
+
+impl CronJobStatus {
+    fn condition(&self, wanted: ConditionType) -> Option<&Condition> {
+        let wanted: &str = wanted.into();
+        self.conditions
+            .iter()
+            .find(|condition| condition.type_ == wanted)
+    }
+
+    /// `None` if there is no such condition, or if another controller wrote it.
+    pub fn available_reason(&self) -> Option<AvailableReason> {
+        self.condition(ConditionType::Available)?
+            .reason
+            .parse()
+            .ok()
+    }
+
+    /// What was wrong when this status was written.
+    pub fn trouble(&self) -> Option<Trouble> {
+        let degraded = self.condition(ConditionType::Degraded)?;
+        Some(Trouble {
+            reason: degraded.reason.parse().ok()?,
+            message: degraded.message.clone(),
+        })
+    }
+
+    /// Whether `pauseAfterFailures` had stopped the schedule when this status was written.
+    pub fn is_paused(&self) -> bool {
+        self.available_reason() == Some(AvailableReason::Paused)
+    }
+
+    /// Whether suspension or a pause was holding slots when this status was written.
+    pub fn is_holding(&self) -> bool {
+        self.is_paused() || self.available_reason() == Some(AvailableReason::Suspended)
+    }
+
+    /// The trouble, if it is that the last attempt to create a Job failed.
+    pub fn create_failure(&self) -> Option<Trouble> {
+        let trouble = self.trouble()?;
+        match trouble.reason {
+            DegradedReason::FailedCreate | DegradedReason::NameClash => Some(trouble),
+            _ => None,
+        }
+    }
+}

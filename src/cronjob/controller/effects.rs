@@ -1,0 +1,39 @@
+//! All that the reconciler needs from the world outside.
+
+use super::{
+    facts::{CronJobFacts, JobFacts},
+    notice::Notice,
+};
+use crate::{
+    client::ApiError,
+    controller::StatusWrite,
+    cronjob::api::{CronJobStatus, job::Run},
+};
+use jiff::Timestamp;
+
+/// The clock and the API server, which the simulation replaces with models.
+pub trait Effects {
+    fn now(&self) -> Timestamp;
+
+    /// Reads a Job from the API server, not from the cache.
+    async fn get_job(&self, namespace: &str, name: &str) -> Result<Option<JobFacts>, ApiError>;
+
+    /// Creates the Job in a dry run.
+    async fn try_job(&self, cronjob: &CronJobFacts, run: &Run) -> Result<(), ApiError>;
+
+    /// Fails with a conflict if a Job has that name already.
+    async fn create_job(&self, cronjob: &CronJobFacts, run: &Run) -> Result<JobFacts, ApiError>;
+
+    /// Succeeds if that Job is gone already.
+    async fn delete_job(&self, job: &JobFacts) -> Result<(), ApiError>;
+
+    /// Records the notice as an Event. Repeating it has no effect.
+    async fn announce(&self, cronjob: &CronJobFacts, notice: &Notice) -> Result<(), ApiError>;
+
+    /// Writes nothing if the CronJob has changed since it was cached.
+    async fn write_status(
+        &self,
+        cronjob: &CronJobFacts,
+        status: &CronJobStatus,
+    ) -> Result<StatusWrite<CronJobFacts>, ApiError>;
+}

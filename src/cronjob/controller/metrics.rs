@@ -1,0 +1,104 @@
+//! The controller's counters.
+
+use super::notice::{MissCause, Notice};
+use crate::{
+    cronjob::api::job::Trigger,
+    telemetry::metrics::{self, UNLABELLED},
+};
+use jiff::SignedDuration;
+use prometheus::{Histogram, IntCounter, IntCounterVec};
+use std::sync::LazyLock;
+use strum::IntoEnumIterator;
+
+struct Counters {
+    started: IntCounterVec,
+    finished: IntCounterVec,
+    missed: IntCounterVec,
+    held: IntCounter,
+    create_failures: IntCounter,
+    start_delay: Histogram,
+}
+
+static COUNTERS: LazyLock<Counters> = LazyLock::new(|| Counters {
+    started: counter_from_zero(
+        "cronwarden_runs_started_total",
+        "Jobs created.",
+        "trigger",
+        [Trigger::Schedule.into(), Trigger::Manual.into()],
+    ),
+    finished: counter_from_zero(
+        "cronwarden_runs_finished_total",
+        "Jobs seen to finish.",
+        "result",
+        ["succeeded", "failed"],
+    ),
+    missed: counter_from_zero(
+        "cronwarden_runs_missed_total",
+        "Slots that will not run.",
+        "reason",
+        MissCause::iter().map(Into::into),
+    ),
+    held: metrics::counter("cronwarden_runs_held_total", "Runs held by Forbid.", &[])
+        .with_label_values(UNLABELLED),
+    create_failures: metrics::counter(
+        "cronwarden_job_create_failures_total",
+        "Failed attempts to create a Job.",
+        &[],
+    )
+    .with_label_values(UNLABELLED),
+    start_delay: metrics::seconds(
+        "cronwarden_start_delay_seconds",
+        "Time from a slot, after jitter, to its Job.",
+        &[],
+    )
+    .with_label_values(UNLABELLED),
+});
+
+/// A series that first appears at 1 shows no increase, so each starts at 0.
+fn counter_from_zero(
+    name: &'static str,
+    help: &'static str,
+    label: &'static str,
+    values: impl IntoIterator<Item = &'static str>,
+) -> IntCounterVec {
+    let counter = metrics::counter(name, help, &[label]);
+    for value in values {
+        counter.with_label_values(&[value]).reset();
+    }
+    counter
+}
+
+/// Registers the metrics, so that a standby exports them too.
+pub fn register_metrics() {
+    LazyLock::force(&COUNTERS);
+}
+
+pub fn count_start(trigger: Trigger) {
+    let trigger: &str = trigger.into();
+    COUNTERS.started.with_label_values(&[trigger]).inc();
+}
+
+pub fn observe_start_delay(delay: SignedDuration) {
+    COUNTERS.start_delay.observe(delay.as_secs_f64());
+}
+
+pub fn count_create_failure() {
+    COUNTERS.create_failures.inc();
+}
+
+/// Counts a notice that is being announced for the first time, and the slots that it says were `missed`.
+pub fn count_notice(notice: &Notice, missed: usize) {
+    match notice {
+        Notice::Finished { succeeded, .. } => {
+            let result = if *succeeded { "succeeded" } else { "failed" };
+            COUNTERS.finished.with_label_values(&[result]).inc();
+        }
+        Notice::Missed { cause, .. } => {
+            let reason: &str = cause.into();
+            let counter = COUNTERS.missed.with_label_values(&[reason]);
+            counter.inc_by(missed as u64);
+        }
+        Notice::Held { .. } => COUNTERS.held.inc(),
+        _ => {}
+    }
+}

@@ -1,0 +1,100 @@
+//! Everything that a plan depends on, and the questions that its parts ask of it.
+
+use crate::{
+    controller::Presence,
+    cronjob::{
+        api::{ConcurrencyPolicy, CronJobStatus, Defaults, MissedRunPolicy, job::Trigger},
+        controller::{
+            facts::{CronJobFacts, JobFacts},
+            notice::CreateFailure,
+        },
+    },
+};
+use jiff::Timestamp;
+use std::sync::Arc;
+
+#[derive(Clone, Copy)]
+pub struct World<'a> {
+    pub cronjob: &'a CronJobFacts,
+    /// Its Jobs. The cache keeps a deleted Job, as a tombstone, until a status that was planned
+    /// with it has been written, so a Job that is deleted at once still counts as started.
+    pub jobs: &'a [(Arc<JobFacts>, Presence)],
+    pub defaults: &'a Defaults,
+    /// Why the start of the previous plan failed, if it did.
+    pub failure: Option<&'a CreateFailure>,
+    pub now: Timestamp,
+}
+
+impl<'a> World<'a> {
+    /// The Jobs, with the deleted ones.
+    pub(super) fn all_jobs(self) -> impl Iterator<Item = &'a Arc<JobFacts>> {
+        self.jobs.iter().map(|(job, _)| job)
+    }
+
+    /// The Jobs that exist.
+    pub(super) fn live_jobs(self) -> impl Iterator<Item = &'a Arc<JobFacts>> {
+        self.jobs
+            .iter()
+            .filter(|(_, presence)| *presence == Presence::Live)
+            .map(|(job, _)| job)
+    }
+
+    /// The Jobs that exist and have not finished.
+    pub(super) fn active_jobs(self) -> impl Iterator<Item = &'a Arc<JobFacts>> {
+        self.live_jobs().filter(|job| job.end.is_none())
+    }
+
+    /// Whether we started `job` and the stored status does not yet say so.
+    pub(super) fn is_unrecorded(self, job: &JobFacts) -> bool {
+        match (job.trigger, job.slot) {
+            (Trigger::Schedule, Some(slot)) => !self.cronjob.status.has_scheduled(slot),
+            (Trigger::Manual, _) => self.cronjob.pending_request() == Some(&job.name),
+            // The command line made it, and it says nothing about the slots before its own.
+            _ => false,
+        }
+    }
+
+    pub(super) fn concurrency_policy(self) -> ConcurrencyPolicy {
+        match self.cronjob.spec() {
+            Some(spec) => self.defaults.concurrency_policy_of(spec),
+            None => self.defaults.concurrency_policy,
+        }
+    }
+
+    pub(super) fn missed_run_policy(self) -> MissedRunPolicy {
+        self.cronjob
+            .spec()
+            .and_then(|spec| spec.missed_run_policy)
+            .unwrap_or_default()
+    }
+
+    /// The active Job that forbids another start.
+    pub(super) fn blocker(self) -> Option<&'a Arc<JobFacts>> {
+        match self.concurrency_policy() {
+            ConcurrencyPolicy::Forbid => self.active_jobs().min_by_key(|job| &job.name),
+            ConcurrencyPolicy::Allow | ConcurrencyPolicy::Replace => None,
+        }
+    }
+
+    pub(super) fn is_suspended(self) -> bool {
+        self.cronjob
+            .spec()
+            .is_some_and(|spec| spec.suspend == Some(true))
+    }
+
+    /// The failures in a row that `status` counts, if they are enough to pause the schedule.
+    pub(super) fn pausing_failures(self, status: &CronJobStatus) -> Option<i32> {
+        let limit = self.cronjob.spec()?.pause_after_failures?;
+        let failures = status.consecutive_failures?;
+        if failures >= limit.max(1) {
+            Some(failures)
+        } else {
+            None
+        }
+    }
+
+    /// Whether the spec has changed since the stored status was written.
+    pub(super) fn is_edited(self) -> bool {
+        self.cronjob.status.observed_generation != Some(self.cronjob.generation)
+    }
+}
