@@ -1,6 +1,7 @@
 //! Generated files are current, and imports run one way.
 
 use crate::lab::cronwarden;
+use std::collections::BTreeSet;
 use testbed::{checkout, read, run};
 
 #[test]
@@ -33,6 +34,54 @@ fn generated_files_match_the_code() {
     }
 }
 
+/// The first word of each path that starts at the crate's root, however it is written.
+fn roots_named(source: &str) -> BTreeSet<String> {
+    let word = |text: &str| -> String {
+        let text = text.trim_start().chars();
+        text.take_while(|c| c.is_alphanumeric() || *c == '_')
+            .collect()
+    };
+    let code: Vec<_> = source
+        .lines()
+        .filter(|line| !line.trim_start().starts_with("//"))
+        .collect();
+    let mut roots = BTreeSet::new();
+    for path in code.join("\n").split("crate::").skip(1) {
+        if !path.starts_with('{') {
+            roots.insert(word(path));
+            continue;
+        }
+        let mut depth = 0;
+        for (at, character) in path.char_indices() {
+            match character {
+                '{' => depth += 1,
+                '}' if depth == 1 => break,
+                '}' => depth -= 1,
+                _ => {}
+            }
+            if depth == 1 && matches!(character, '{' | ',') {
+                roots.insert(word(&path[at + 1..]));
+            }
+        }
+    }
+    roots.remove("");
+    roots
+}
+
+#[test]
+fn every_way_to_write_an_import_is_seen() {
+    for (source, roots) in [
+        ("use crate::cronjob;", &["cronjob"][..]),
+        ("use crate::cronjob as c;", &["cronjob"]),
+        ("let x = crate::cli::main();", &["cli"]),
+        ("use crate::Operator;", &["Operator"]),
+        ("use crate::{a::{x, y}, b,\n    c::z,\n};", &["a", "b", "c"]),
+        ("/// See [`crate::cli`].\npub(crate) fn f() {}", &[]),
+    ] {
+        assert_eq!(Vec::from_iter(roots_named(source)), roots, "{source}");
+    }
+}
+
 #[test]
 fn each_module_imports_only_from_the_groups_below_it() {
     let root = read("src/lib.rs");
@@ -46,49 +95,35 @@ fn each_module_imports_only_from_the_groups_below_it() {
         })
         .collect();
     let mut files = 0;
-    for (level, group) in groups.iter().enumerate() {
-        for module in group {
-            let is_its = |entry: &walkdir::DirEntry| {
-                entry
-                    .path()
-                    .strip_prefix(checkout("src"))
-                    .unwrap()
-                    .with_extension("")
-                    .starts_with(module)
-            };
-            for entry in walkdir::WalkDir::new(checkout("src"))
-                .into_iter()
-                .flatten()
-                .filter(|entry| entry.file_type().is_file() && is_its(entry))
-            {
-                let source = std::fs::read_to_string(entry.path()).unwrap();
-                for other in groups[..=level]
-                    .concat()
-                    .into_iter()
-                    .filter(|other| other != module)
-                {
-                    let imports = [
-                        format!("crate::{other}::"),
-                        format!("\n    {other}::"),
-                        format!("crate::{{{other}::"),
-                    ];
-                    let from_crate = source
-                        .split("use ")
-                        .filter(|import| import.starts_with("crate::"))
-                        .map(|import| import.split(';').next().unwrap());
-                    let found = from_crate.into_iter().any(|import| {
-                        imports.iter().any(|text| import.contains(text))
-                            || import.contains(&format!(", {other}::"))
-                    });
-                    assert!(
-                        !found && !source.contains(&imports[0]),
-                        "{} imports {other}",
-                        entry.path().display()
-                    );
-                }
-                files += 1;
-            }
+    for entry in walkdir::WalkDir::new(checkout("src")) {
+        let path = entry.unwrap().into_path();
+        let inside = path
+            .strip_prefix(checkout("src"))
+            .unwrap()
+            .with_extension("");
+        let parts: Vec<_> = inside.iter().map(|part| part.to_str().unwrap()).collect();
+        if path.is_dir() || matches!(parts[0], "lib" | "main") {
+            continue;
         }
+        let level = groups.iter().position(|group| group.contains(&parts[0]));
+        let below = groups[level.unwrap() + 1..].concat();
+        let source = std::fs::read_to_string(&path).unwrap();
+        // So many steps up lead to the crate's root.
+        let depth = parts.len() - usize::from(inside.ends_with("mod"));
+        let before_tests = source.split("mod tests {").next().unwrap();
+        assert!(
+            !before_tests.contains(&"super::".repeat(depth)),
+            "{} reaches the root through super",
+            path.display()
+        );
+        for name in roots_named(&source) {
+            assert!(
+                name == parts[0] || below.contains(&&*name),
+                "{} imports {name}",
+                path.display()
+            );
+        }
+        files += 1;
     }
     assert!(files > 80, "only {files} files were read");
 }
