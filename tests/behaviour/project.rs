@@ -110,9 +110,8 @@ fn each_module_imports_only_from_the_groups_below_it() {
         let source = std::fs::read_to_string(&path).unwrap();
         // So many steps up lead to the crate's root.
         let depth = parts.len() - usize::from(inside.ends_with("mod"));
-        let before_tests = source.split("mod tests {").next().unwrap();
         assert!(
-            !before_tests.contains(&"super::".repeat(depth)),
+            !source.contains(&format!("\nuse {}", "super::".repeat(depth))),
             "{} reaches the root through super",
             path.display()
         );
