@@ -13,7 +13,7 @@ impl Schedule {
     pub fn describe(&self) -> String {
         match self {
             Self::Every(period) => {
-                format!("Every {:#}, counted from creation.", period)
+                format!("Every {period:#}, counted from creation.")
             }
             Self::Calendar(calendar) => format!("{}{}.", times(calendar), days(calendar)),
         }

@@ -46,7 +46,7 @@ impl Exclusions {
         match (&entry.date, &entry.from, &entry.to, &entry.schedule) {
             (Some(date), None, None, None) => self.periods.push(read_date(field, date, zone)?),
             (None, Some(from), Some(to), None) => {
-                self.periods.push(read_period(field, from, to, zone)?)
+                self.periods.push(read_period(field, from, to, zone)?);
             }
             (None, None, None, Some(text)) => self.add_schedule(field, text)?,
             _ => {
