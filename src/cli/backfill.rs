@@ -1,28 +1,24 @@
-//! `cronwarden backfill`.
-//!
-//! Its Jobs take their slots' usual names, so a slot that still has a Job is not run again.
+//! `cronwarden backfill`: watches and creates Jobs, as [`backfill`] decides.
 
 use super::{
+    arguments,
     output::print,
-    target::{Session, Target, cronjob_name},
+    session::{KubectlFlags, Session},
 };
 use crate::{
-    controller::{Presence, Store, watch::watch},
+    controller::{Store, watch::watch},
     cronjob::{
-        api::{
-            ConcurrencyPolicy,
-            job::{Run, Trigger},
-        },
+        api::job::Run,
         controller::{
+            backfill::{self, BackfillOutcome, BackfillStep, BackfillView, Clearance},
             creation,
             facts::{CronJobFacts, JobFacts},
         },
     },
     operator::StopSignal,
-    schedule::{second_before, shift},
     text::counted,
 };
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use futures::StreamExt;
 use indicatif::{ProgressBar, ProgressStyle};
 use jiff::Timestamp;
@@ -31,23 +27,22 @@ use kube::{core::ApiResource, runtime::watcher::Event};
 use std::{collections::VecDeque, pin::pin, process::ExitCode, time::Duration};
 use tokio::time::{Instant, timeout};
 
-const MOST_SLOTS: usize = 10_000;
-/// How long a run of the controller's own, if one is waiting, gets to go first.
-const COURTESY: Duration = Duration::from_secs(3);
+/// Some waits end with time and not with news of a Job, so they are looked at this often.
 const RECHECK: Duration = Duration::from_millis(250);
+const LIST_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
-pub struct Backfill {
+pub struct BackfillArgs {
     /// The CronJob
-    #[arg(value_parser = cronjob_name)]
+    #[arg(value_parser = arguments::cronjob_name)]
     name: String,
 
     /// The earliest slot to run, as an RFC 3339 time; inclusive
-    #[arg(long, value_name = "TIME", value_parser = super::time)]
+    #[arg(long, value_name = "TIME", value_parser = arguments::time)]
     from: Timestamp,
 
     /// The latest slot to run, as an RFC 3339 time; inclusive
-    #[arg(long, value_name = "TIME", value_parser = super::time)]
+    #[arg(long, value_name = "TIME", value_parser = arguments::time)]
     to: Timestamp,
 
     /// How many Jobs to run at once under Allow; other policies run one at a time
@@ -59,206 +54,59 @@ pub struct Backfill {
     dry_run: bool,
 
     #[command(flatten)]
-    target: Target,
+    kubectl: KubectlFlags,
 }
 
-struct Progress {
-    waiting: VecDeque<Run>,
-    running: Vec<Run>,
-    jobs: Store<JobFacts>,
-    bar: ProgressBar,
-    failed: usize,
-    /// The other Job that was last waited for.
-    awaited: Option<String>,
-    /// Since when the next run has been letting the controller go first.
-    yielding_since: Option<Instant>,
-}
-
-impl Backfill {
+impl BackfillArgs {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
-        let session = self.target.connect().await?;
+        let session = self.kubectl.connect().await?;
         let cronjob = session.cronjob(&self.name).await?;
         let runs = self.runs(&cronjob)?;
         let total = counted(runs.len(), "slot");
         if self.dry_run {
-            let lines: String = runs
-                .iter()
-                .map(|run| format!("{}  {}\n", run.scheduled_at, run.name))
-                .collect();
+            let lines: String = runs.iter().map(|run| label(run) + "\n").collect();
             return print(&format!(
                 "{lines}Would run {total}, less any that still have a Job.\n"
             ));
         }
-        let bar = ProgressBar::new(runs.len() as u64).with_style(ProgressStyle::with_template(
-            "{wide_bar} {pos}/{len} slots, {elapsed}",
-        )?);
-        let mut progress = Progress {
-            waiting: runs,
-            running: Vec::new(),
-            jobs: Store::default(),
-            bar,
-            failed: 0,
-            awaited: None,
-            yielding_since: None,
-        };
+
+        let mut backfill = Backfill::new(&session, &cronjob, runs, self.parallel.into())?;
         let mut interrupt = StopSignal::new()?;
         let result = tokio::select! {
-            result = self.drive(&session, &cronjob, &mut progress) => result,
+            result = backfill.drive() => result,
             () = interrupt.received() => Err(anyhow!("interrupted")),
         };
-        progress.bar.finish_and_clear();
+        backfill.bar.finish_and_clear();
         if let Err(error) = result {
-            return Err(anyhow!(
-                "{error:#}. Jobs already created go on. {}",
-                self.how_to_go_on(&progress)
-            ));
+            let advice = self.how_to_go_on(backfill.waiting.front());
+            bail!("{error:#}. Jobs already created go on. {advice}");
         }
         ensure!(
-            progress.failed == 0,
+            backfill.failed == 0,
             "{} of {total} did not succeed; to run one again, delete its Job and backfill that slot",
-            progress.failed
+            backfill.failed
         );
         print(&format!("Finished {total}.\n"))
     }
 
-    fn runs(&self, cronjob: &CronJobFacts) -> anyhow::Result<VecDeque<Run>> {
+    fn runs(&self, cronjob: &CronJobFacts) -> anyhow::Result<Vec<Run>> {
         ensure!(self.from <= self.to, "--from must not be after --to");
-        let slots = cronjob
-            .slots()
-            .map_err(|fault| anyhow!("CronJob {} cannot be scheduled: {fault}", self.name))?;
-        let slots: Vec<_> = slots
-            .between(second_before(self.from), self.to)
-            .filter(|slot| *slot >= self.from)
-            .take(MOST_SLOTS + 1)
-            .collect();
-        let last = slots
-            .last()
-            .context("the CronJob has no slot from --from to --to")?;
-        ensure!(
-            *last <= Timestamp::now(),
-            "slot {last} is still to come; give a --to that has passed"
-        );
-        ensure!(
-            slots.len() <= MOST_SLOTS,
-            "that is more than {MOST_SLOTS} slots; backfill a shorter period"
-        );
-        Ok(slots
-            .into_iter()
-            .map(|slot| Run {
-                trigger: Trigger::Backfill,
-                ..Run::scheduled(&cronjob.name, slot)
-            })
-            .collect())
-    }
-
-    async fn drive(
-        &self,
-        session: &Session,
-        cronjob: &CronJobFacts,
-        progress: &mut Progress,
-    ) -> anyhow::Result<()> {
-        let jobs = ApiResource::erase::<Job>(&());
-        let mut events = pin!(watch(
-            &session.cluster,
-            &jobs,
-            Some(&session.namespace),
-            Default::default()
-        ));
-        let (started, mut listed) = (Instant::now(), false);
-        while !(progress.waiting.is_empty() && progress.running.is_empty()) {
-            if let Ok(Some(event)) = timeout(RECHECK, events.next()).await {
-                listed |= matches!(event, Event::InitDone);
-                progress.jobs.observe(event, None);
-            }
-            ensure!(
-                listed || started.elapsed() < Duration::from_secs(60),
-                "cannot list Jobs in namespace {}",
-                session.namespace
-            );
-            progress.collect(cronjob)?;
-            while listed && self.start_next(session, cronjob, progress).await? {
-                progress.collect(cronjob)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Starts the next slot if it may start, and says whether it did.
-    async fn start_next(
-        &self,
-        session: &Session,
-        cronjob: &CronJobFacts,
-        progress: &mut Progress,
-    ) -> anyhow::Result<bool> {
-        let alone = cronjob
-            .spec()
-            .is_some_and(|spec| spec.concurrency_policy != Some(ConcurrencyPolicy::Allow));
-        let room = if alone { 1 } else { usize::from(self.parallel) };
-        let Some(run) = progress
-            .waiting
-            .front()
-            .filter(|_| progress.running.len() < room)
-        else {
-            return Ok(false);
+        let slots = match cronjob.slots() {
+            Ok(slots) => slots,
+            Err(fault) => bail!("CronJob {} cannot be scheduled: {fault}", self.name),
         };
-        // Tombstones count: our own Jobs may have pushed a slot's earlier Job out of the history.
-        let mut jobs = progress.jobs.owned_by(&cronjob.uid);
-        jobs.retain(|(job, presence)| *presence == Presence::Live || job.end.is_some());
-        if jobs.iter().any(|(job, _)| job.name == run.name) {
-            progress.bar.suspend(|| {
-                print(&format!(
-                    "{}  {}  already has a Job\n",
-                    run.scheduled_at, run.name
-                ))
-            })?;
-        } else {
-            if let Some((active, _)) = jobs.iter().find(|(job, _)| alone && job.end.is_none()) {
-                if progress.awaited.replace(active.name.clone()).as_ref() != Some(&active.name) {
-                    progress.bar.suspend(|| {
-                        eprintln!(
-                            "Waiting for Job {}, as concurrencyPolicy is not Allow",
-                            active.name
-                        )
-                    });
-                }
-                progress.yielding_since = None;
-                return Ok(false);
-            }
-            let current = session.cronjob(&self.name).await?;
-            ensure!(
-                current.uid == cronjob.uid,
-                "CronJob {} was deleted and created again",
-                self.name
-            );
-            let is_known = |name: &String| jobs.iter().any(|(job, _)| job.name == *name);
-            let unseen = !current
-                .status
-                .active
-                .iter()
-                .flat_map(|job| &job.name)
-                .all(is_known);
-            if alone
-                && (unseen || is_about_to_start(&current))
-                && progress
-                    .yielding_since
-                    .get_or_insert_with(Instant::now)
-                    .elapsed()
-                    < COURTESY
-            {
-                return Ok(false);
-            }
-            let job = session.cluster.call(creation(&current, run)).await;
-            progress
-                .jobs
-                .put(job.with_context(|| format!("cannot create Job {}", run.name))?);
-        }
-        progress.yielding_since = None;
-        progress.running.extend(progress.waiting.pop_front());
-        Ok(true)
+        let now = Timestamp::now();
+        Ok(backfill::runs_in(
+            &cronjob.name,
+            slots,
+            self.from,
+            self.to,
+            now,
+        )?)
     }
 
-    fn how_to_go_on(&self, progress: &Progress) -> String {
-        let Some(next) = progress.waiting.front() else {
+    fn how_to_go_on(&self, next: Option<&Run>) -> String {
+        let Some(next) = next else {
             return "No slot is left to start.".into();
         };
         let mut words = vec![
@@ -267,53 +115,171 @@ impl Backfill {
             next.scheduled_at.to_string(),
             "--to".into(),
             self.to.to_string(),
+            "--parallel".into(),
+            self.parallel.to_string(),
         ];
-        words.extend(
-            ["--parallel".into(), self.parallel.to_string()]
-                .into_iter()
-                .chain(self.target.to_words()),
-        );
+        words.extend(self.kubectl.to_words());
         let arguments = shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
         format!("To go on:\n  {} backfill {arguments}", super::program())
     }
 }
 
-fn is_about_to_start(cronjob: &CronJobFacts) -> bool {
-    let jitter = cronjob
-        .slots()
-        .map_or(jiff::SignedDuration::ZERO, |slots| slots.jitter());
-    let imminent = cronjob
-        .status
-        .next_schedule_time
-        .is_some_and(|slot| second_before(shift(slot, jitter)) <= Timestamp::now());
-    imminent || cronjob.status.held_slot.is_some() || cronjob.pending_request().is_some()
+/// A backfill that is under way.
+struct Backfill<'a> {
+    session: &'a Session,
+    /// The CronJob as it was at the beginning.
+    cronjob: &'a CronJobFacts,
+    parallel: usize,
+    waiting: VecDeque<Run>,
+    running: Vec<Run>,
+    failed: usize,
+    jobs: Store<JobFacts>,
+    bar: ProgressBar,
+    /// The other Job that was last waited for, so that each wait is announced once.
+    awaited: Option<String>,
+    /// Since when the next run has been letting the controller go first.
+    yielding_since: Option<Instant>,
 }
 
-impl Progress {
-    /// Reports the runs that have ended.
-    fn collect(&mut self, cronjob: &CronJobFacts) -> anyhow::Result<()> {
-        let jobs = self.jobs.owned_by(&cronjob.uid);
-        for run in std::mem::take(&mut self.running) {
-            let job = jobs
-                .iter()
-                .filter(|(job, _)| job.name == run.name)
-                .max_by_key(|(job, _)| job.version);
-            let (succeeded, outcome) = match job.map(|(job, presence)| (job.end, *presence)) {
-                Some((None, Presence::Live)) => {
-                    self.running.push(run);
-                    continue;
+impl<'a> Backfill<'a> {
+    fn new(
+        session: &'a Session,
+        cronjob: &'a CronJobFacts,
+        runs: Vec<Run>,
+        parallel: usize,
+    ) -> anyhow::Result<Self> {
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} slots, {elapsed}")?;
+        let bar = ProgressBar::new(runs.len() as u64).with_style(style);
+        Ok(Self {
+            session,
+            cronjob,
+            parallel,
+            waiting: runs.into(),
+            running: Vec::new(),
+            failed: 0,
+            jobs: Store::default(),
+            bar,
+            awaited: None,
+            yielding_since: None,
+        })
+    }
+
+    /// Goes on until every run has ended.
+    async fn drive(&mut self) -> anyhow::Result<()> {
+        let Session { cluster, namespace } = self.session;
+        let kind = ApiResource::erase::<Job>(&());
+        let mut events = pin!(watch(cluster, &kind, Some(namespace), Default::default()));
+        let began = Instant::now();
+        let mut synced = false;
+        while !self.waiting.is_empty() || !self.running.is_empty() {
+            if let Ok(Some(event)) = timeout(RECHECK, events.next()).await {
+                if matches!(event, Event::InitDone) {
+                    synced = true;
                 }
-                Some((Some(end), _)) if end.succeeded => (true, "succeeded"),
-                Some((Some(_), _)) => (false, "failed"),
-                _ => (false, "was deleted before it finished"),
+                self.jobs.observe(event, None);
+            }
+            self.report_ended_runs()?;
+            // Until every Job is listed, we cannot tell which slots have one, so nothing starts.
+            if synced {
+                self.start_what_may_start().await?;
+            } else if began.elapsed() >= LIST_TIMEOUT {
+                bail!("cannot list Jobs in namespace {namespace}");
+            }
+        }
+        Ok(())
+    }
+
+    /// Starts the waiting runs in order, until one has to wait.
+    async fn start_what_may_start(&mut self) -> anyhow::Result<()> {
+        while let Some(run) = self.waiting.front().cloned() {
+            let jobs = self.jobs.owned_by(&self.cronjob.uid);
+            let view = BackfillView {
+                cronjob: self.cronjob,
+                jobs: &jobs,
+                running: self.running.len(),
+                parallel: self.parallel,
             };
-            self.failed += usize::from(!succeeded);
-            self.bar
-                .suspend(|| print(&format!("{}  {}  {outcome}\n", run.scheduled_at, run.name)))?;
+            match view.next_step(&run) {
+                BackfillStep::WaitForRoom => break,
+                BackfillStep::WaitForJob(active) => {
+                    self.announce_wait(active);
+                    self.yielding_since = None;
+                    break;
+                }
+                BackfillStep::FollowExisting => self.report(&run, "already has a Job")?,
+                BackfillStep::TryToCreate => {
+                    let name = &self.cronjob.name;
+                    let current = self.session.cronjob(name).await?;
+                    match view.clearance(&current, self.yielded_for(), Timestamp::now()) {
+                        Clearance::Create => self.create(&current, &run).await?,
+                        Clearance::Yield => {
+                            self.yielding_since.get_or_insert_with(Instant::now);
+                            break;
+                        }
+                        Clearance::Recreated => {
+                            bail!("CronJob {name} was deleted and created again")
+                        }
+                    }
+                }
+            }
+            self.yielding_since = None;
+            self.waiting.pop_front();
+            self.running.push(run);
+            // A Job that existed may have ended long ago, which makes room at once.
+            self.report_ended_runs()?;
+        }
+        Ok(())
+    }
+
+    fn yielded_for(&self) -> Duration {
+        match self.yielding_since {
+            Some(since) => since.elapsed(),
+            None => Duration::ZERO,
+        }
+    }
+
+    async fn create(&mut self, current: &CronJobFacts, run: &Run) -> anyhow::Result<()> {
+        let reply = self.session.cluster.call(creation(current, run)).await;
+        let job = reply.with_context(|| format!("cannot create Job {}", run.name))?;
+        // A running run with no cached Job reads as deleted, so this cannot wait for the watch.
+        self.jobs.put(job);
+        Ok(())
+    }
+
+    fn report_ended_runs(&mut self) -> anyhow::Result<()> {
+        let jobs = self.jobs.owned_by(&self.cronjob.uid);
+        for run in std::mem::take(&mut self.running) {
+            let Some(outcome) = backfill::outcome_of(&run, &jobs) else {
+                self.running.push(run);
+                continue;
+            };
+            if outcome != BackfillOutcome::Succeeded {
+                self.failed += 1;
+            }
+            self.report(&run, outcome)?;
             self.bar.inc(1);
         }
-
         self.bar.tick();
         Ok(())
     }
+
+    fn report(&self, run: &Run, news: impl std::fmt::Display) -> anyhow::Result<()> {
+        self.bar
+            .suspend(|| print(&format!("{}  {news}\n", label(run))))?;
+        Ok(())
+    }
+
+    fn announce_wait(&mut self, job: String) {
+        if self.awaited.as_ref() == Some(&job) {
+            return;
+        }
+        self.bar
+            .suspend(|| eprintln!("Waiting for Job {job}, as concurrencyPolicy is not Allow"));
+        self.awaited = Some(job);
+    }
+}
+
+/// How each line about a run begins.
+fn label(run: &Run) -> String {
+    format!("{}  {}", run.scheduled_at, run.name)
 }

@@ -1,6 +1,6 @@
 //! `cronwarden check`.
 
-use super::output::{Output, print, print_json};
+use super::output::{OutputFormat, print, print_json};
 use crate::{
     cronjob::{admit::offline::Flavour, api::Defaults},
     manifest::{self, Manifest, Unreadable},
@@ -11,14 +11,14 @@ use serde::Serialize;
 use std::{fmt, path::PathBuf, process::ExitCode};
 
 #[derive(clap::Args)]
-pub struct Check {
+pub struct CheckArgs {
     /// YAML or JSON files, folders of them, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 
     /// The form of the result
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
-    output: Output,
+    output: OutputFormat,
 
     #[command(flatten)]
     defaults: Defaults,
@@ -36,7 +36,7 @@ struct Report {
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
-enum Severity {
+enum FindingSeverity {
     Error,
     Warning,
 }
@@ -45,59 +45,44 @@ enum Severity {
 struct Finding {
     file: String,
     line: Option<usize>,
-    severity: Severity,
+    severity: FindingSeverity,
     name: Option<String>,
     field: Option<String>,
     message: String,
 }
 
-impl Check {
+impl CheckArgs {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let (now, mut report) = (Timestamp::now(), Report::default());
-        for result in manifest::read(&self.paths, |manifest| {
+        let now = Timestamp::now();
+        let results = manifest::read(&self.paths, |manifest| {
             findings(manifest, &self.defaults, now)
-        }) {
+        });
+        let mut report = Report::default();
+        for result in results {
             match result {
                 Ok(Some(findings)) => {
                     report.checked += 1;
-                    report.findings.extend(findings);
+                    for finding in findings {
+                        report.add(finding);
+                    }
                 }
                 Ok(None) => report.skipped += 1,
-                Err(Unreadable {
-                    file,
-                    line,
-                    message,
-                }) => {
-                    report.findings.push(Finding {
-                        file,
-                        line,
-                        severity: Severity::Error,
-                        name: None,
-                        field: None,
-                        message,
-                    });
-                }
+                Err(unreadable) => report.add(unreadable.into()),
             }
         }
-        report.errors = report
-            .findings
-            .iter()
-            .filter(|finding| finding.severity == Severity::Error)
-            .count();
-        report.warnings = report.findings.len() - report.errors;
         match self.output {
-            Output::Json => print_json(&report)?,
-            Output::Text => print(&report.to_string())?,
+            OutputFormat::Json => print_json(&report)?,
+            OutputFormat::Text => print(&report.to_string())?,
         };
-        Ok(if report.errors == 0 {
-            ExitCode::SUCCESS
+        if report.errors == 0 {
+            Ok(ExitCode::SUCCESS)
         } else {
-            ExitCode::FAILURE
-        })
+            Ok(ExitCode::FAILURE)
+        }
     }
 }
 
-/// `None` if it is not a CronJob.
+/// What admission would say of a manifest, by line. `None` if it is not a CronJob.
 fn findings(
     mut manifest: Manifest<'_>,
     defaults: &Defaults,
@@ -106,56 +91,86 @@ fn findings(
     let flavour = Flavour::of(&manifest.object)?;
     let name = manifest.object["metadata"]["name"].as_str().map(plain);
     let verdict = flavour.judge(manifest.object.take(), defaults, now);
-    let errors = verdict
-        .errors
-        .into_iter()
-        .map(|error| (Severity::Error, error.message(), error.field));
-    let warnings = verdict
-        .warnings
-        .into_iter()
-        .map(|warning| (Severity::Warning, warning.message, warning.field));
-    let finding = |(severity, message, field): (_, _, String)| Finding {
+    let finding = |severity, field: &str, message| Finding {
         file: manifest.file.to_owned(),
-        line: Some(manifest.line_of(&field)),
+        line: Some(manifest.line_of(field)),
         severity,
         name: name.clone(),
-        field: Some(field),
+        field: Some(field.to_owned()),
         message,
     };
-    let mut findings: Vec<_> = errors.chain(warnings).map(finding).collect();
+    let mut findings = Vec::new();
+    for error in verdict.errors {
+        findings.push(finding(
+            FindingSeverity::Error,
+            &error.field,
+            error.message(),
+        ));
+    }
+    for warning in verdict.warnings {
+        findings.push(finding(
+            FindingSeverity::Warning,
+            &warning.field,
+            warning.message,
+        ));
+    }
     findings.sort_by_key(|finding| finding.line);
     Some(findings)
 }
 
+impl From<Unreadable> for Finding {
+    fn from(unreadable: Unreadable) -> Self {
+        Self {
+            file: unreadable.file,
+            line: unreadable.line,
+            severity: FindingSeverity::Error,
+            name: None,
+            field: None,
+            message: unreadable.message,
+        }
+    }
+}
+
+impl Report {
+    fn add(&mut self, finding: Finding) {
+        match finding.severity {
+            FindingSeverity::Error => self.errors += 1,
+            FindingSeverity::Warning => self.warnings += 1,
+        }
+        self.findings.push(finding);
+    }
+}
+
+/// `FILE:LINE: SEVERITY: NAME: FIELD: MESSAGE`, less the parts that are unknown.
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.file)?;
+        if let Some(line) = self.line {
+            write!(f, ":{line}")?;
+        }
+        write!(f, ": {}: ", self.severity)?;
+        if let Some(name) = &self.name {
+            write!(f, "{name}: ")?;
+        }
+        if let Some(field) = &self.field {
+            write!(f, "{field}: ")?;
+        }
+        write!(f, "{}", self.message)
+    }
+}
+
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Finding {
-            file,
-            line,
-            severity,
-            name,
-            field,
-            message,
-        } in &self.findings
-        {
-            let line = line.map(|line| format!(":{line}")).unwrap_or_default();
-            let subject: String = name
-                .iter()
-                .chain(field)
-                .map(|part| format!("{part}: "))
-                .collect();
-            writeln!(f, "{file}{line}: {severity}: {subject}{message}")?;
+        for finding in &self.findings {
+            writeln!(f, "{finding}")?;
         }
-        let [checked, errors, warnings, skipped] = [
-            (self.checked, "CronJob"),
-            (self.errors, "error"),
-            (self.warnings, "warning"),
-            (self.skipped, "other object"),
-        ]
-        .map(|(count, noun)| counted(count, noun));
         writeln!(
             f,
-            "Checked {checked}: {errors}, {warnings}. Passed over {skipped}."
+            "Checked {}: {}, {}. Passed over {}.",
+            counted(self.checked, "CronJob"),
+            counted(self.errors, "error"),
+            counted(self.warnings, "warning"),
+            counted(self.skipped, "other object"),
         )
     }
 }

@@ -1,10 +1,14 @@
 //! A day of starts, which `timeline` counts and `chart` draws.
 
-use crate::cronjob::admit::offline::Flavour;
-use jiff::Timestamp;
+use crate::{cronjob::admit::offline::Flavour, schedule::shift};
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 pub const MINUTES: usize = 24 * 60;
+
+pub fn minutes_after(time: Timestamp, minutes: usize) -> Timestamp {
+    shift(time, SignedDuration::from_mins(minutes as i64))
+}
 
 /// One CronJob's day.
 #[derive(Serialize)]
@@ -26,6 +30,7 @@ pub struct Row {
     pub minutes: Vec<bool>,
 }
 
+/// How many Jobs start in one minute, over all CronJobs.
 #[derive(Serialize)]
 pub struct Minute {
     pub time: Timestamp,

@@ -1,17 +1,20 @@
 //! `cronwarden explain`.
 
-use super::output::{Output, print, print_json};
+use super::{
+    arguments,
+    output::{OutputFormat, print, print_json},
+};
 use crate::{
     schedule::{self, ClockRule, Frame, Schedule},
     text::quote,
 };
 use anyhow::Context;
-use jiff::Timestamp;
-use serde_json::json;
+use jiff::{Timestamp, Zoned};
+use serde_json::{Value, json};
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
-pub struct Explain {
+pub struct ExplainArgs {
     /// The schedule, in quotes
     schedule: String,
 
@@ -20,7 +23,7 @@ pub struct Explain {
     time_zone: String,
 
     /// List runs after this RFC 3339 time, and count @every from it; now when absent
-    #[arg(long, value_name = "TIME", value_parser = super::time)]
+    #[arg(long, value_name = "TIME", value_parser = arguments::time)]
     from: Option<Timestamp>,
 
     /// How many runs to list, up to 100000
@@ -29,11 +32,25 @@ pub struct Explain {
 
     /// The form of the result
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
-    output: Output,
+    output: OutputFormat,
 }
 
-impl Explain {
+struct Explanation {
+    description: String,
+    warnings: Vec<String>,
+    next_runs: Vec<Zoned>,
+}
+
+impl ExplainArgs {
     pub fn run(self) -> anyhow::Result<ExitCode> {
+        let explanation = self.explain()?;
+        match self.output {
+            OutputFormat::Json => print_json(&self.to_json(&explanation)),
+            OutputFormat::Text => print(&self.to_text(&explanation)),
+        }
+    }
+
+    fn explain(&self) -> anyhow::Result<Explanation> {
         let schedule: Schedule = self
             .schedule
             .parse()
@@ -46,40 +63,47 @@ impl Explain {
             anchor: from,
             rule: ClockRule::OncePerDay,
         };
-        let runs = std::iter::successors(Some(from), |time| schedule.next_after(*time, &frame));
-        let next: Vec<_> = runs.skip(1).take(self.count as usize).collect();
-        let local = |time: &Timestamp| time.to_zoned(frame.zone.clone());
-        let (description, warnings) = (schedule.describe(), schedule.traps(&frame, from));
-        if self.output == Output::Json {
-            let next_local: Vec<_> = next
-                .iter()
-                .map(|time| local(time).strftime("%FT%T%:z").to_string())
-                .collect();
-            return print_json(&json!({
-                "schedule": self.schedule,
-                "timeZone": self.time_zone,
-                "description": description,
-                "warnings": warnings,
-                "next": next,
-                "nextLocal": next_local,
-            }));
+        let first = schedule.next_after(from, &frame);
+        let next_runs = std::iter::successors(first, |slot| schedule.next_after(*slot, &frame))
+            .take(self.count as usize)
+            .map(|slot| slot.to_zoned(frame.zone.clone()))
+            .collect();
+        Ok(Explanation {
+            description: schedule.describe(),
+            warnings: schedule.traps(&frame, from),
+            next_runs,
+        })
+    }
+
+    fn to_json(&self, explanation: &Explanation) -> Value {
+        let runs = &explanation.next_runs;
+        let next: Vec<Timestamp> = runs.iter().map(Zoned::timestamp).collect();
+        let next_local: Vec<String> = runs
+            .iter()
+            .map(|run| run.strftime("%FT%T%:z").to_string())
+            .collect();
+        json!({
+            "schedule": self.schedule,
+            "timeZone": self.time_zone,
+            "description": explanation.description,
+            "warnings": explanation.warnings,
+            "next": next,
+            "nextLocal": next_local,
+        })
+    }
+
+    fn to_text(&self, explanation: &Explanation) -> String {
+        let mut text = format!("{}\n", explanation.description);
+        for warning in &explanation.warnings {
+            text += &format!("Warning: {warning}\n");
         }
-        let warnings: String = warnings
-            .iter()
-            .map(|warning| format!("Warning: {warning}\n"))
-            .collect();
-        let runs: String = next
-            .iter()
-            .map(|time| format!("  {}  {time}\n", local(time).strftime("%a %F %T %Z")))
-            .collect();
-        let end = if next.len() < self.count as usize {
-            "  No later run is found; calendars are searched from 1970 to 2100.\n"
-        } else {
-            ""
-        };
-        print(&format!(
-            "{description}\n{warnings}\nNext runs in {}:\n{runs}{end}",
-            self.time_zone
-        ))
+        text += &format!("\nNext runs in {}:\n", self.time_zone);
+        for run in &explanation.next_runs {
+            text += &format!("  {}  {}\n", run.strftime("%a %F %T %Z"), run.timestamp());
+        }
+        if explanation.next_runs.len() < self.count as usize {
+            text += "  No later run is found; calendars are searched from 1970 to 2100.\n";
+        }
+        text
     }
 }

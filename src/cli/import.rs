@@ -1,62 +1,42 @@
 //! `cronwarden import`.
 
-use super::{output::print, target::Source};
+use super::{input::InputFlags, output::print};
 use crate::{
     cronjob::{admit::offline::Flavour, api::Defaults},
     schedule::ZonePrefix,
     text::{counted, plain},
+    validation::Verdict,
 };
+use anyhow::ensure;
+use jiff::Timestamp;
 use rayon::prelude::*;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use std::process::ExitCode;
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+/// The metadata that a user writes. The API server adds the rest.
+const AUTHORED: [&str; 5] = ["name", "generateName", "namespace", "labels", "annotations"];
 
 #[derive(clap::Args)]
-pub struct Import {
+pub struct ImportArgs {
     /// Import only the CronJob of this name; repeatable
     #[arg(long, value_name = "NAME")]
     name: Vec<String>,
 
     #[command(flatten)]
-    source: Source,
+    input: InputFlags,
 }
 
-impl Import {
+impl ImportArgs {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let name = |object: &Value| {
-            object["metadata"]["name"]
-                .as_str()
-                .unwrap_or_default()
-                .to_owned()
-        };
-        let mut converted = self
-            .source
-            .read(&[Flavour::BuiltIn], |_, object| convert(object))?;
-        converted.retain(|object| self.name.is_empty() || self.name.contains(&name(object)));
-        if let Some(missing) = self
-            .name
-            .iter()
-            .find(|wanted| !converted.iter().any(|object| name(object) == **wanted))
-        {
-            anyhow::bail!("no batch/v1 CronJob called {} was found", plain(missing));
-        }
-        let (now, mut refused) = (jiff::Timestamp::now(), false);
+        let converted = self.read_and_convert()?;
+        let now = Timestamp::now();
+        let mut code = ExitCode::SUCCESS;
         for object in &converted {
-            let name = plain(&name(object));
-            if object["spec"]["schedule"]
-                .as_str()
-                .is_some_and(|schedule| schedule.starts_with("@every"))
-            {
-                eprintln!("warning: {name}: @every will count from the new object's creation");
-            }
             let verdict = Flavour::Ours.judge(object.clone(), &Defaults::STANDARD, now);
-            for warning in verdict.warnings {
-                eprintln!("warning: {name}: {}: {}", warning.field, warning.message);
-            }
-            for error in verdict.errors {
-                eprintln!("error: {name}: admission will refuse it until this is fixed: {error}");
-                refused = true;
+            report(object, &verdict);
+            if !verdict.is_allowed() {
+                code = ExitCode::FAILURE;
             }
         }
         let documents = converted
@@ -65,11 +45,45 @@ impl Import {
             .collect::<Result<Vec<_>, _>>()?;
         print(&documents.join("---\n"))?;
         eprintln!("Converted {}.", counted(documents.len(), "CronJob"));
-        Ok(if refused {
-            ExitCode::FAILURE
-        } else {
-            ExitCode::SUCCESS
-        })
+        Ok(code)
+    }
+
+    fn read_and_convert(&self) -> anyhow::Result<Vec<Value>> {
+        let mut converted = self
+            .input
+            .read(&[Flavour::BuiltIn], |_, object| convert(object))?;
+        if !self.name.is_empty() {
+            converted.retain(|object| self.name.iter().any(|wanted| wanted == name_of(object)));
+        }
+        for wanted in &self.name {
+            let is_found = converted.iter().any(|object| name_of(object) == wanted);
+            ensure!(
+                is_found,
+                "no batch/v1 CronJob called {} was found",
+                plain(wanted)
+            );
+        }
+        Ok(converted)
+    }
+}
+
+fn name_of(object: &Value) -> &str {
+    object["metadata"]["name"].as_str().unwrap_or_default()
+}
+
+/// Says on standard error what to know before applying `object`.
+fn report(object: &Value, verdict: &Verdict) {
+    let name = plain(name_of(object));
+    if let Some(schedule) = object["spec"]["schedule"].as_str()
+        && schedule.starts_with("@every")
+    {
+        eprintln!("warning: {name}: @every will count from the new object's creation");
+    }
+    for warning in &verdict.warnings {
+        eprintln!("warning: {name}: {}: {}", warning.field, warning.message);
+    }
+    for error in &verdict.errors {
+        eprintln!("error: {name}: admission will refuse it until this is fixed: {error}");
     }
 }
 
@@ -82,42 +96,51 @@ fn to_yaml(object: &Value) -> Result<String, serde_saphyr::SerializeError> {
     )
 }
 
-/// Keeps what a user wrote, and drops what the API server added.
-fn convert(mut source: Value) -> Value {
-    let mut metadata = source["metadata"].as_object().cloned().unwrap_or_default();
-    metadata
-        .get_mut("annotations")
-        .and_then(Value::as_object_mut)
-        .map(|map| map.remove(LAST_APPLIED));
-    let authored = ["name", "generateName", "namespace", "labels", "annotations"];
-    metadata.retain(|field, value| authored.contains(&field.as_str()) && *value != json!({}));
-    let mut spec = source["spec"].take();
+/// Our CronJob that runs as `built_in` does.
+fn convert(mut built_in: Value) -> Value {
+    let mut spec = built_in["spec"].take();
     if let Some(spec) = spec.as_object_mut() {
-        // Left out, it means Allow there and Forbid here.
-        if spec
-            .get("concurrencyPolicy")
-            .is_none_or(|policy| policy.is_null() || policy == "")
-        {
-            spec.insert("concurrencyPolicy".into(), "Allow".into());
-        }
-        let prefixed = spec
-            .get("schedule")
-            .and_then(Value::as_str)
-            .and_then(ZonePrefix::split);
-        if let Some((zone, schedule)) =
-            prefixed.map(|prefix| (prefix.zone.to_owned(), prefix.schedule.to_owned()))
-        {
-            spec.insert("schedule".into(), schedule.into());
-            // The built-in controller lets the prefix win, and reads an empty one as UTC.
-            spec.insert(
-                "timeZone".into(),
-                if zone.is_empty() {
-                    "UTC".into()
-                } else {
-                    zone.into()
-                },
-            );
-        }
+        spell_out_policy(spec);
+        move_zone_prefix(spec);
     }
-    json!({"apiVersion": Flavour::Ours.api_version(), "kind": "CronJob", "metadata": metadata, "spec": spec})
+    json!({
+        "apiVersion": Flavour::Ours.api_version(),
+        "kind": "CronJob",
+        "metadata": authored_metadata(&built_in),
+        "spec": spec,
+    })
+}
+
+fn authored_metadata(object: &Value) -> Map<String, Value> {
+    let mut metadata = object["metadata"].as_object().cloned().unwrap_or_default();
+    if let Some(Value::Object(annotations)) = metadata.get_mut("annotations") {
+        annotations.remove(LAST_APPLIED);
+    }
+    metadata.retain(|field, value| AUTHORED.contains(&field.as_str()) && *value != json!({}));
+    metadata
+}
+
+/// An unset policy means `Allow` to batch/v1 and `Forbid` to us, so it must be written down.
+fn spell_out_policy(spec: &mut Map<String, Value>) {
+    let policy = spec.get("concurrencyPolicy").unwrap_or(&Value::Null);
+    if policy.is_null() || policy == "" {
+        spec.insert("concurrencyPolicy".into(), "Allow".into());
+    }
+}
+
+/// We refuse a schedule that names its zone, so the zone moves to `timeZone`.
+fn move_zone_prefix(spec: &mut Map<String, Value>) {
+    let Some(Value::String(text)) = spec.get("schedule").cloned() else {
+        return;
+    };
+    let Some(prefix) = ZonePrefix::split(&text) else {
+        return;
+    };
+    // The built-in controller lets the prefix win, and reads an empty one as UTC.
+    let zone = match prefix.zone {
+        "" => "UTC",
+        zone => zone,
+    };
+    spec.insert("schedule".into(), prefix.schedule.into());
+    spec.insert("timeZone".into(), zone.into());
 }

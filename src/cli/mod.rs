@@ -1,15 +1,17 @@
-//! The command line: flags here, and one file for each subcommand.
+//! The command line: the parser here, one file for each subcommand, and what they share.
 
+mod arguments;
 mod backfill;
 mod chart;
 mod check;
 mod day;
 mod explain;
 mod import;
+mod input;
 mod library;
 mod output;
 mod reference;
-mod target;
+mod session;
 mod timeline;
 mod trigger;
 
@@ -29,7 +31,7 @@ const PLUGIN: &str = "kubectl-cronwarden";
 #[command(name = "cronwarden", version, args_conflicts_with_subcommands = true)]
 struct CommandLine {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<CliCommand>,
 
     /// Also serve and reconcile these kinds
     #[arg(long, value_name = "KINDS", value_delimiter = ',', ignore_case = true)]
@@ -43,7 +45,7 @@ struct CommandLine {
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     /// Print the CronJob CRD
     Crd {
         /// Print this optional kind's CRD instead
@@ -51,17 +53,17 @@ enum Command {
         kind: Option<OptionalKind>,
     },
     /// Put a schedule into words, with its warnings and next runs
-    Explain(explain::Explain),
+    Explain(explain::ExplainArgs),
     /// Give admission's verdict on manifests, with no cluster
-    Check(check::Check),
+    Check(check::CheckArgs),
     /// Ask for one run of a CronJob now
-    Trigger(trigger::Trigger),
+    Trigger(trigger::TriggerArgs),
     /// Run past slots of a CronJob
-    Backfill(backfill::Backfill),
+    Backfill(backfill::BackfillArgs),
     /// Turn batch/v1 CronJobs into Cronwarden's, on standard output
-    Import(import::Import),
+    Import(import::ImportArgs),
     /// Draw the next 24 hours of CronJobs, ours and built-in ones
-    Timeline(timeline::Timeline),
+    Timeline(timeline::TimelineArgs),
     /// Print a shell completion script
     Completions {
         /// The shell to complete in
@@ -72,17 +74,14 @@ enum Command {
     Reference,
 }
 
-fn time(text: &str) -> Result<jiff::Timestamp, &'static str> {
-    text.parse()
-        .map_err(|_| "write an RFC 3339 time, such as 2027-03-14T07:00:00Z")
-}
-
+/// Whether kubectl runs us as its plugin, which it finds by the name of the file.
 fn is_plugin() -> bool {
-    std::env::args_os().next().is_some_and(|program| {
-        Path::new(&program)
-            .file_stem()
-            .is_some_and(|name| name == PLUGIN)
-    })
+    let Some(program) = std::env::args_os().next() else {
+        return false;
+    };
+    Path::new(&program)
+        .file_stem()
+        .is_some_and(|name| name == PLUGIN)
 }
 
 /// The command as the user typed it.
@@ -103,34 +102,38 @@ pub fn main() -> ExitCode {
         .arg_required_else_help(is_plugin());
     let command_line =
         CommandLine::from_arg_matches(&parser.get_matches()).unwrap_or_else(|error| error.exit());
-    exit_code(match command_line.command {
+    let result = match command_line.command {
         None => app::operator(command_line.defaults, command_line.enable_kinds)
             .run_blocking(command_line.flags),
         Some(command) => command.run(),
-    })
+    };
+    exit_code(result)
 }
 
-impl Command {
+impl CliCommand {
     fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Self::Crd { kind } => print(&app::crd(kind)?),
             Self::Explain(explain) => explain.run(),
             Self::Check(check) => check.run(),
-            Self::Trigger(trigger) => target::block_on(trigger.run()),
-            Self::Backfill(backfill) => target::block_on(backfill.run()),
+            Self::Trigger(trigger) => session::block_on(trigger.run()),
+            Self::Backfill(backfill) => session::block_on(backfill.run()),
             Self::Import(import) => import.run(),
             Self::Timeline(timeline) => timeline.run(),
-            Self::Completions { shell } => {
-                let mut script = Vec::new();
-                clap_complete::generate(
-                    shell,
-                    &mut CommandLine::command(),
-                    "cronwarden",
-                    &mut script,
-                );
-                print(&String::from_utf8(script)?)
-            }
+            Self::Completions { shell } => print_completions(shell),
             Self::Reference => print(&reference::markdown(CommandLine::command())),
         }
     }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {
+    // The generator panics if its writer fails, as a closed pipe does, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(
+        shell,
+        &mut CommandLine::command(),
+        "cronwarden",
+        &mut script,
+    );
+    print(&String::from_utf8(script)?)
 }

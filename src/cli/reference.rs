@@ -12,51 +12,61 @@ environment runs the controllers alone. Linked as `kubectl-cronwarden`, the subc
 
 pub fn markdown(mut root: Command) -> String {
     root.build();
-    let subcommands = root
-        .get_subcommands()
-        .filter(|command| !command.is_hide_set() && command.get_name() != "help");
-    let sections = [&root].into_iter().chain(subcommands).map(section);
-    [PREAMBLE.to_owned()].into_iter().chain(sections).collect()
+    let mut page = PREAMBLE.to_owned() + &section(&root);
+    for command in root.get_subcommands() {
+        if !command.is_hide_set() && command.get_name() != "help" {
+            page += &section(command);
+        }
+    }
+    page
 }
 
 fn section(command: &Command) -> String {
     let name = command.get_bin_name().unwrap_or(command.get_name());
     let about = command.get_about().unwrap_or_default();
-    let arguments = command
-        .get_arguments()
-        .filter(|argument| !matches!(argument.get_id().as_str(), "help" | "version"));
-    format!(
-        "\n## `{name}`\n\n{about}.\n\n| Argument | Default | Meaning |\n|---|---|---|\n{}",
-        arguments.map(row).collect::<String>()
-    )
+    let mut section = format!("\n## `{name}`\n\n{about}.\n\n");
+    section += "| Argument | Default | Meaning |\n|---|---|---|\n";
+    for argument in command.get_arguments() {
+        if !matches!(argument.get_id().as_str(), "help" | "version") {
+            section += &row(argument);
+        }
+    }
+    section
 }
 
 fn row(argument: &Arg) -> String {
-    let short = argument
-        .get_short()
-        .map(|short| format!("-{short}, "))
-        .unwrap_or_default();
-    let takes_value = argument.get_action().takes_values();
-    let default = argument
-        .get_default_values()
-        .first()
-        .filter(|_| takes_value);
-    let default = default
-        .map(|value| format!("`{}`", value.display()))
-        .unwrap_or_default();
+    let spelling = match argument.get_short() {
+        Some(short) => format!("-{short}, {argument}"),
+        None => argument.to_string(),
+    };
+    let default = default_of(argument);
+    let help = argument.get_help().unwrap_or_default();
+    let choices = choices_of(argument);
+    format!("| `{spelling}` | {default} | {help}{choices} |\n")
+}
+
+fn default_of(argument: &Arg) -> String {
+    // clap gives a plain switch the default `false`, which tells a reader nothing.
+    if argument.get_action().takes_values()
+        && let Some(value) = argument.get_default_values().first()
+    {
+        format!("`{}`", value.display())
+    } else {
+        String::new()
+    }
+}
+
+fn choices_of(argument: &Arg) -> String {
     let choices: Vec<_> = argument
         .get_possible_values()
         .iter()
         .filter(|value| !value.is_hide_set())
         .map(|value| format!("`{}`", value.get_name()))
         .collect();
-    let choices = if choices.is_empty() || argument.is_require_equals_set() {
+    // A flag that takes its value after `=` is a switch, whose choices go without saying.
+    if choices.is_empty() || argument.is_require_equals_set() {
         String::new()
     } else {
         format!(" ({})", choices.join(", "))
-    };
-    format!(
-        "| `{short}{argument}` | {default} | {}{choices} |\n",
-        argument.get_help().unwrap_or_default()
-    )
+    }
 }

@@ -1,32 +1,32 @@
 //! `cronwarden timeline`: counts starts by the minute. [`super::chart`] draws them.
 
 use super::{
-    chart,
-    day::{Day, MINUTES, Minute, Row},
-    output::{Output, print, print_json},
-    target::Source,
+    arguments, chart,
+    day::{Day, MINUTES, Minute, Row, minutes_after},
+    input::InputFlags,
+    output::{OutputFormat, print, print_json},
 };
 use crate::{
     cronjob::{
         admit::offline::Flavour,
-        api::CronJobSpec,
-        slots::{Placement, Slots},
+        api::CronJobStatus,
+        slots::{Definition, InvalidSpec, Placement, Slots},
     },
-    schedule::{self, ZonePrefix, shift},
-    validation::{FieldError, explain_type_error},
+    schedule::{self, ZonePrefix, second_before, shift},
 };
 use anyhow::Context;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
-use serde_json::{Value, json};
-use std::process::ExitCode;
+use serde::Deserialize;
+use serde_json::Value;
+use std::{cmp::Reverse, process::ExitCode};
 
 const BUSIEST_LISTED: usize = 5;
 
 #[derive(clap::Args)]
-pub struct Timeline {
+pub struct TimelineArgs {
     /// Start at this RFC 3339 time; now when absent
-    #[arg(long, value_name = "TIME", value_parser = super::time)]
+    #[arg(long, value_name = "TIME", value_parser = arguments::time)]
     from: Option<Timestamp>,
 
     /// The IANA zone that times are shown in
@@ -35,140 +35,188 @@ pub struct Timeline {
 
     /// The form of the result
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
-    output: Output,
+    output: OutputFormat,
 
     #[command(flatten)]
-    source: Source,
+    input: InputFlags,
 }
 
-impl Timeline {
+/// Why a CronJob will start nothing.
+#[derive(Debug, thiserror::Error)]
+enum NotScheduled {
+    #[error("paused")]
+    Paused,
+    #[error("suspended")]
+    Suspended,
+    #[error("invalid: {}", first_fault(.0))]
+    Invalid(#[from] InvalidSpec),
+}
+
+/// A row has room for only one.
+fn first_fault(invalid: &InvalidSpec) -> String {
+    match invalid.errors().first() {
+        Some(error) => error.to_string(),
+        None => String::new(),
+    }
+}
+
+impl TimelineArgs {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let zone = schedule::zone(Some(&self.time_zone)).context("--time-zone")?;
-        let from = self.from.unwrap_or_else(Timestamp::now);
-        let from = shift(
-            from,
-            jiff::SignedDuration::from_secs(-from.as_second().rem_euclid(60)),
-        );
+        let from = whole_minute(self.from.unwrap_or_else(Timestamp::now));
+        let day = self.read_day(from)?;
+        match self.output {
+            OutputFormat::Json => print_json(&day),
+            OutputFormat::Text => print(&chart::draw(&day, &zone, chart::terminal_width())),
+        }
+    }
+
+    fn read_day(&self, from: Timestamp) -> anyhow::Result<Day> {
+        // A fleet's counts would take much memory, so each CronJob's are added up at once.
         let totals = Mutex::new(vec![0; MINUTES]);
-        let mut cron_jobs =
-            self.source
-                .read(&[Flavour::Ours, Flavour::BuiltIn], |flavour, object| {
-                    let (row, counts) = row(flavour, object, from);
-                    totals
-                        .lock()
-                        .iter_mut()
-                        .zip(counts)
-                        .for_each(|(total, count)| *total += count);
-                    row
-                })?;
+        let flavours = [Flavour::Ours, Flavour::BuiltIn];
+        let mut cron_jobs = self.input.read(&flavours, |flavour, object| {
+            let (row, counts) = row_and_counts(flavour, object, from);
+            for (total, count) in totals.lock().iter_mut().zip(counts) {
+                *total += count;
+            }
+            row
+        })?;
         cron_jobs.sort_by(|a, b| (&a.namespace, &a.name).cmp(&(&b.namespace, &b.name)));
         let starts_per_minute = totals.into_inner();
-        let minutes = (0..)
-            .zip(&starts_per_minute)
-            .map(|(minute, &starts)| Minute {
-                time: shift(from, jiff::SignedDuration::from_secs(minute * 60)),
-                starts,
-            });
-        let mut busiest: Vec<_> = minutes.filter(|minute| minute.starts > 0).collect();
-        busiest.sort_by_key(|minute| std::cmp::Reverse(minute.starts));
-        busiest.truncate(BUSIEST_LISTED);
-        let day = Day {
+        Ok(Day {
             from,
-            to: shift(from, jiff::SignedDuration::from_secs(24 * 3600)),
+            to: minutes_after(from, MINUTES),
             cron_jobs,
+            busiest: busiest(&starts_per_minute, from),
             starts_per_minute,
-            busiest,
-        };
-        match self.output {
-            Output::Json => print_json(&day),
-            Output::Text => print(&chart::draw(&day, &zone, chart::terminal_width())),
-        }
+        })
     }
 }
 
-fn row(flavour: Flavour, mut object: Value, from: Timestamp) -> (Row, Vec<usize>) {
-    let slots = slots(flavour, &mut object, from);
-    let (mut counts, mut first_start) = (vec![0; MINUTES], None);
-    if let Ok(slots) = &slots {
-        let before = schedule::second_before(shift(from, -slots.jitter()));
-        let end_of =
-            |minutes: usize| shift(before, jiff::SignedDuration::from_secs(minutes as i64 * 60));
-        first_start = slots
-            .first_in(before, end_of(MINUTES))
-            .map(|slot| shift(slot, slots.jitter()));
-        if slots.period().is_some_and(|period| period.as_secs() < 60) {
-            counts.iter_mut().enumerate().for_each(|(minute, count)| {
-                *count = slots.count(end_of(minute), end_of(minute + 1), usize::MAX)
-            });
-        } else {
-            for slot in slots.between(before, end_of(MINUTES)) {
-                let minute = (slot.as_second() - before.as_second() - 1) / 60;
-                counts
-                    .get_mut(minute as usize)
-                    .into_iter()
-                    .for_each(|count| *count += 1);
-            }
+fn whole_minute(time: Timestamp) -> Timestamp {
+    let past_the_minute = SignedDuration::from_secs(time.as_second().rem_euclid(60));
+    shift(time, -past_the_minute)
+}
+
+/// The minutes with the most starts. Of two that tie, the earlier comes first.
+fn busiest(starts_per_minute: &[usize], from: Timestamp) -> Vec<Minute> {
+    let mut minutes = Vec::new();
+    for (minute, &starts) in starts_per_minute.iter().enumerate() {
+        if starts > 0 {
+            let time = minutes_after(from, minute);
+            minutes.push(Minute { time, starts });
         }
     }
-    let text = |pointer| {
-        object
-            .pointer(pointer)
-            .and_then(Value::as_str)
-            .unwrap_or_default()
-            .to_owned()
-    };
+    minutes.sort_by_key(|minute| Reverse(minute.starts));
+    minutes.truncate(BUSIEST_LISTED);
+    minutes
+}
+
+/// One CronJob's row, and how many Jobs it starts in each minute.
+fn row_and_counts(flavour: Flavour, mut object: Value, from: Timestamp) -> (Row, Vec<usize>) {
+    // The template is most of a CronJob, and has no say in when it runs.
+    if let Some(spec) = object["spec"].as_object_mut() {
+        spec.remove("jobTemplate");
+    }
+    let mut counts = vec![0; MINUTES];
+    let mut first_start = None;
+    let mut note = None;
+    match slots_of(flavour, &object, from) {
+        Ok(slots) => {
+            // A run starts `jitter` after its slot, so the day's starts are the slots of a day that
+            // begins that much earlier.
+            let after = second_before(shift(from, -slots.jitter()));
+            if let Some(slot) = slots.first_in(after, minutes_after(after, MINUTES)) {
+                first_start = Some(shift(slot, slots.jitter()));
+            }
+            count_by_minute(&slots, after, &mut counts);
+        }
+        Err(reason) => note = Some(reason.to_string()),
+    }
     let row = Row {
         api_version: flavour.api_version(),
-        namespace: text("/metadata/namespace"),
-        name: text("/metadata/name"),
-        schedule: text("/spec/schedule"),
+        namespace: text_of(&object["metadata"]["namespace"]),
+        name: text_of(&object["metadata"]["name"]),
+        schedule: text_of(&object["spec"]["schedule"]),
         starts: counts.iter().sum(),
         first_start,
-        note: slots.err(),
+        note,
         flavour,
         minutes: counts.iter().map(|count| *count > 0).collect(),
     };
     (row, counts)
 }
 
-/// An error says why it will start nothing.
-fn slots(flavour: Flavour, object: &mut Value, from: Timestamp) -> Result<Slots, String> {
-    object["spec"]
-        .as_object_mut()
-        .map(|spec| spec.remove("jobTemplate"));
-    let json = object["spec"].to_string();
-    let invalid = |errors: &[FieldError]| {
-        errors
-            .iter()
-            .take(1)
-            .map(|error| format!("invalid: {error}"))
-            .collect::<String>()
-    };
-    let mut spec: CronJobSpec = serde_json::from_str(&json)
-        .map_err(|_| invalid(explain_type_error::<CronJobSpec>(&json, "spec").as_slice()))?;
-    let paused = object["status"]["conditions"]
-        .as_array()
-        .is_some_and(|all| all.iter().any(|c| c["reason"] == json!("Paused")));
-    if spec.suspend == Some(true) || paused {
-        return Err(if paused { "paused" } else { "suspended" }.into());
+/// Counts the slots in each minute of the day that begins one second past `after`.
+fn count_by_minute(slots: &Slots, after: Timestamp, counts: &mut [usize]) {
+    // With more slots than minutes, it is quicker to go through the minutes.
+    if let Some(period) = slots.period()
+        && period < SignedDuration::from_mins(1)
+    {
+        for (minute, count) in counts.iter_mut().enumerate() {
+            let through = minutes_after(after, minute + 1);
+            *count = slots.count(minutes_after(after, minute), through, usize::MAX);
+        }
+        return;
     }
-    let time = |pointer| object.pointer(pointer)?.as_str()?.parse().ok();
-    let mut created = time("/metadata/creationTimestamp");
-    if flavour == Flavour::BuiltIn {
-        // There, @every counts from the last run, and old objects may still have a prefix.
-        created = time("/status/lastScheduleTime").or(created);
-        if let Some(ZonePrefix { zone, schedule }) =
-            spec.schedule.clone().as_deref().and_then(ZonePrefix::split)
-        {
-            (spec.time_zone, spec.schedule) = (Some(zone.to_owned()), Some(schedule.to_owned()));
+    for slot in slots.between(after, minutes_after(after, MINUTES)) {
+        let minute = (slot.as_second() - after.as_second() - 1) / 60;
+        if let Some(count) = counts.get_mut(minute as usize) {
+            *count += 1;
         }
     }
+}
+
+fn slots_of(flavour: Flavour, object: &Value, from: Timestamp) -> Result<Slots, NotScheduled> {
     let metadata = &object["metadata"];
     let placement = Placement {
         namespace: metadata["namespace"].as_str().unwrap_or("default"),
         name: metadata["name"].as_str().unwrap_or_default(),
-        created: created.unwrap_or(from),
+        // A CronJob in a file may not exist yet, and is drawn as if created when the day begins.
+        created: anchor_of(flavour, object).unwrap_or(from),
         rule: flavour.clock_rule(),
     };
-    Slots::new(&spec, placement).map_err(|errors| invalid(&errors))
+    let definition = Definition::read(&spec_json(flavour, &object["spec"]), placement)?;
+    if let Ok(status) = CronJobStatus::deserialize(&object["status"])
+        && status.is_paused()
+    {
+        return Err(NotScheduled::Paused);
+    }
+    if definition.spec.suspend == Some(true) {
+        return Err(NotScheduled::Suspended);
+    }
+    Ok(definition.slots?)
+}
+
+/// The time that `@every` counts from: ours from creation, and batch/v1 from the last run.
+fn anchor_of(flavour: Flavour, object: &Value) -> Option<Timestamp> {
+    if flavour == Flavour::BuiltIn
+        && let Some(last_run) = time_of(&object["status"]["lastScheduleTime"])
+    {
+        return Some(last_run);
+    }
+    time_of(&object["metadata"]["creationTimestamp"])
+}
+
+/// An old batch/v1 CronJob may name its zone in its schedule, and that wins over `timeZone`.
+fn spec_json(flavour: Flavour, spec: &Value) -> String {
+    if flavour == Flavour::BuiltIn
+        && let Some(text) = spec["schedule"].as_str()
+        && let Some(prefix) = ZonePrefix::split(text)
+    {
+        let mut spec = spec.clone();
+        spec["schedule"] = prefix.schedule.into();
+        spec["timeZone"] = prefix.zone.into();
+        return spec.to_string();
+    }
+    spec.to_string()
+}
+
+fn text_of(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}
+
+fn time_of(value: &Value) -> Option<Timestamp> {
+    value.as_str()?.parse().ok()
 }

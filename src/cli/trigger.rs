@@ -1,20 +1,25 @@
-//! `cronwarden trigger`.
+//! `cronwarden trigger`: sets the `run-now` annotation, and may wait for the Job that answers it.
 
 use super::{
+    arguments,
     output::print,
-    target::{Session, Target, cronjob_name},
+    session::{KubectlFlags, Session},
 };
 use crate::{
     client::Call,
     controller::watch::watch_named,
     cronjob::{
-        api::{ConcurrencyPolicy, RUN_NOW},
-        controller::{cronjob_path, facts::JobFacts},
+        api::{ConcurrencyPolicy, Defaults, RUN_NOW},
+        controller::{
+            cronjob_path,
+            facts::{CronJobFacts, JobFacts},
+        },
     },
     operator::flags,
 };
-use anyhow::{Context, bail};
-use futures::StreamExt;
+use anyhow::bail;
+use futures::{Stream, StreamExt};
+use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::api::batch::v1::Job;
 use kube::runtime::watcher::Event;
 use serde::de::IgnoredAny;
@@ -22,14 +27,16 @@ use serde_json::json;
 use std::{pin::pin, process::ExitCode, time::Duration};
 use tokio::time::{Instant, sleep, timeout};
 
-/// How long the controller gets to take up an earlier request.
+/// How long the controller gets to take up an earlier request, and the watch to begin.
 const PATIENCE: Duration = Duration::from_secs(5);
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
+/// After this long with no news of the Job, the status is asked whether it was refused.
+const QUIET_PERIOD: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
-pub struct Trigger {
+pub struct TriggerArgs {
     /// The CronJob
-    #[arg(value_parser = cronjob_name)]
+    #[arg(value_parser = arguments::cronjob_name)]
     name: String,
 
     /// Wait for the Job to finish, and exit with 1 if it fails
@@ -38,127 +45,157 @@ pub struct Trigger {
 
     /// Give up waiting after this long, such as 10m
     #[arg(long, value_name = "DURATION", requires = "wait", value_parser = flags::duration)]
-    timeout: Option<jiff::SignedDuration>,
+    timeout: Option<SignedDuration>,
 
     #[command(flatten)]
-    target: Target,
+    kubectl: KubectlFlags,
 }
 
-impl Trigger {
+impl TriggerArgs {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
-        let session = self.target.connect().await?;
-        let request = format!("{:.0}-{:08x}", jiff::Timestamp::now(), fastrand::u32(..));
-        let job = session
-            .cronjob(&self.name)
-            .await?
-            .as_owner()
-            .manual_job(&request);
-        if !self.wait {
-            return self.request(&session, &request, &job).await;
-        }
-        // The watch comes first: a quick Job may be pruned before a later look could find it.
-        let mut events = pin!(watch_named::<JobFacts, Job>(
-            &session.cluster,
-            Some(&session.namespace),
-            &job
-        ));
-        let listed =
-            async { while !matches!(events.next().await, Some(Event::InitDone) | None) {} };
-        timeout(PATIENCE, listed)
-            .await
-            .ok()
-            .with_context(|| format!("cannot watch Jobs in namespace {}", session.namespace))?;
-        self.request(&session, &request, &job).await?;
-        let finished = async {
-            loop {
-                match timeout(4 * POLL_INTERVAL, events.next()).await {
-                    Ok(Some(Event::Apply(seen) | Event::InitApply(seen) | Event::Delete(seen)))
-                        if seen.end.is_some() =>
-                    {
-                        return Ok(seen.end.is_some_and(|end| end.succeeded));
-                    }
-                    Ok(Some(Event::Delete(_))) => bail!("Job {job} was deleted before it finished"),
-                    Ok(_) => {}
-                    Err(_) => self.check_not_refused(&session, &job).await?,
-                }
-            }
+        let session = self.kubectl.connect().await?;
+        let value = format!("{:.0}-{:08x}", Timestamp::now(), fastrand::u32(..));
+        let cronjob = session.cronjob(&self.name).await?;
+        let request = RunNowRequest {
+            session: &session,
+            cronjob: &self.name,
+            job: cronjob.as_owner().manual_job(&value),
+            value,
         };
-        let limit = self
-            .timeout
-            .map_or(Duration::MAX, |limit| limit.unsigned_abs());
-        match timeout(limit, finished)
-            .await
-            .ok()
-            .with_context(|| format!("Job {job} has not finished; the request stands"))??
-        {
-            true => print(&format!("Job {job} succeeded.\n")),
-            false => {
-                bail!(
-                    "Job {job} failed; see `kubectl logs -n {} job/{job}`",
-                    session.namespace
-                )
-            }
+        if !self.wait {
+            return request.send().await;
         }
+        let limit = match self.timeout {
+            Some(limit) => limit.unsigned_abs(),
+            None => Duration::MAX,
+        };
+        request.send_and_wait(limit).await
     }
+}
 
-    /// Overwriting a request that is still waiting would lose it, so this waits, or fails.
-    async fn request(
-        &self,
-        session: &Session,
-        request: &str,
-        job: &str,
-    ) -> anyhow::Result<ExitCode> {
-        let started = Instant::now();
+/// One value of the `run-now` annotation.
+struct RunNowRequest<'a> {
+    session: &'a Session,
+    cronjob: &'a str,
+    value: String,
+    /// The name of the Job that will answer it.
+    job: String,
+}
+
+impl RunNowRequest<'_> {
+    async fn send(&self) -> anyhow::Result<ExitCode> {
+        let began = Instant::now();
         loop {
-            let cronjob = session.cronjob(&self.name).await?;
-            match cronjob.pending_request() {
-                Some(earlier) if started.elapsed() > PATIENCE => {
+            let cronjob = self.session.cronjob(self.cronjob).await?;
+            // The annotation holds one request, so writing over one that still waits would lose it.
+            if let Some(earlier) = cronjob.pending_request() {
+                if began.elapsed() > PATIENCE {
                     bail!(
                         "an earlier request, for Job {earlier}, is still waiting; `kubectl describe cwj {}` says why",
-                        self.name
-                    )
+                        self.cronjob
+                    );
                 }
-                Some(_) => sleep(POLL_INTERVAL).await,
-                None => {
-                    let patch = json!({"metadata": {"resourceVersion": cronjob.version.to_string(), "annotations": {RUN_NOW: request}}});
-                    let call =
-                        Call::merge_patch(cronjob_path(&session.namespace, &self.name), &patch);
-                    let forbids = cronjob.spec().is_some_and(|spec| {
-                        spec.concurrency_policy == Some(ConcurrencyPolicy::Forbid)
-                    });
-                    let held = if forbids && !cronjob.status.active.is_empty() {
-                        " It will wait for the active Job, as concurrencyPolicy is Forbid."
-                    } else {
-                        ""
-                    };
-                    match session.cluster.call::<IgnoredAny>(call).await {
-                        Err(error) if error.is_conflict() && started.elapsed() < PATIENCE => {}
-                        result => {
-                            return result
-                                .map_err(Into::into)
-                                .and_then(|_| print(&format!("Asked for Job {job}.{held}\n")));
-                        }
-                    }
+                sleep(POLL_INTERVAL).await;
+                continue;
+            }
+            // With the version in it, the patch fails if another request came in since the read.
+            let patch = json!({"metadata": {
+                "resourceVersion": cronjob.version.to_string(),
+                "annotations": {RUN_NOW: self.value},
+            }});
+            let path = cronjob_path(&self.session.namespace, self.cronjob);
+            let call = Call::merge_patch(path, &patch);
+            match self.session.cluster.call::<IgnoredAny>(call).await {
+                Ok(_) => {
+                    return print(&format!(
+                        "Asked for Job {}.{}\n",
+                        self.job,
+                        hold_notice(&cronjob)
+                    ));
                 }
+                Err(error) if error.is_conflict() && began.elapsed() < PATIENCE => continue,
+                Err(error) => return Err(error.into()),
             }
         }
     }
 
-    async fn check_not_refused(&self, session: &Session, job: &str) -> anyhow::Result<()> {
+    async fn send_and_wait(&self, limit: Duration) -> anyhow::Result<ExitCode> {
+        let Session { cluster, namespace } = self.session;
+        let job = &self.job;
+        // A quick Job may be pruned before a later look could find it, so the watch comes first.
+        let mut events = pin!(watch_named::<JobFacts, Job>(cluster, Some(namespace), job));
+        if timeout(PATIENCE, until_synced(&mut events)).await.is_err() {
+            bail!("cannot watch Jobs in namespace {namespace}");
+        }
+        self.send().await?;
+        match timeout(limit, self.until_succeeded(&mut events)).await {
+            Ok(Ok(())) => print(&format!("Job {job} succeeded.\n")),
+            Ok(Err(error)) => Err(error),
+            Err(_) => bail!("Job {job} has not finished; the request stands"),
+        }
+    }
+
+    /// Fails if the Job fails, is deleted or is refused.
+    async fn until_succeeded(
+        &self,
+        events: &mut (impl Stream<Item = Event<JobFacts>> + Unpin),
+    ) -> anyhow::Result<()> {
+        let name = &self.job;
+        loop {
+            let Ok(event) = timeout(QUIET_PERIOD, events.next()).await else {
+                self.check_not_refused().await?;
+                continue;
+            };
+            let is_deleted = matches!(event, Some(Event::Delete(_)));
+            let Some(Event::Apply(job) | Event::InitApply(job) | Event::Delete(job)) = event else {
+                continue;
+            };
+            match job.end {
+                Some(end) if end.succeeded => return Ok(()),
+                Some(_) => bail!(
+                    "Job {name} failed; see `kubectl logs -n {} job/{name}`",
+                    self.session.namespace
+                ),
+                None if is_deleted => bail!("Job {name} was deleted before it finished"),
+                None => {}
+            }
+        }
+    }
+
+    async fn check_not_refused(&self) -> anyhow::Result<()> {
         // A blip of the API server is no reason to stop waiting.
-        let Ok(cronjob) = session.cronjob(&self.name).await else {
+        let Ok(cronjob) = self.session.cronjob(self.cronjob).await else {
             return Ok(());
         };
-        match cronjob
-            .status
-            .conditions
-            .iter()
-            .find(|condition| condition.message.contains(job))
+        // While the request waits, its Job does not exist. So a condition that names the Job says
+        // why it could not be created.
+        let mut conditions = cronjob.status.conditions.iter();
+        if cronjob.pending_request().is_some()
+            && let Some(refusal) =
+                conditions.find(|condition| condition.message.contains(&self.job))
         {
-            Some(refusal) if cronjob.pending_request().is_some() => {
-                bail!("{}; the request stands", refusal.message)
-            }
-            _ => Ok(()),
+            bail!("{}; the request stands", refusal.message);
         }
+        Ok(())
+    }
+}
+
+async fn until_synced(events: &mut (impl Stream<Item = Event<JobFacts>> + Unpin)) {
+    while let Some(event) = events.next().await {
+        if matches!(event, Event::InitDone) {
+            return;
+        }
+    }
+}
+
+/// A sentence to add if a run that is asked for now will be held.
+fn hold_notice(cronjob: &CronJobFacts) -> &'static str {
+    if let Some(spec) = cronjob.spec()
+        && Defaults::STANDARD.concurrency_policy_of(spec) == ConcurrencyPolicy::Forbid
+        && !cronjob.status.active.is_empty()
+    {
+        " It will wait for the active Job, as concurrencyPolicy is Forbid."
+    } else {
+        ""
     }
 }

@@ -3,6 +3,7 @@
 //! Watches fill two caches with [`facts`]. For one CronJob at a time, [`plan`] decides what to do,
 //! and [`reconcile`] does it through [`effects`], which [`live`] sends to the API server.
 
+pub mod backfill;
 mod effects;
 pub mod facts;
 mod live;

@@ -51,7 +51,7 @@ pub struct Slots {
 
 impl Slots {
     /// Reads the timing fields of `spec`, or lists all that is wrong with them.
-    pub fn new(spec: &CronJobSpec, placement: Placement<'_>) -> Result<Self, Vec<FieldError>> {
+    fn new(spec: &CronJobSpec, placement: Placement<'_>) -> Result<Self, Vec<FieldError>> {
         let mut verdict = Verdict::default();
         let slots = Self::read(spec, placement, &mut verdict);
         if verdict.is_allowed() {

@@ -1,0 +1,90 @@
+//! kubectl's flags, and the connection to the cluster that they name.
+
+use crate::{
+    client::{Call, Cluster, Kubeconfig},
+    cronjob::controller::{cronjob_path, facts::CronJobFacts},
+    operator::flags,
+    text::quote,
+};
+use anyhow::{Context, bail, ensure};
+use std::path::PathBuf;
+
+/// Runs a subcommand's calls to the cluster on the current thread.
+pub fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?
+        .block_on(work)
+}
+
+#[derive(clap::Args)]
+pub struct KubectlFlags {
+    /// The namespace; else the context's
+    #[arg(short, long, value_parser = flags::namespace)]
+    pub namespace: Option<String>,
+
+    /// The kubeconfig context
+    #[arg(long)]
+    context: Option<String>,
+
+    /// The kubeconfig file; else $KUBECONFIG or ~/.kube/config
+    #[arg(long, value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+}
+
+/// A cluster, and the namespace to work in.
+pub struct Session {
+    pub cluster: Cluster,
+    pub namespace: String,
+}
+
+impl KubectlFlags {
+    pub async fn connect(&self) -> anyhow::Result<Session> {
+        let kubeconfig = Kubeconfig {
+            path: self.kubeconfig.clone(),
+            context: self.context.clone(),
+        };
+        let cluster = Cluster::connect("cronwarden-cli", kubeconfig)
+            .await
+            .context("no cluster found (see --kubeconfig and --context)")?;
+        let namespace = match &self.namespace {
+            Some(namespace) => namespace.clone(),
+            None => cluster.client().default_namespace().to_owned(),
+        };
+        Ok(Session { cluster, namespace })
+    }
+
+    /// These flags again, for a command line that we suggest.
+    pub fn to_words(&self) -> Vec<String> {
+        let mut words = Vec::new();
+        if let Some(namespace) = &self.namespace {
+            words.extend(["-n".to_owned(), namespace.clone()]);
+        }
+        if let Some(context) = &self.context {
+            words.extend(["--context".to_owned(), context.clone()]);
+        }
+        if let Some(path) = &self.kubeconfig {
+            words.extend(["--kubeconfig".to_owned(), path.display().to_string()]);
+        }
+        words
+    }
+}
+
+impl Session {
+    /// The CronJob called `name`, which must be able to start Jobs.
+    pub async fn cronjob(&self, name: &str) -> anyhow::Result<CronJobFacts> {
+        let call = Call::get(cronjob_path(&self.namespace, name));
+        let Some(cronjob) = self.cluster.find::<CronJobFacts>(call).await? else {
+            bail!(
+                "no Cronwarden CronJob {} in namespace {}; list them with `kubectl get cwj`",
+                quote(name),
+                self.namespace
+            );
+        };
+        ensure!(!cronjob.deleting, "CronJob {name} is being deleted");
+        if let Err(fault) = cronjob.definition.as_ref() {
+            bail!("CronJob {name} cannot be read: {fault}");
+        }
+        Ok(cronjob)
+    }
+}
