@@ -189,3 +189,53 @@ fn the_timeline_shows_a_stampede_and_jitter_flattening_it() {
         json!(vec![61; 1440])
     );
 }
+
+#[test]
+fn the_timeline_says_why_a_row_is_empty_and_reads_batch_v1_its_own_way() {
+    let from = "2027-06-01T12:00:00Z";
+    let paused = json!({"status": {"conditions": [
+        {"type": "Available", "status": "False", "reason": "Paused", "message": "", "lastTransitionTime": from},
+    ]}});
+    let built_in =
+        json!({"apiVersion": "batch/v1", "status": {"lastScheduleTime": "2027-06-01T11:50:00Z"}});
+    let in_tokyo = json!({"schedule": "TZ=Asia/Tokyo 0 9 * * *", "timeZone": "Europe/Paris"});
+    for (spec, rest, field, expected) in [
+        (json!({"suspend": true}), &paused, "note", "paused"),
+        (
+            json!({"suspend": true, "schedule": "x"}),
+            &json!({}),
+            "note",
+            "suspended",
+        ),
+        (
+            json!({"suspend": "yes"}),
+            &paused,
+            "note",
+            "invalid: spec.suspend",
+        ),
+        (
+            in_tokyo.clone(),
+            &json!({}),
+            "note",
+            "invalid: spec.schedule",
+        ),
+        (
+            in_tokyo.clone(),
+            &built_in,
+            "firstStart",
+            "2027-06-02T00:00:00Z",
+        ),
+        (in_tokyo, &built_in, "schedule", "TZ=Asia/Tokyo 0 9 * * *"),
+        (
+            json!({"schedule": "@every 1h"}),
+            &built_in,
+            "firstStart",
+            "2027-06-01T12:50:00Z",
+        ),
+    ] {
+        let object = merged(cronjob("a", spec), rest.clone()).to_string();
+        let day = json_of(&["timeline", "--from", from, "-ojson", "-"], &object);
+        let row = &day["cronJobs"][0];
+        assert!(text(&row[field]).starts_with(expected), "{object}: {row}");
+    }
+}
