@@ -9,8 +9,11 @@ use kube::{
 };
 use serde::de::{DeserializeOwned, IgnoredAny};
 use std::{fmt, time::Duration};
+use tokio::time::{Instant, sleep_until, timeout_at};
 
 const DEADLINE: Duration = Duration::from_secs(30);
+/// The least time before the deadline that is worth another attempt.
+const LAST_ATTEMPT: Duration = Duration::from_secs(2);
 /// Longer than a watch lasts, so it only ends reads that have really stalled.
 const READ_TIMEOUT: Duration = Duration::from_secs(45);
 
@@ -106,7 +109,8 @@ impl Cluster {
 
     async fn exchange(&self, call: Call) -> Result<Response<Bytes>, ApiError> {
         let request = call.build(self.manager)?.map(Bytes::from);
-        match tokio::time::timeout(DEADLINE, self.wait_out_throttling(request)).await {
+        let deadline = Instant::now() + DEADLINE;
+        match timeout_at(deadline, self.wait_out_throttling(request, deadline)).await {
             Ok(result) => result,
             Err(_) => Err(ApiError::Timeout(DEADLINE)),
         }
@@ -115,6 +119,7 @@ impl Cluster {
     async fn wait_out_throttling(
         &self,
         request: http::Request<Bytes>,
+        deadline: Instant,
     ) -> Result<Response<Bytes>, ApiError> {
         loop {
             // The Lease may run out during a wait, so the fence is checked before every attempt.
@@ -132,7 +137,12 @@ impl Cluster {
             let wait = retry_after(&head.headers)
                 .unwrap_or(Duration::from_secs(1))
                 .min(DEADLINE);
-            tokio::time::sleep(wait.mul_f64(1.0 + fastrand::f64() / 4.0)).await;
+            let retry = Instant::now() + wait.mul_f64(1.0 + fastrand::f64() / 4.0);
+            // An attempt that the deadline cut short would leave us unsure of what it did.
+            if retry + LAST_ATTEMPT > deadline {
+                return Err(ApiError::Throttled);
+            }
+            sleep_until(retry).await;
         }
     }
 }

@@ -13,6 +13,9 @@ pub enum ApiError {
     /// No answer came in time, so a write may or may not have happened.
     #[error("the API server gave no answer within {} s", .0.as_secs())]
     Timeout(Duration),
+    /// The server answered 429 to every attempt.
+    #[error("the API server is throttling requests")]
+    Throttled,
     /// The connection failed or the answer was unreadable; a write may have happened.
     #[error("no usable answer from the API server: {0}")]
     Transport(String),
@@ -46,6 +49,19 @@ impl ApiError {
     /// The server turned this very request down, so nothing was written and a retry will not help.
     pub fn is_definite(&self) -> bool {
         matches!(self.code(), Some(400 | 403..=422))
+    }
+
+    /// Whether the server may have carried out the write in spite of this error.
+    pub fn may_have_written(&self) -> bool {
+        match self {
+            Self::Timeout(_) | Self::Transport(_) => true,
+            Self::Throttled | Self::Fenced | Self::NoStatusSubresource => false,
+            Self::Refused(status) => match status.code {
+                ..500 | 503 => false,
+                // Admission comes before storage. Other faults of the server may come after it.
+                _ => !status.message.contains("failed calling webhook"),
+            },
+        }
     }
 
     pub(crate) fn transport(error: impl std::error::Error + Send + Sync + 'static) -> Self {
