@@ -78,8 +78,9 @@ impl Dispatcher {
     ) {
         self.unsynced.close();
         tokio::select! {
-            () = self.unsynced.wait() => {}
+            biased;
             () = stop.cancelled() => return,
+            () = self.unsynced.wait() => {}
         }
         tracing::info!(controller, "controller started");
         let flush_ends = async {
@@ -99,7 +100,8 @@ impl Dispatcher {
         reconcile: impl Fn(Uid, Lane) -> F,
     ) {
         let depth = DEPTH.with_label_values(&[controller, controller]);
-        // A series that first appears at 1 shows no increase, so this one starts at 0.
+        // A series that first appears at 1 shows no increase, so these start at 0.
+        DURATION.with_label_values(&[controller]);
         ERRORS.with_label_values(&[controller]).inc_by(0);
         let mut running = FuturesUnordered::new();
         loop {

@@ -7,24 +7,26 @@
 //!
 //! # Why a crash cannot double a run
 //!
-//! From its creation on, a run always has a record on the API server, and the planner starts no
-//! run that has one.
+//! The planner starts no run that has a record on the API server, and we never remove a run's
+//! only record.
 //!
 //! - Between steps 1 and 3, the record is the Job. The next leader lists every Job before it
-//!   plans, and counts that run as started. A run always has the same Job name, so even if the
-//!   create was still on its way at the time of that list, the API server refuses a second one.
-//! - After step 3, the record is the status, and the Job may go.
-//! - So we delete a Job only once the status records it. Pruning comes after the status write,
-//!   and `Replace` writes the status first if it has to.
+//!   plans, and counts that run as started. A Job is named after its slot or its `run-now` value,
+//!   so even if the create was still on its way at that list, the API server refuses a second one.
+//! - After step 3, the record is the status: the cursor for a slot, and `manualJobs` for a manual
+//!   run. The Job may then go.
+//! - So we delete a Job only once the status records it. Pruning comes after the status write, and
+//!   `concurrencyPolicy: Replace`, which deletes active Jobs, first records any that is not.
 //!
-//! A status write names the version of the CronJob that it was planned from. A plan made from a
-//! stale cache can therefore never put an older record over a newer one.
+//! A status write names the version of the CronJob that it was planned from, so a plan made from
+//! a stale cache never puts an older record over a newer one. A former leader sends no write at
+//! all once its Lease may have run out. docs/controller.md lists the edges that remain.
 
 use super::{
     effects::Effects,
     facts::{CronJobFacts, JobFacts},
     notice::CreateFailure,
-    plan::{Plan, Progress, Start, Step, World, next_step, plan},
+    plan::{Plan, Attempts, Start, Step, World, next_step, plan},
 };
 use crate::{
     client::{ApiError, Uid},
@@ -50,7 +52,7 @@ pub struct Reconciler<E> {
 /// A plan, with what it was made from.
 struct Decision {
     cronjob: Arc<CronJobFacts>,
-    /// The deleted Jobs that the plan has taken into account.
+    /// The deleted Jobs that the cache has kept for this plan to record.
     tombstones: HashSet<Uid>,
     plan: Plan,
 }
@@ -74,7 +76,8 @@ impl<E: Effects> Reconciler<E> {
         }
     }
 
-    /// Does what is to be done for one CronJob. In the urgent lane, that is only to start runs.
+    /// Does what is to be done for one CronJob. The urgent lane starts runs, and defers the
+    /// records that can wait until other CronJobs have started theirs.
     pub async fn reconcile(&self, uid: Uid, lane: Lane) -> Next {
         let mut next = Next::default();
         if let Err(error) = self.work(&uid, lane, &mut next).await {
@@ -94,14 +97,14 @@ impl<E: Effects> Reconciler<E> {
         // start another beside it. So nothing is planned until every create has its answer.
         self.confirm_create(uid).await?;
 
-        let mut progress = Progress::default();
-        while let Some(decision) = self.decide(uid, &progress) {
+        let mut attempts = Attempts::default();
+        while let Some(decision) = self.decide(uid, &attempts) {
             let Decision { cronjob, plan, .. } = &decision;
             next.wake = plan.wake;
-            match next_step(plan, &cronjob.status, lane, &progress) {
+            match next_step(plan, &cronjob.status, lane, &attempts) {
                 Step::Start(start) => {
-                    progress.failure = self.start(cronjob, start).await?;
-                    next.error = progress.failure.as_ref().map(CreateFailure::describe);
+                    attempts.failure = self.start(cronjob, start).await?;
+                    next.error = attempts.failure.as_ref().map(CreateFailure::describe);
                 }
                 Step::RecordBeforeStart => {
                     if self.record(decision).await? == Recording::Outdated {
@@ -113,7 +116,7 @@ impl<E: Effects> Reconciler<E> {
                     for job in &plan.blockers {
                         self.refresh(job).await?;
                     }
-                    progress.blockers_confirmed = true;
+                    attempts.blockers_confirmed = true;
                 }
                 Step::Defer => {
                     next.follow_up = true;
@@ -130,7 +133,7 @@ impl<E: Effects> Reconciler<E> {
     }
 
     /// Plans from the caches. Returns `None` if the CronJob is gone or going.
-    fn decide(&self, uid: &Uid, progress: &Progress) -> Option<Decision> {
+    fn decide(&self, uid: &Uid, attempts: &Attempts) -> Option<Decision> {
         let cronjob = self.cronjobs.lock().get(uid)?;
         if cronjob.deleting {
             return None;
@@ -147,7 +150,7 @@ impl<E: Effects> Reconciler<E> {
             cronjob: &cronjob,
             jobs: &jobs,
             defaults: &self.defaults,
-            failure: progress.failure.as_ref(),
+            failure: attempts.failure.as_ref(),
             now: self.effects.now(),
         });
         Some(Decision {
@@ -175,7 +178,7 @@ impl<E: Effects> Reconciler<E> {
             Ok(job) => {
                 self.jobs.lock().put(job);
             }
-            // The server has turned the Job down, so we know that there is none.
+            // The server has turned down the create, or a call before it, so there is no Job.
             Err(error) if error.is_definite() && !error.is_conflict() => {
                 return Ok(Some(CreateFailure::refused(run, &error)));
             }
@@ -288,8 +291,8 @@ impl<E: Effects> Reconciler<E> {
             }
         }
 
-        // The status now records every Job that the plan saw, so none of them is needed as a
-        // record: neither the deleted ones that the cache has kept, nor the surplus ones.
+        // The status now records every run of ours that the plan saw, so their Jobs are not needed
+        // as records: neither the deleted ones that the cache has kept, nor the surplus ones.
         self.jobs
             .lock()
             .sweep(&cronjob.uid, |job| tombstones.contains(job));

@@ -1,4 +1,4 @@
-//! The time through which every slot has had its Job or its reason.
+//! The time through which every slot has a Job, or a notice of why not.
 //!
 //! Only slots after the cursor can start, and it never moves back. The status stores it as the
 //! later of `lastScheduleTime` and `settledThrough`.
@@ -108,7 +108,8 @@ fn stored_cursor(world: World<'_>) -> Cursor {
     Cursor { time }
 }
 
-/// The tutorial's manager forgets `lastScheduleTime` with its last Job. Its conditions still show
+/// The Kubebuilder tutorial's controller, whose objects we take over, forgets
+/// `lastScheduleTime` with its last Job. Its conditions still show
 /// when it last acted, and it writes no `observedGeneration`, which tells its status from ours.
 fn tutorial_last_active(status: &CronJobStatus) -> Option<Timestamp> {
     if status.observed_generation.is_some() {

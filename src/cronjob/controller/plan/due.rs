@@ -35,7 +35,7 @@ pub fn schedule(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
         .collect();
 
     // A backfill's Job may be deleted during a suspension, and then nothing would show that its
-    // slot has run. So backfills are recorded even while slots are held.
+    // slot has run. So backfills are recorded even while the schedule is stopped.
     skip_backfilled(world, slots, &backfilled, cursor, plan);
     if world.is_suspended() || world.pausing_failures(&plan.status).is_some() {
         return;
@@ -123,7 +123,8 @@ fn start_or_hold(
         let start = plan
             .start
             .get_or_insert_with(|| Start::new(world, Run::scheduled(name, slot)));
-        // An edit drops a waiting slot with a notice only if the status shows that one is waiting.
+        // This status is written before the start. It marks the slot as waiting, so that an edit
+        // in between reports it as missed.
         if start.record_first {
             plan.status.held_slot = Some(slot);
         }

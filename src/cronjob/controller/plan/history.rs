@@ -65,7 +65,8 @@ pub fn record_ends(world: World<'_>, plan: &mut Plan) {
 /// The Jobs whose end the stored status has not counted, in the order of their ends.
 ///
 /// An end is new if the status lists its Job as active, has never heard of that Job, or has counted
-/// only earlier ends. The write that counts it makes all three false, so each is counted once.
+/// only earlier ends. The write that counts it makes all three false for that Job, so each is
+/// counted once.
 fn newly_ended<'a>(world: World<'a>) -> Vec<(End, &'a JobFacts)> {
     let stored = &world.cronjob.status;
     let listed_as_active: HashSet<&str> = stored

@@ -1,7 +1,8 @@
 //! What to do for a CronJob: a pure function of the object, its Jobs and the time.
 //!
 //! A slot is a time at which the CronJob is meant to run. The [`cursor`] divides the slots that
-//! are settled, with a Job or with a notice of why not, from those that may still run.
+//! are settled, with a Job or with a notice of why not, from those that may still run. A
+//! backfill is a Job that the command line creates for a past slot, out of turn.
 //!
 //! A plan holds at most one start, and its status does not record that start. The caller creates
 //! the Job and plans again; the next plan sees the Job, and moves the cursor past its slot. So the
@@ -15,7 +16,7 @@ mod history;
 mod step;
 mod world;
 
-pub use step::{Progress, Step, next_step};
+pub use step::{Attempts, Step, next_step};
 pub use world::World;
 
 use super::{facts::JobFacts, notice::Notice};

@@ -8,7 +8,7 @@ use crate::{
 
 /// What one reconcile has tried so far.
 #[derive(Debug, Default)]
-pub struct Progress {
+pub struct Attempts {
     /// Why its start failed.
     pub failure: Option<CreateFailure>,
     /// Whether it has read the plan's blockers from the API server.
@@ -34,11 +34,11 @@ pub fn next_step<'a>(
     plan: &'a Plan,
     stored: &CronJobStatus,
     lane: Lane,
-    progress: &Progress,
+    attempts: &Attempts,
 ) -> Step<'a> {
     // A start that has failed is tried again by a later reconcile, after a backoff. This one goes
     // on to record the failure, whatever its lane, or users would not learn of it.
-    if progress.failure.is_none() {
+    if attempts.failure.is_none() {
         match &plan.start {
             Some(start) if start.record_first => return Step::RecordBeforeStart,
             Some(start) => return Step::Start(start),
@@ -50,7 +50,7 @@ pub fn next_step<'a>(
         }
     }
     // The cache may lag, and a Job that has just finished must not cost a slot its run.
-    if !plan.blockers.is_empty() && !progress.blockers_confirmed {
+    if !plan.blockers.is_empty() && !attempts.blockers_confirmed {
         return Step::ConfirmBlockers;
     }
     Step::Record
@@ -111,11 +111,11 @@ mod tests {
         ] {
             let plan = plan_with(parts);
             let run = Run::scheduled("c", Timestamp::UNIX_EPOCH);
-            let progress = Progress {
+            let attempts = Attempts {
                 failure: (tried == "failed").then(|| CreateFailure::name_clash(&run)),
                 blockers_confirmed: tried == "confirmed",
             };
-            let step = next_step(&plan, &CronJobStatus::default(), lane, &progress);
+            let step = next_step(&plan, &CronJobStatus::default(), lane, &attempts);
             let step = format!("{step:?}");
             let name = step.split('(').next().unwrap();
             assert_eq!(name, expected, "{parts} {lane:?} {tried}");

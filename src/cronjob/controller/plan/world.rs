@@ -50,7 +50,7 @@ impl<'a> World<'a> {
             (Trigger::Schedule, Some(slot)) => !self.cronjob.status.has_scheduled(slot),
             (Trigger::Manual, _) => self.cronjob.pending_request() == Some(&job.name),
             // The command line made it, and it says nothing about the slots before its own.
-            _ => false,
+            (Trigger::Backfill, _) | (Trigger::Schedule, None) => false,
         }
     }
 
