@@ -135,6 +135,7 @@ fn with_a_cluster(table: &mut Table, scratch: &Scratch) {
     });
     table.add("backfill, until 100 Jobs exist", "s", backfill);
     let long_ago = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(24);
+    plane.set_creation_time(&path, &format!("{long_ago:.0}"));
     plane
         .api
         .patch(

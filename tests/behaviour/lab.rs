@@ -273,9 +273,25 @@ impl<'a> Lab<'a> {
         self.post("cronjobs", &cronjob(name, spec)).expect_success()
     }
 
-    /// A CronJob that last ran at `last`. It is suspended until its status says so.
+    /// Moves a CronJob's creation back to before `moment`, as no slot from before it runs.
+    pub fn backdate(&self, cronjob: &Value, moment: Timestamp) {
+        // `@every` counts from the creation, so only whole periods leave its slots where they are.
+        let period = match text(&cronjob["spec"]["schedule"]).strip_prefix("@every ") {
+            Some(period) => period.parse::<SignedDuration>().unwrap().as_secs(),
+            None => 1,
+        };
+        let created = time(&cronjob["metadata"]["creationTimestamp"]).unwrap();
+        let periods = (created.as_second() - moment.as_second()).max(0) / period + 1;
+        let earlier = created - SignedDuration::from_secs(periods * period);
+        let path = self.path(&format!("cronjobs/{}", name(cronjob)));
+        self.plane.set_creation_time(&path, &earlier.to_string());
+    }
+
+    /// A CronJob that was created before `last`, and last ran then. It is suspended until its
+    /// status says so.
     pub fn create_behind(&self, name: &str, spec: Value, last: Timestamp) -> Value {
-        self.create(name, merged(spec.clone(), json!({"suspend": true})));
+        let created = self.create(name, merged(spec.clone(), json!({"suspend": true})));
+        self.backdate(&created, last);
         self.patch(
             &format!("cronjobs/{name}/status"),
             json!({"status": {"lastScheduleTime": last}}),

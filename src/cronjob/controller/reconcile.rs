@@ -26,7 +26,7 @@ use super::{
     effects::Effects,
     facts::{CronJobFacts, JobFacts},
     notice::CreateFailure,
-    plan::{Plan, Attempts, Start, Step, World, next_step, plan},
+    plan::{Attempts, Plan, Start, Step, World, next_step, plan},
 };
 use crate::{
     client::{ApiError, Uid},

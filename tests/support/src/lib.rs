@@ -3,6 +3,7 @@
 //! Everything binds loopback. Failures panic, with the log that explains them.
 
 mod api;
+mod etcd;
 mod manager;
 pub mod pki;
 mod plane;
