@@ -1,4 +1,4 @@
-IMG ?= cronwarden:0.1.0
+IMG ?= cronwarden:0.2.0
 CONFIG ?= config/default
 CONTAINER_TOOL ?= docker
 KUBECTL ?= kubectl
