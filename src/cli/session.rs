@@ -46,7 +46,7 @@ impl KubectlFlags {
         };
         let cluster = Cluster::connect("cronwarden-cli", kubeconfig)
             .await
-            .context("no cluster found (see --kubeconfig and --context)")?;
+            .context("cannot connect to a cluster (see --kubeconfig and --context)")?;
         let namespace = match &self.namespace {
             Some(namespace) => namespace.clone(),
             None => cluster.client().default_namespace().to_owned(),

@@ -1,16 +1,22 @@
 //! One request to the API server, before it is sent. kube's builder writes its URL and body.
 
-use super::{ApiError, Collection, ObjectPath, ResourceVersion, Uid};
+use super::{ApiError, Collection, ObjectPath, ResourceVersion, Uid, changes::WATCH_SECONDS};
 use http::{HeaderValue, header};
 use json_patch::{AddOperation, PatchOperation, jsonptr::PointerBuf};
 use kube::{
-    api::{DeleteParams, GetParams, ListParams, Patch, PatchParams, PostParams, Preconditions},
+    api::{
+        DeleteParams, GetParams, ListParams, Patch, PatchParams, PostParams, Preconditions,
+        WatchParams,
+    },
     core::request,
 };
 use serde_json::Value;
 
 const METADATA_ONLY: HeaderValue = HeaderValue::from_static(
     "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json",
+);
+const LIST_METADATA_ONLY: HeaderValue = HeaderValue::from_static(
+    "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json",
 );
 
 /// One request.
@@ -26,6 +32,7 @@ enum Verb {
     ServerVersion,
     Get(ObjectPath),
     List(Collection, ListParams),
+    Watch(Collection, WatchParams, ResourceVersion),
     Create(Collection, Vec<u8>),
     Replace(ObjectPath, Vec<u8>),
     Patch(ObjectPath, Patch<Value>),
@@ -53,6 +60,18 @@ impl Call {
 
     pub fn list(collection: Collection, params: ListParams) -> Self {
         Self::new(Verb::List(collection, params))
+    }
+
+    /// Asks for the changes after `version` to what the selectors of `listed` pick.
+    pub fn watch(collection: Collection, listed: ListParams, version: ResourceVersion) -> Self {
+        let params = WatchParams {
+            label_selector: listed.label_selector,
+            field_selector: listed.field_selector,
+            timeout: Some(WATCH_SECONDS),
+            bookmarks: true,
+            ..WatchParams::default()
+        };
+        Self::new(Verb::Watch(collection, params, version))
     }
 
     pub fn create(collection: Collection, object: &Value) -> Self {
@@ -119,12 +138,19 @@ impl Call {
             field_manager: Some(manager.to_owned()),
             field_validation: None,
         };
+        let metadata_only = match self.verb {
+            Verb::List(..) => LIST_METADATA_ONLY,
+            _ => METADATA_ONLY,
+        };
         let built = match self.verb {
             Verb::ServerVersion => http::Request::get("/version")
                 .body(Vec::new())
                 .map_err(request::Error::BuildRequest),
             Verb::Get(path) => path.collection.get(&path.name, &GetParams::default()),
             Verb::List(collection, params) => collection.0.list(&params),
+            Verb::Watch(collection, params, version) => {
+                collection.0.watch(&params, &version.to_string())
+            }
             Verb::Create(collection, body) => collection.0.create(&post, body),
             Verb::Replace(path, body) => path.collection.replace(&path.name, &post, body),
             Verb::Patch(path, patch) => {
@@ -154,7 +180,7 @@ impl Call {
         };
         let mut request = built.map_err(ApiError::transport)?;
         if self.metadata_only {
-            request.headers_mut().insert(header::ACCEPT, METADATA_ONLY);
+            request.headers_mut().insert(header::ACCEPT, metadata_only);
         }
         Ok(request)
     }

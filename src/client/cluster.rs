@@ -1,19 +1,28 @@
 //! Sends calls. Each has a deadline, honours 429, and can be fenced by a Lease.
 
-use super::{ApiError, Call, Fence, Kubeconfig, ObjectPath, Uid};
+use super::{ApiError, Call, Changes, Fence, Kubeconfig, ObjectPath, Uid};
 use bytes::Bytes;
 use http::{HeaderMap, Method, Response, StatusCode, header};
 use kube::{
     Client,
-    core::{Status, response::StatusSummary},
+    client::Body,
+    core::{
+        Status,
+        response::{StatusDetails, StatusSummary},
+    },
 };
 use serde::de::{DeserializeOwned, IgnoredAny};
 use std::{fmt, time::Duration};
-use tokio::time::{Instant, sleep_until, timeout_at};
+use tokio::{
+    sync::watch,
+    time::{Instant, sleep_until, timeout},
+};
 
 const DEADLINE: Duration = Duration::from_secs(30);
 /// The least time before the deadline that is worth another attempt.
 const LAST_ATTEMPT: Duration = Duration::from_secs(2);
+/// Shorter than the deadline, so that a connection that was never made is known as such.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Longer than a watch lasts, so it only ends reads that have really stalled.
 const READ_TIMEOUT: Duration = Duration::from_secs(45);
 
@@ -23,6 +32,7 @@ pub struct Cluster {
     client: Client,
     manager: &'static str,
     fence: Option<Fence>,
+    rewinds: watch::Sender<()>,
 }
 
 impl fmt::Debug for Cluster {
@@ -36,15 +46,21 @@ impl fmt::Debug for Cluster {
 impl Cluster {
     /// Finds the cluster. `manager` is the name that its writes are recorded under.
     pub(crate) async fn connect(manager: &'static str, from: Kubeconfig) -> anyhow::Result<Self> {
-        let mut config = from.load().await?;
-        // kube would repeat a write without checking the fence again, so retries are ours.
-        config.default_retry = false;
-        config.read_timeout = Some(READ_TIMEOUT);
-        config.headers.push((header::USER_AGENT, manager.parse()?));
+        let user_agent = manager.parse()?;
+        let client = from.client(|config| {
+            // kube would repeat a write without checking the fence again, so retries are ours.
+            config.default_retry = false;
+            config.connect_timeout = Some(CONNECT_TIMEOUT);
+            config.read_timeout = Some(READ_TIMEOUT);
+            // The time that a connection has idled in the pool would count against its next call.
+            config.reset_reader_on_write = true;
+            config.headers.push((header::USER_AGENT, user_agent));
+        });
         Ok(Self {
-            client: Client::try_from(config)?,
+            client: client.await?,
             manager,
             fence: None,
+            rewinds: watch::Sender::new(()),
         })
     }
 
@@ -107,20 +123,36 @@ impl Cluster {
         }
     }
 
-    async fn exchange(&self, call: Call) -> Result<Response<Bytes>, ApiError> {
-        let request = call.build(self.manager)?.map(Bytes::from);
-        let deadline = Instant::now() + DEADLINE;
-        match timeout_at(deadline, self.wait_out_throttling(request, deadline)).await {
-            Ok(result) => result,
-            Err(_) => Err(ApiError::Timeout(DEADLINE)),
-        }
+    /// Opens the watch that `call` asks for.
+    pub(crate) async fn watch(&self, call: Call) -> Result<Changes, ApiError> {
+        within_deadline(async {
+            let response = self.wait_out_throttling(call).await?;
+            if response.status().is_success() {
+                Ok(Changes::new(response.into_body()))
+            } else {
+                Err(refusal(&read_body(response).await?))
+            }
+        })
+        .await
     }
 
-    async fn wait_out_throttling(
-        &self,
-        request: http::Request<Bytes>,
-        deadline: Instant,
-    ) -> Result<Response<Bytes>, ApiError> {
+    /// Tells every watch that resource versions have gone back, so that it lists again.
+    pub(crate) fn report_rewind(&self) {
+        self.rewinds.send_replace(());
+    }
+
+    /// Changes with each [`Self::report_rewind`].
+    pub(crate) fn rewinds(&self) -> watch::Receiver<()> {
+        self.rewinds.subscribe()
+    }
+
+    async fn exchange(&self, call: Call) -> Result<Response<Bytes>, ApiError> {
+        within_deadline(async { read_body(self.wait_out_throttling(call).await?).await }).await
+    }
+
+    async fn wait_out_throttling(&self, call: Call) -> Result<Response<Body>, ApiError> {
+        let request = call.build(self.manager)?.map(Bytes::from);
+        let deadline = Instant::now() + DEADLINE;
         loop {
             // The Lease may run out during a wait, so the fence is checked before every attempt.
             if request.method() != Method::GET && self.fence.as_ref().is_some_and(Fence::is_closed)
@@ -128,15 +160,15 @@ impl Cluster {
                 return Err(ApiError::Fenced);
             }
             let response = self.client.send(request.clone().map(Into::into)).await;
-            let (head, body) = response.map_err(ApiError::transport)?.into_parts();
-            let body = body.collect_bytes().await.map_err(ApiError::transport)?;
-            if head.status != StatusCode::TOO_MANY_REQUESTS {
-                return Ok(Response::from_parts(head, body));
+            let response = response.map_err(ApiError::from_sending)?;
+            if response.status() != StatusCode::TOO_MANY_REQUESTS {
+                return Ok(response);
             }
+            // A connection goes back to the pool only once its answer has been read.
+            let response = read_body(response).await?;
             // Calls that were throttled together would otherwise come back together.
-            let wait = retry_after(&head.headers)
-                .unwrap_or(Duration::from_secs(1))
-                .min(DEADLINE);
+            let seconds = retry_after_seconds(response.headers()).unwrap_or(1);
+            let wait = Duration::from_secs(seconds.into()).min(DEADLINE);
             let retry = Instant::now() + wait.mul_f64(1.0 + fastrand::f64() / 4.0);
             // An attempt that the deadline cut short would leave us unsure of what it did.
             if retry + LAST_ATTEMPT > deadline {
@@ -147,27 +179,58 @@ impl Cluster {
     }
 }
 
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let seconds = headers
+async fn within_deadline<T>(
+    work: impl Future<Output = Result<T, ApiError>>,
+) -> Result<T, ApiError> {
+    match timeout(DEADLINE, work).await {
+        Ok(result) => result,
+        Err(_) => Err(ApiError::Timeout(DEADLINE)),
+    }
+}
+
+async fn read_body(response: Response<Body>) -> Result<Response<Bytes>, ApiError> {
+    let (head, body) = response.into_parts();
+    let body = body.collect_bytes().await.map_err(ApiError::transport)?;
+    Ok(Response::from_parts(head, body))
+}
+
+fn retry_after_seconds(headers: &HeaderMap) -> Option<u32> {
+    headers
         .get(header::RETRY_AFTER)?
         .to_str()
         .ok()?
         .parse()
-        .ok()?;
-    Some(Duration::from_secs(seconds))
+        .ok()
 }
 
 fn decode<T: DeserializeOwned>(response: &Response<Bytes>) -> Result<T, ApiError> {
-    let code = response.status();
-    if code.is_success() {
-        return serde_json::from_slice(response.body()).map_err(ApiError::transport);
+    if response.status().is_success() {
+        serde_json::from_slice(response.body()).map_err(ApiError::transport)
+    } else {
+        Err(refusal(response))
     }
-    let status = match serde_json::from_slice::<Status>(response.body()) {
+}
+
+fn refusal(response: &Response<Bytes>) -> ApiError {
+    let code = response.status();
+    let mut status = match serde_json::from_slice::<Status>(response.body()) {
         Ok(status) if status.status == Some(StatusSummary::Failure) => status,
         // A proxy in front of the server answers with text of its own.
         _ => Status::failure(&format!("HTTP {code}"), ""),
     };
-    Err(ApiError::Refused(status.with_code(code.as_u16()).boxed()))
+    if status.details.is_none()
+        && let Some(retry_after_seconds) = retry_after_seconds(response.headers())
+    {
+        status.details = Some(StatusDetails {
+            name: String::new(),
+            group: String::new(),
+            kind: String::new(),
+            uid: String::new(),
+            causes: Vec::new(),
+            retry_after_seconds,
+        });
+    }
+    ApiError::Refused(status.with_code(code.as_u16()).boxed())
 }
 
 /// The text of each `Warning: 299 - "text"` header.
@@ -181,4 +244,56 @@ fn warnings(headers: &HeaderMap) -> Vec<String> {
         }
     }
     texts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::client::Collection;
+    use k8s_openapi::api::core::v1::ConfigMap;
+    use kube::api::{ListParams, VersionMatch};
+    use serde_json::json;
+    use testbed::{
+        ControlPlane, free_port,
+        proxy::{Fault, Proxy},
+    };
+
+    async fn connect(plane: &ControlPlane, url: &str) -> Cluster {
+        let kubeconfig = Kubeconfig {
+            path: Some(plane.kubeconfig_for(url, &plane.api.token)),
+            context: None,
+        };
+        Cluster::connect("test", kubeconfig).await.unwrap()
+    }
+
+    /// This is not among the tests of the binary, as it has to move the clock.
+    #[tokio::test]
+    async fn an_idle_connection_fails_no_call_and_only_a_sent_call_may_have_written() {
+        let plane = ControlPlane::start();
+        let config_maps = Collection::of::<ConfigMap>(Some("default"));
+        let cluster = connect(&plane, &plane.api.url).await;
+        cluster.send(Call::server_version()).await.unwrap();
+        tokio::time::sleep(Duration::from_millis(10)).await;
+        tokio::time::pause();
+        tokio::time::advance(READ_TIMEOUT - Duration::from_secs(2)).await;
+        tokio::time::resume();
+        // The server waits 3 s for a version that it has not reached, and only then refuses.
+        let future = ListParams::default()
+            .at("999999999")
+            .matching(VersionMatch::NotOlderThan);
+        let slow = cluster
+            .send(Call::list(config_maps.clone(), future))
+            .await
+            .unwrap_err();
+        assert!(slow.is_version_lost(), "{slow:?}");
+
+        let proxy = Proxy::start(&plane.api);
+        proxy.spoil(&[], Fault::LoseReply);
+        let closed = format!("https://127.0.0.1:{}", free_port());
+        for (url, may_have_written) in [(&closed, false), (&proxy.url, true)] {
+            let create = Call::create(config_maps.clone(), &json!({"metadata": {"name": "a"}}));
+            let error = connect(&plane, url).await.send(create).await.unwrap_err();
+            assert_eq!(error.may_have_written(), may_have_written, "{error:?}");
+        }
+    }
 }

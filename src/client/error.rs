@@ -1,8 +1,12 @@
 //! Why a call to the API server failed.
 
 use crate::text::shorten;
+use hyper_util::client::legacy;
 use kube::core::Status;
 use std::time::Duration;
+
+const PAUSE_WHEN_THROTTLED: Duration = Duration::from_secs(8);
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
 /// Why a call to the API server failed.
 #[derive(Debug, thiserror::Error)]
@@ -16,6 +20,9 @@ pub enum ApiError {
     /// The server answered 429 to every attempt.
     #[error("the API server is throttling requests")]
     Throttled,
+    /// No connection was made, so nothing was sent.
+    #[error("cannot connect to the API server: {0}")]
+    Unreachable(String),
     /// The connection failed or the answer was unreadable; a write may have happened.
     #[error("no usable answer from the API server: {0}")]
     Transport(String),
@@ -25,6 +32,9 @@ pub enum ApiError {
     /// An object exists and has not changed, and yet its status was not found.
     #[error("its status cannot be written; does the CRD have a status subresource?")]
     NoStatusSubresource,
+    /// An object is older than our copy of it, so nothing was written.
+    #[error("the object has gone back to an older version, as after a restore of etcd")]
+    Rewound,
 }
 
 impl ApiError {
@@ -55,7 +65,11 @@ impl ApiError {
     pub fn may_have_written(&self) -> bool {
         match self {
             Self::Timeout(_) | Self::Transport(_) => true,
-            Self::Throttled | Self::Fenced | Self::NoStatusSubresource => false,
+            Self::Throttled
+            | Self::Unreachable(_)
+            | Self::Fenced
+            | Self::NoStatusSubresource
+            | Self::Rewound => false,
             Self::Refused(status) => match status.code {
                 ..500 | 503 => false,
                 // Admission comes before storage. Other faults of the server may come after it.
@@ -64,7 +78,57 @@ impl ApiError {
         }
     }
 
-    pub(crate) fn transport(error: impl std::error::Error + Send + Sync + 'static) -> Self {
-        Self::Transport(anyhow::Error::new(error).root_cause().to_string())
+    /// The connection could not be made, broke or fell silent.
+    pub fn is_unanswered(&self) -> bool {
+        matches!(
+            self,
+            Self::Unreachable(_) | Self::Transport(_) | Self::Timeout(_)
+        )
     }
+
+    /// The version that a watch or a page asked for has expired, or a restore has undone it.
+    pub fn is_version_lost(&self) -> bool {
+        let Self::Refused(status) = self else {
+            return false;
+        };
+        // The first text is the API server's. Older ones pass on the second, which is etcd's.
+        status.code == 410
+            || status.message.contains("Too large resource version")
+            || status.message.contains("is a future revision")
+    }
+
+    /// The least time to wait before asking again.
+    pub fn retry_after(&self) -> Duration {
+        match self {
+            Self::Throttled => PAUSE_WHEN_THROTTLED,
+            Self::Refused(status) if let Some(details) = &status.details => {
+                Duration::from_secs(details.retry_after_seconds.into()).min(LONGEST_PAUSE)
+            }
+            _ => Duration::ZERO,
+        }
+    }
+
+    /// Tells a request that never left from one that may have arrived.
+    pub(super) fn from_sending(error: kube::Error) -> Self {
+        let never_left = match &error {
+            kube::Error::Auth(_) => true,
+            kube::Error::Service(cause) => {
+                cause.downcast_ref().is_some_and(legacy::Error::is_connect)
+            }
+            _ => false,
+        };
+        if never_left {
+            Self::Unreachable(root_cause(error))
+        } else {
+            Self::transport(error)
+        }
+    }
+
+    pub(crate) fn transport(error: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self::Transport(root_cause(error))
+    }
+}
+
+fn root_cause(error: impl std::error::Error + Send + Sync + 'static) -> String {
+    anyhow::Error::new(error).root_cause().to_string()
 }

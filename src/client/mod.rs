@@ -6,6 +6,7 @@
 mod access;
 mod backoff;
 mod call;
+mod changes;
 mod cluster;
 mod error;
 mod fence;
@@ -16,10 +17,11 @@ mod path;
 
 pub(crate) use backoff::backoff;
 pub(crate) use call::Call;
+pub(crate) use changes::Changes;
 pub use cluster::Cluster;
 pub(crate) use error::ApiError;
 pub(crate) use fence::Fence;
 pub(crate) use ids::{ResourceVersion, Uid};
 pub(crate) use kubeconfig::Kubeconfig;
-pub(crate) use list::list;
+pub(crate) use list::{Page, current_version, list};
 pub(crate) use path::{Collection, ObjectPath};

@@ -19,12 +19,11 @@ impl Observation {
     pub fn wait(&mut self, lease: Option<&LeaseSpec>, identity: &str, now: Instant) -> Duration {
         // The times in a Lease come from another clock, so any change counts as a renewal now.
         if self.seen.as_ref() != lease {
+            // Neither deleting a Lease nor restoring an older one tells its holder to stop.
+            let is_undone = lease.is_none() || transitions(lease) < transitions(self.seen.as_ref());
+            let is_held = (is_undone && self.held_until.is_some())
+                || lease.is_some_and(|lease| is_held_by_another(lease, identity));
             self.seen = lease.cloned();
-            let is_held = match lease {
-                // Deleting a Lease does not tell its holder to stop.
-                None => self.held_until.is_some(),
-                Some(lease) => is_held_by_another(lease, identity),
-            };
             self.held_until = if is_held {
                 Some(now + duration_of(lease))
             } else {
@@ -43,6 +42,10 @@ fn is_held_by_another(lease: &LeaseSpec, identity: &str) -> bool {
         None | Some("") => false,
         Some(holder) => holder != identity,
     }
+}
+
+fn transitions(lease: Option<&LeaseSpec>) -> Option<i32> {
+    lease?.lease_transitions
 }
 
 fn duration_of(lease: Option<&LeaseSpec>) -> Duration {
@@ -75,6 +78,11 @@ mod tests {
             (28, None, 15),
             (29, held("", 3), 0),
             (30, held("me", 4), 0),
+            (31, held("other", 5), 15),
+            // A restore of etcd brings back our own term, and then a release.
+            (32, held("me", 4), 15),
+            (33, held("", 3), 15),
+            (48, held("", 3), 0),
         ] {
             let now = start + Duration::from_secs(second);
             assert_eq!(

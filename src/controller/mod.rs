@@ -15,6 +15,7 @@ mod queue;
 mod status;
 mod store;
 pub(crate) mod watch;
+mod watcher;
 
 pub use conditions::Conditions;
 pub(crate) use dispatcher::Dispatcher;

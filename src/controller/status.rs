@@ -46,6 +46,11 @@ pub async fn write_status<T: Cached + DeserializeOwned>(
         Some(fresh) if fresh.uid() != cached.uid() => Ok(StatusWrite::Gone),
         // The object is there and unchanged, so what was not found is its status.
         Some(fresh) if fresh.version() == cached.version() => Err(ApiError::NoStatusSubresource),
+        // No cache takes an older version from us, so only a fresh list can end these conflicts.
+        Some(fresh) if fresh.version() < cached.version() => {
+            cluster.report_rewind();
+            Err(ApiError::Rewound)
+        }
         Some(fresh) => Ok(StatusWrite::Changed(fresh)),
     }
 }

@@ -138,7 +138,7 @@ async fn connect(name: &'static str, flags: &Flags) -> anyhow::Result<Cluster> {
         context: None,
     };
     let cluster = Cluster::connect(name, kubeconfig).await.context(
-        "no cluster found (give --kubeconfig, or --standalone to serve only the webhooks)",
+        "cannot connect to a cluster (give --kubeconfig, or --standalone to serve only the webhooks)",
     )?;
     tokio::spawn(warn_if_unreachable(cluster.clone()));
     Ok(cluster)

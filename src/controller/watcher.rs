@@ -1,0 +1,293 @@
+//! Lists a collection page by page, then watches it, and lists again when it must.
+//!
+//! A restore of etcd takes resource versions back, and a watch from a version of the lost history
+//! reports no error: it just misses changes. Three things cast doubt on our version, and each leads
+//! to a fresh list: a lost connection, as a restore restarts the API server; a collection that is
+//! behind our version when a watch is reopened; and [`Cluster::report_rewind`].
+
+use super::watch::Watchable;
+use crate::{
+    client::{
+        ApiError, Call, Changes, Cluster, Collection, Page, ResourceVersion, backoff,
+        current_version,
+    },
+    telemetry::metrics,
+};
+use kube::{
+    api::ListParams,
+    core::{ApiResource, WatchEvent},
+    runtime::watcher::{Config, Event},
+};
+use prometheus::{IntGauge, IntGaugeVec};
+use std::{collections::VecDeque, sync::LazyLock, time::Duration};
+use tokio::{
+    sync::watch,
+    time::{Instant, sleep, sleep_until, timeout},
+};
+
+/// A page is held whole while it is decoded, so this bounds the memory of a list.
+const PAGE_SIZE: u32 = 100;
+const LONGEST_RETRY: Duration = Duration::from_secs(2);
+/// Doubt leads to a list at most this often, so that a flapping connection causes no storm of them.
+const RELIST_INTERVAL: Duration = Duration::from_secs(20);
+/// No change is seen during the check of our version, so a slow check is left for the next time.
+const CHECK_TIMEOUT: Duration = Duration::from_secs(2);
+/// A watch that ends sooner than this has failed, however it ends.
+const SHORTEST_WATCH: Duration = Duration::from_secs(2);
+const WARNING_INTERVAL: Duration = Duration::from_secs(60);
+
+static STALE: LazyLock<IntGaugeVec> = LazyLock::new(|| {
+    metrics::gauge(
+        "cronwarden_stale_watches",
+        "Watches that have yet to finish a list, or are failing.",
+        &["resource"],
+    )
+});
+
+/// Counts one watch as stale for as long as it lives.
+struct Stale(IntGauge);
+
+impl Stale {
+    fn new(resource: &ApiResource) -> Self {
+        let gauge = STALE.with_label_values(&[&resource.plural]);
+        gauge.inc();
+        Self(gauge)
+    }
+}
+
+impl Drop for Stale {
+    fn drop(&mut self) {
+        self.0.dec();
+    }
+}
+
+enum Phase {
+    Unlisted,
+    /// Holds the token of the next page, unless that is the first.
+    Listing(Option<String>),
+    Listed,
+    Watching(Changes, Instant),
+    /// A watch has ended, and the next has yet to be opened.
+    Interrupted,
+}
+
+pub struct Watcher<T> {
+    cluster: Cluster,
+    resource: ApiResource,
+    collection: Collection,
+    config: Config,
+    phase: Phase,
+    pending: VecDeque<Event<T>>,
+    /// Every change up to this version has been seen.
+    version: ResourceVersion,
+    rewinds: watch::Receiver<()>,
+    /// `version` may belong to a history that a restore has undone.
+    in_doubt: bool,
+    has_listed: bool,
+    next_relist: Instant,
+    failures: u32,
+    next_warning: Instant,
+    stale: Option<Stale>,
+}
+
+impl<T: Watchable> Watcher<T> {
+    pub fn new(
+        cluster: &Cluster,
+        resource: &ApiResource,
+        namespace: Option<&str>,
+        config: Config,
+    ) -> Self {
+        Self {
+            cluster: cluster.clone(),
+            resource: resource.clone(),
+            collection: Collection::new(resource, namespace),
+            config,
+            phase: Phase::Unlisted,
+            pending: VecDeque::new(),
+            version: ResourceVersion::default(),
+            rewinds: cluster.rewinds(),
+            in_doubt: false,
+            has_listed: false,
+            next_relist: Instant::now(),
+            failures: 0,
+            next_warning: Instant::now(),
+            stale: Some(Stale::new(resource)),
+        }
+    }
+
+    pub async fn next(&mut self) -> Event<T> {
+        loop {
+            if let Some(event) = self.pending.pop_front() {
+                return event;
+            }
+            if let Err(error) = self.step().await {
+                self.recover(&error).await;
+            }
+        }
+    }
+
+    async fn step(&mut self) -> Result<(), ApiError> {
+        let relist_is_due = self.in_doubt && Instant::now() >= self.next_relist;
+        match &mut self.phase {
+            Phase::Unlisted => self.begin_list(),
+            Phase::Listing(token) => {
+                let token = token.clone();
+                self.read_page(token).await?;
+            }
+            _ if relist_is_due => self.begin_list(),
+            Phase::Listed => self.open().await?,
+            Phase::Interrupted => {
+                self.check_version().await;
+                self.open().await?;
+            }
+            Phase::Watching(changes, opened) => {
+                let opened = *opened;
+                tokio::select! {
+                    change = changes.next() => self.take_change(change, opened).await?,
+                    Ok(()) = self.rewinds.changed() => self.in_doubt = true,
+                    () = sleep_until(self.next_relist), if self.in_doubt => {}
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `Init` is delivered before the first request, so the list is no older than any write that
+    /// the cache held by then.
+    fn begin_list(&mut self) {
+        self.mark_stale();
+        self.pending.push_back(Event::Init);
+        self.phase = Phase::Listing(None);
+    }
+
+    async fn read_page(&mut self, continue_token: Option<String>) -> Result<(), ApiError> {
+        if continue_token.is_none() {
+            self.in_doubt = false;
+            self.rewinds.mark_unchanged();
+        }
+        let params = ListParams {
+            continue_token,
+            ..self.selectors().limit(PAGE_SIZE)
+        };
+        let call = Call::list(self.collection.clone(), params);
+        let page: Page<T> = self.cluster.call(call).await?;
+        self.version = page.metadata.resource_version;
+        self.pending
+            .extend(page.items.into_iter().map(Event::InitApply));
+        if let Some(token) = page.metadata.into_continue_token() {
+            self.phase = Phase::Listing(Some(token));
+            return Ok(());
+        }
+        self.pending.push_back(Event::InitDone);
+        self.phase = Phase::Listed;
+        if self.has_listed {
+            self.next_relist = Instant::now() + RELIST_INTERVAL;
+        }
+        self.has_listed = true;
+        Ok(())
+    }
+
+    /// A failed check is not reported, as the watch that follows will meet any lasting fault.
+    async fn check_version(&mut self) {
+        let fields = self.config.field_selector.clone();
+        let check = current_version(&self.cluster, self.collection.clone(), fields);
+        if let Ok(Ok(current)) = timeout(CHECK_TIMEOUT, check).await
+            && current < self.version
+        {
+            self.cluster.report_rewind();
+        }
+    }
+
+    async fn open(&mut self) -> Result<(), ApiError> {
+        let call = Call::watch(self.collection.clone(), self.selectors(), self.version);
+        self.phase = Phase::Watching(self.cluster.watch(call).await?, Instant::now());
+        self.stale = None;
+        Ok(())
+    }
+
+    async fn take_change(
+        &mut self,
+        change: Result<Option<WatchEvent<T>>, ApiError>,
+        opened: Instant,
+    ) -> Result<(), ApiError> {
+        let has_lasted = opened.elapsed() >= SHORTEST_WATCH;
+        if has_lasted {
+            self.failures = 0;
+        }
+        match change? {
+            Some(WatchEvent::Added(object) | WatchEvent::Modified(object)) => {
+                self.version = object.version();
+                self.pending.push_back(Event::Apply(object));
+            }
+            Some(WatchEvent::Deleted(object)) => {
+                self.version = object.version();
+                self.pending.push_back(Event::Delete(object));
+            }
+            Some(WatchEvent::Bookmark(bookmark)) => {
+                let version = bookmark.metadata.resource_version.try_into();
+                self.version = version.map_err(ApiError::transport)?;
+            }
+            Some(WatchEvent::Error(status)) => return Err(ApiError::Refused(status)),
+            None => {
+                self.phase = Phase::Interrupted;
+                if !has_lasted {
+                    self.back_off(Duration::ZERO).await;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Leaves a list at the page that failed, unless the server no longer has that list's version.
+    async fn recover(&mut self, error: &ApiError) {
+        if error.is_version_lost() {
+            self.phase = Phase::Unlisted;
+        } else {
+            self.warn(error);
+            let is_listing = matches!(self.phase, Phase::Listing(_));
+            // A proxy answers with a 5xx for a server that is down. Pages get those from a server
+            // that is only busy, too, and the last thing that it needs is another list.
+            if error.is_unanswered() || (!is_listing && error.code() >= Some(500)) {
+                self.in_doubt = true;
+            }
+            if !is_listing {
+                self.phase = Phase::Interrupted;
+            }
+        }
+        self.back_off(error.retry_after()).await;
+    }
+
+    async fn back_off(&mut self, at_least: Duration) {
+        self.mark_stale();
+        self.failures = self.failures.saturating_add(1);
+        sleep(backoff(self.failures, LONGEST_RETRY).max(at_least)).await;
+    }
+
+    fn warn(&mut self, error: &ApiError) {
+        if Instant::now() < self.next_warning {
+            return;
+        }
+        self.next_warning = Instant::now() + WARNING_INTERVAL;
+        let cause = if error.is_not_found() {
+            "the API server does not know this kind: install its CRD".to_owned()
+        } else {
+            error.to_string()
+        };
+        let resource = format!("{}.{}", self.resource.plural, self.resource.api_version);
+        tracing::warn!(resource, cause, "cannot watch; retrying");
+    }
+
+    fn mark_stale(&mut self) {
+        if self.stale.is_none() {
+            self.stale = Some(Stale::new(&self.resource));
+        }
+    }
+
+    fn selectors(&self) -> ListParams {
+        ListParams {
+            label_selector: self.config.label_selector.clone(),
+            field_selector: self.config.field_selector.clone(),
+            ..ListParams::default()
+        }
+    }
+}
