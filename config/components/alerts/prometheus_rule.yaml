@@ -20,6 +20,14 @@ spec:
           annotations:
             summary: No replica reports holding the Lease.
             description: No Jobs start without a leader. Check the pods, their logs and the scrape.
+        - alert: CronwardenWatchStale
+          expr: cronwarden_stale_watches > 0
+          for: 3m
+          labels:
+            severity: critical
+          annotations:
+            summary: A replica cannot list or watch {{ $labels.resource }}.
+            description: It misses their changes, and a leader that has not listed starts no Jobs. Its log gives the cause.
         - alert: CronwardenRunsMissed
           expr: sum by (reason) (increase(cronwarden_runs_missed_total[15m])) > 0
           labels:

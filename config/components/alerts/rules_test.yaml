@@ -28,6 +28,25 @@ tests:
     alert_rule_test:
       - {alertname: CronwardenNoLeader, eval_time: 5m, exp_alerts: *no-leader}
 
+  - name: a short list on each of two leaders is quiet, and one that does not end is not
+    interval: 1m
+    input_series:
+      - series: cronwarden_stale_watches{resource="jobs", pod="a"}
+        values: 1 1 0x20
+      - series: cronwarden_stale_watches{resource="jobs", pod="b"}
+        values: 0 0 1 1 0 0 1x5 0x10
+    alert_rule_test:
+      - {alertname: CronwardenWatchStale, eval_time: 3m}
+      - {alertname: CronwardenWatchStale, eval_time: 8m}
+      - alertname: CronwardenWatchStale
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: critical, resource: jobs, pod: b}
+            exp_annotations:
+              summary: A replica cannot list or watch jobs.
+              description: It misses their changes, and a leader that has not listed starts no Jobs. Its log gives the cause.
+      - {alertname: CronwardenWatchStale, eval_time: 13m}
+
   - name: one missed run fires, then clears
     interval: 1m
     input_series:
