@@ -8,6 +8,7 @@ mod apps;
 mod chaos;
 mod check;
 mod commands;
+mod connection;
 mod controller;
 mod examples;
 mod faults;

@@ -9,6 +9,7 @@ pub mod pki;
 mod plane;
 mod process;
 pub mod proxy;
+pub mod socks;
 pub mod tools;
 mod wait;
 pub mod webhooks;

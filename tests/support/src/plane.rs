@@ -2,14 +2,18 @@
 
 use crate::{Api, Outcome, Process, Scratch, agent, checkout, free_port, pki, run, tools, until};
 use serde_json::json;
-use std::{path::PathBuf, process::Command};
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 pub struct ControlPlane {
     pub api: Api,
     pub kubeconfig: PathBuf,
     api_server: Process,
     api_server_command: Command,
-    _etcd: Process,
+    etcd: Process,
+    etcd_command: Command,
     pub scratch: Scratch,
 }
 
@@ -34,8 +38,9 @@ impl ControlPlane {
 
         // A socket in a private folder keeps other users of the machine out of etcd.
         let (client, peer) = ("unix://etcd.sock:0", "unix://peer.sock:0");
-        let mut etcd = Command::new(tools::path("etcd"));
-        etcd.current_dir(scratch.path(""))
+        let mut etcd_command = Command::new(tools::path("etcd"));
+        etcd_command
+            .current_dir(scratch.path(""))
             .env("ETCD_UNSUPPORTED_ARCH", "arm64")
             .args([
                 "--data-dir=etcd",
@@ -47,7 +52,7 @@ impl ControlPlane {
                 &format!("--initial-advertise-peer-urls={peer}"),
                 &format!("--initial-cluster=default={peer}"),
             ]);
-        let etcd = Process::spawn(&mut etcd, &scratch.path("etcd.log"));
+        let etcd = Process::spawn(&mut etcd_command, &scratch.path("etcd.log"));
 
         let mut command = Command::new(tools::path("kube-apiserver"));
         command
@@ -80,7 +85,8 @@ impl ControlPlane {
             api,
             api_server,
             api_server_command: command,
-            _etcd: etcd,
+            etcd,
+            etcd_command,
             scratch,
         };
         plane.kubeconfig = plane.kubeconfig_for(&plane.api.url, &plane.api.token);
@@ -130,6 +136,36 @@ impl ControlPlane {
     pub fn restart_api_server(&mut self, meanwhile: impl FnOnce()) {
         self.api_server.kill();
         meanwhile();
+        self.start_api_server();
+    }
+
+    /// Copies etcd's data as it is now, and returns the copy's folder.
+    pub fn snapshot_etcd(&self) -> PathBuf {
+        let snapshot = self
+            .scratch
+            .path(&format!("snapshot-{:08x}", fastrand::u32(..)));
+        self.etcd.signal("STOP");
+        copy_folder(&self.scratch.path("etcd"), &snapshot);
+        self.etcd.signal("CONT");
+        snapshot
+    }
+
+    /// Stops both servers, and starts them again from `snapshot`. Resource versions go back.
+    pub fn restore_etcd(&mut self, snapshot: &Path) {
+        self.api_server.kill();
+        self.etcd.kill();
+        let data = self.scratch.path("etcd");
+        std::fs::remove_dir_all(&data).expect("etcd's data is removable");
+        copy_folder(snapshot, &data);
+        for socket in ["etcd.sock:0", "peer.sock:0"] {
+            std::fs::remove_file(self.scratch.path(socket))
+                .expect("a killed etcd leaves its sockets");
+        }
+        self.etcd = Process::spawn(&mut self.etcd_command, &self.scratch.path("etcd.log"));
+        self.start_api_server();
+    }
+
+    fn start_api_server(&mut self) {
         self.api_server = Process::spawn(
             &mut self.api_server_command,
             &self.scratch.path("kube-apiserver.log"),
@@ -191,4 +227,8 @@ impl ControlPlane {
             ..self.api.clone()
         }
     }
+}
+
+fn copy_folder(from: &Path, to: &Path) {
+    run(Command::new("cp").arg("-Rp").args([from, to]), "").expect_success();
 }

@@ -16,6 +16,8 @@ pub enum Fault {
     Throttle,
     /// Answers 503 without passing the request on.
     Unavailable,
+    /// Answers 410, as to a continue token that is too old, without passing the request on.
+    Expired,
     /// Keeps the connection open and says nothing.
     Hang,
 }
@@ -125,6 +127,7 @@ fn relay(mut client: TcpStream, api: &Api, shared: &Mutex<Shared>) -> io::Result
     match fault {
         Fault::Throttle => return answer(429, "Retry-After: 1\r\n"),
         Fault::Unavailable => return answer(503, ""),
+        Fault::Expired => return answer(410, ""),
         Fault::Hang => return io::copy(&mut reader, &mut io::sink()).map(drop),
         Fault::None | Fault::LoseReply => {}
     }
