@@ -1,7 +1,25 @@
 //! Structured logs on standard error.
 
 use tracing::level_filters::LevelFilter;
-use tracing_subscriber::{filter::Targets, fmt, prelude::*};
+use tracing_subscriber::{filter::filter_fn, fmt, prelude::*};
+
+/// These crates log whole objects, Secrets included, and repeat errors that we report ourselves.
+const SILENCED: [&str; 14] = [
+    "h2",
+    "hyper",
+    "hyper_rustls",
+    "hyper_timeout",
+    "hyper_util",
+    "kube",
+    "kube_client",
+    "kube_core",
+    "kube_runtime",
+    "rustls",
+    "rustls_native_certs",
+    "rustls_platform_verifier",
+    "tower",
+    "tower_http",
+];
 
 /// How much is logged.
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
@@ -27,9 +45,8 @@ pub fn init(level: LogLevel, format: LogFormat) {
         LogLevel::Info => LevelFilter::INFO,
         LogLevel::Debug => LevelFilter::DEBUG,
     };
-    // These log whole objects, Secrets included, and repeat errors that we report ourselves.
-    let libraries = ["kube", "hyper", "h2", "rustls", "tower"].map(|name| (name, LevelFilter::OFF));
-    let filter = Targets::new().with_default(level).with_targets(libraries);
+    let filter = filter_fn(move |event| *event.level() <= level && !is_silenced(event.target()))
+        .with_max_level_hint(level);
     let lines = fmt::layer().with_writer(std::io::stderr).with_target(false);
     let lines = match format {
         LogFormat::Text => lines.boxed(),
@@ -40,4 +57,36 @@ pub fn init(level: LogLevel, format: LogFormat) {
         .with(filter)
         .try_init()
         .ok();
+}
+
+/// The whole name of the crate counts, as a user's own may begin like one of these.
+fn is_silenced(target: &str) -> bool {
+    let name = target.split("::").next().unwrap_or(target);
+    SILENCED.contains(&name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_libraries_themselves_are_silenced() {
+        for target in [
+            "kube",
+            "kube_client::client::builder",
+            "hyper_util::client",
+            "h2::codec",
+        ] {
+            assert!(is_silenced(target), "{target}");
+        }
+        for target in [
+            "kubernetes_backup",
+            "kube_janitor::run",
+            "hyperion",
+            "h2o",
+            "towers::kube",
+        ] {
+            assert!(!is_silenced(target), "{target}");
+        }
+    }
 }
