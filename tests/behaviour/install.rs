@@ -204,3 +204,43 @@ fn no_manifest_holds_a_bundle_and_rights_follow_the_mode() {
         assert!(viewable.contains("cronjobs") && !viewable.contains("workloads"));
     }
 }
+
+#[test]
+fn crds_are_marked_to_outlive_a_gitops_prune_and_can_still_be_uninstalled() {
+    for (entry, count) in [
+        ("config/crd", 1),
+        ("config/default", 2),
+        ("config/cert-manager", 2),
+        ("config/apps", 4),
+    ] {
+        let mut kept = 0;
+        for object in PLANE.kustomize(entry) {
+            let annotations = &object["metadata"]["annotations"];
+            let holds_data =
+                ["CustomResourceDefinition", "Namespace"].contains(&text(&object["kind"]));
+            assert_eq!(
+                [
+                    annotations["kustomize.toolkit.fluxcd.io/prune"] == "disabled",
+                    annotations["argocd.argoproj.io/sync-options"] == "Prune=false,Delete=false",
+                ],
+                [holds_data; 2],
+                "{} in {entry}",
+                name(&object)
+            );
+            kept += usize::from(holds_data);
+        }
+        assert_eq!(kept, count, "{entry}");
+    }
+
+    let plane = ControlPlane::start();
+    let folder = checkout("config/crd");
+    for verb in ["apply", "delete"] {
+        plane
+            .kubectl(&[verb, "-k", folder.to_str().unwrap()], "")
+            .expect_success();
+    }
+    let left = plane
+        .kubectl(&["get", "crds", "-oname"], "")
+        .expect_success();
+    assert!(!left.contains("cronjobs"), "{left}");
+}
