@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use testbed::{Manager, documents, proxy::Proxy, read, until, webhooks::decode};
 
 const ENABLED: [&str; 2] = ["--enable-kinds=WebApp,Workload", "--log-level=debug"];
+const PARENT_NAME: &str = "apps.tutorial.kubebuilder.io/workload-name";
 
 fn sample(kind: &str, spec: Value) -> Value {
     merged(
@@ -149,6 +150,105 @@ fn a_strangers_object_is_never_changed_or_deleted() {
     lab.wait_for("deployments/worker", |_| true);
 }
 
+/// Deletes an object and creates it again as a backup tool would, with `metadata` merged in.
+fn restore(lab: &Lab, resource: &str, metadata: Value) -> Value {
+    let dropped = json!({"uid": null, "resourceVersion": null, "ownerReferences": null, "managedFields": null});
+    let mut saved = merged(
+        lab.get(resource),
+        json!({"metadata": dropped, "status": null}),
+    );
+    if saved["kind"] == "Service" {
+        saved = merged(
+            saved,
+            json!({"spec": {"clusterIP": null, "clusterIPs": null}}),
+        );
+    }
+    lab.delete(resource);
+    let (collection, _) = resource.split_once('/').unwrap();
+    lab.post(collection, &merged(saved, json!({"metadata": metadata})))
+        .expect_success()
+}
+
+#[test]
+fn restored_children_are_adopted_by_their_own_parent_alone() {
+    let lab = Lab::new();
+    let manager = lab.manager(&ENABLED);
+    let families = [
+        (
+            "webapps/shop",
+            ["deployments/shop", "services/shop", "ingresses/shop"],
+        ),
+        (
+            "workloads/worker",
+            [
+                "deployments/worker",
+                "secrets/worker-login",
+                "configmaps/worker-settings",
+            ],
+        ),
+    ];
+    lab.post("webapps", &sample("webapp", json!({})))
+        .expect_success();
+    lab.post("workloads", &sample("workload", json!({})))
+        .expect_success();
+    for (parent, _) in families {
+        wait_until_applied(&lab, parent);
+    }
+    manager.stop();
+
+    // Children that 0.1.0 made do not name their parent.
+    let unnamed = json!({"annotations": {"apps.tutorial.kubebuilder.io/webapp-name": null}});
+    let mut restored = Vec::new();
+    for (parent, children) in families {
+        for child in children {
+            restored.push((parent, child, restore(&lab, child, unnamed.clone())));
+        }
+    }
+    restore(&lab, "webapps/shop", json!({}));
+    restore(&lab, "workloads/worker", json!({"name": "rival"}));
+    let secret = lab.get("secrets/worker-login");
+    let _manager = lab.manager(&ENABLED);
+    lab.wait_for("workloads/rival", |rival| {
+        condition(rival, "Degraded")["reason"] == "NameClash"
+    });
+    assert_eq!(lab.get("secrets/worker-login"), secret);
+
+    lab.post("workloads", &sample("workload", json!({})))
+        .expect_success();
+    for (parent, child, before) in restored {
+        let parent = wait_until_applied(&lab, parent);
+        let metadata = &lab.get(child)["metadata"];
+        assert_eq!(metadata["uid"], before["metadata"]["uid"], "{child}");
+        assert_eq!(
+            metadata["ownerReferences"][0]["uid"], parent["metadata"]["uid"],
+            "{child}"
+        );
+    }
+    lab.patch("webapps/shop", json!({"spec": {"enableIngress": false}}))
+        .expect_success();
+    until("pruning", || !lab.exists("ingresses/shop"));
+}
+
+#[test]
+fn our_label_does_not_give_away_what_another_controls() {
+    let lab = Lab::new();
+    let _manager = lab.manager(&ENABLED);
+    let metadata = json!({
+        "name": "worker-login",
+        "labels": {"apps.tutorial.kubebuilder.io/workload-uid": "gone"},
+        "ownerReferences": [{"apiVersion": "v1", "kind": "Pod", "name": "a", "uid": "a", "controller": true}],
+    });
+    let secret = lab
+        .post("secrets", &json!({"metadata": metadata}))
+        .expect_success();
+    lab.post("workloads", &sample("workload", json!({})))
+        .expect_success();
+    lab.wait_for("workloads/worker", |workload| {
+        condition(workload, "Degraded")["reason"] == "NameClash"
+    });
+    assert_eq!(lab.get("secrets/worker-login"), secret);
+}
+
 #[test]
 fn a_workload_mounts_its_data_rolls_once_per_change_and_prunes() {
     let lab = Lab::new();
@@ -191,7 +291,10 @@ fn a_workload_mounts_its_data_rolls_once_per_change_and_prunes() {
     .expect_success();
     let copied = json!({"annotations": {"deployment.kubernetes.io/revision": "7"}});
     change(json!({"template": {"metadata": copied, "spec": {"replicas": 3}}}));
-    assert!(lab.get("deployments/worker")["metadata"]["annotations"].is_null());
+    assert_eq!(
+        lab.get("deployments/worker")["metadata"]["annotations"],
+        json!({PARENT_NAME: "worker"})
+    );
     assert_eq!(pod(), first, "neither scaling nor a repair rolls the pods");
 
     let generation = || {

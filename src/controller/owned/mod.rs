@@ -1,7 +1,7 @@
 //! A controller for kinds whose job is to own children and report on them.
 //!
 //! The kind says, purely, which children it wants and what its status is. [`sync`] applies,
-//! repairs and prunes them, and never touches an object that the kind does not own.
+//! repairs and prunes them, and never touches an object that it did not make.
 
 mod child;
 mod object;

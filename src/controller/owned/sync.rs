@@ -48,6 +48,8 @@ struct ChildSync<'a, R> {
     cluster: &'a Cluster,
     /// The label on every child, which keeps all other objects out of the cache.
     label: String,
+    /// The annotation on every child that names its parent. Unlike a UID, a name survives a restore.
+    annotation: String,
     parents: Mutex<Store<Object>>,
     children: Vec<ChildCache>,
     /// For each parent, the fingerprints of its children just after they were applied.
@@ -62,6 +64,7 @@ pub(crate) async fn run<R: Reconcile>(kind: &R, term: Term) {
         kind,
         cluster: &term.cluster,
         label: format!("{}/{name}-uid", resource.group),
+        annotation: format!("{}/{name}-name", resource.group),
         parents: Mutex::default(),
         children: kind
             .child_kinds()
@@ -283,8 +286,9 @@ impl<R: Reconcile> ChildSync<'_, R> {
         }
     }
 
-    /// The version of `child`, if it exists. The cache holds only objects with our label, so a
-    /// name that it lacks may still be taken: by a stranger, or by our child without its label.
+    /// The version of `child`, if it exists. The cache holds only objects with our label, by their
+    /// owner, so a name that it lacks may still be taken: by a stranger, or by our child without
+    /// its label or its owner.
     async fn uncached_version(
         &self,
         parent: &Object,
@@ -298,6 +302,7 @@ impl<R: Reconcile> ChildSync<'_, R> {
         {
             Ok(None) => Ok(None),
             Ok(Some(object)) if object.owner() == Some(parent.uid()) => Ok(Some(object.version)),
+            Ok(Some(object)) if self.may_adopt(parent, &object) => Ok(Some(object.version)),
             Ok(Some(_)) => Err(Blocker::NameClash {
                 kind: child.kind().to_owned(),
                 name: child.name().to_owned(),
@@ -306,9 +311,30 @@ impl<R: Reconcile> ChildSync<'_, R> {
         }
     }
 
+    /// Whether `object` is a child that lost its owner, to a restore or an orphaning delete, and
+    /// `parent` is that owner or has taken its place.
+    fn may_adopt(&self, parent: &Object, object: &Object) -> bool {
+        let metadata = &object.json["metadata"];
+        let Some(made_for) = metadata["labels"][&self.label].as_str() else {
+            return false;
+        };
+        if object.owner().is_some() || object.is_being_deleted() {
+            return false;
+        }
+        match metadata["annotations"][&self.annotation].as_str() {
+            Some(name) => name == parent.name(),
+            // With no name to go by, it is free unless it was made for another that still exists.
+            None => {
+                let made_for = Uid(made_for.into());
+                made_for == *parent.uid() || self.parents.lock().get(&made_for).is_none()
+            }
+        }
+    }
+
     fn owned_manifest(&self, parent: &Object, child: &Child) -> Value {
         let mut manifest = child.manifest();
         manifest["metadata"]["labels"][&self.label] = json!(parent.uid());
+        manifest["metadata"]["annotations"][&self.annotation] = json!(parent.name());
         manifest["metadata"]["ownerReferences"] =
             controlled_by::<R::Kind>(parent.name(), &parent.uid().0);
         manifest
