@@ -36,9 +36,9 @@ fn start(lab: &Lab, example: &str, flags: &[&str]) -> Manager {
 }
 
 #[test]
-fn frigate_reports_status() {
+fn frigate_reports_status_or_says_why_it_cannot() {
     let lab = Lab::new();
-    let _operator = start(&lab, "frigate", &[]);
+    let operator = start(&lab, "frigate", &[]);
     let frigates = format!(
         "/apis/webapp.example.com/v1/namespaces/{}/frigates",
         lab.namespace
@@ -56,6 +56,31 @@ fn frigate_reports_status() {
         .patch(&format!("{frigates}/a"), &json!({"spec": {"foo": "bar"}}))
         .expect_success();
     until("a new status", || reason() == "FooIsSet");
+
+    let removal = r#"[{"op": "remove", "path": "/spec/versions/0/subresources"}]"#;
+    lab.kubectl(
+        &[
+            "patch",
+            "crd",
+            "frigates.webapp.example.com",
+            "--type=json",
+            "-p",
+            removal,
+        ],
+        "",
+    )
+    .expect_success();
+    until("the subresource to go", || {
+        lab.api.get(&format!("{frigates}/a/status")).code == 404
+    });
+    lab.api
+        .patch(&format!("{frigates}/a"), &json!({"spec": {"foo": null}}))
+        .expect_success();
+    operator.wait_for_log(&format!(
+        "{}/a: its status cannot be written; does the CRD have a status subresource?",
+        lab.namespace
+    ));
+    assert!(operator.metric("controller_runtime_reconcile_errors_total") > 0.0);
 }
 
 #[test]
