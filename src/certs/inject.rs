@@ -17,6 +17,20 @@ pub struct Configuration {
     object: Object,
 }
 
+/// Whether every webhook of every configuration has a CA for which `vouches` is true. A
+/// configuration that could not be read may lack it.
+pub fn all_trust(
+    configurations: &[Result<Configuration, ApiError>],
+    vouches: impl Fn(&Certificate) -> bool,
+) -> bool {
+    configurations
+        .iter()
+        .all(|configuration| match configuration {
+            Ok(configuration) => configuration.trusted().all(|cas| cas.iter().any(&vouches)),
+            Err(_) => false,
+        })
+}
+
 impl Configuration {
     /// The mutating and validating configurations with these names that exist.
     pub async fn read_all(cluster: &Cluster, names: &[String]) -> Vec<Result<Self, ApiError>> {
@@ -52,12 +66,12 @@ impl Configuration {
         })
     }
 
-    /// The CAs that it trusts.
-    pub fn trusted(&self) -> impl Iterator<Item = Certificate> {
-        let bundles = self
-            .bundles()
-            .filter_map(|bundle| BASE64_STANDARD.decode(bundle).ok());
-        bundles.flat_map(|pem| Certificate::parse_all(&pem).unwrap_or_default())
+    /// The CAs that each of its webhooks trusts.
+    pub fn trusted(&self) -> impl Iterator<Item = Vec<Certificate>> {
+        self.bundles().map(|bundle| {
+            let pem = BASE64_STANDARD.decode(bundle).unwrap_or_default();
+            Certificate::parse_all(&pem).unwrap_or_default()
+        })
     }
 
     /// Gives every webhook `bundle_pem`. Fails if the configuration has changed since it was read.

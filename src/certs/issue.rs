@@ -1,6 +1,6 @@
 //! Makes CAs and leaves with rcgen.
 
-use super::pem::{Certificate, Pair};
+use super::pem::{CA_NAME_PREFIX, Certificate, Pair};
 use jiff::{SignedDuration, Timestamp};
 use rcgen::{
     BasicConstraints, CertificateParams, DistinguishedName, DnType, ExtendedKeyUsagePurpose, IsCa,
@@ -46,7 +46,7 @@ impl FromStr for Name {
 /// A new self-signed CA.
 pub fn authority(validity: SignedDuration, now: Timestamp) -> anyhow::Result<Pair> {
     // Verifiers find an issuer by its name, so two CAs in one bundle need different ones.
-    let name = format!("cronwarden-ca-{:016x}", fastrand::u64(..));
+    let name = format!("{CA_NAME_PREFIX}{:016x}", fastrand::u64(..));
     let mut params = params(&name, Vec::new(), now, now.checked_add(validity)?)?;
     params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
     params.key_usages = vec![

@@ -5,6 +5,7 @@
 
 use super::{Resolver, pem::Pair, resolver::Failures};
 use anyhow::Context;
+use jiff::Timestamp;
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
@@ -37,24 +38,57 @@ impl MountedFiles {
     /// Serves the pair, and returns the task that keeps it fresh.
     pub fn start(self) -> anyhow::Result<impl Future<Output = ()>> {
         let mut known = self.read();
-        self.serve(&known)?;
+        let first = self.parse(&known)?;
+        self.check_started(&first)?;
+        self.resolver.serve(&first);
         Ok(async move {
             let mut failures = Failures::default();
+            let mut next = None;
             loop {
                 tokio::time::sleep(POLL_INTERVAL).await;
                 let contents = self.read();
-                if contents == known {
-                    continue;
+                if contents != known {
+                    // A poll may fall between the writes of the two files. The last good pair
+                    // then stays in use, and the second write brings us back here.
+                    next = self.load(&contents, &mut failures);
+                    known = contents;
                 }
-                // A poll may fall between the writes of the two files. The last good pair then
-                // stays in use, and the second write brings us back here.
-                match self.serve(&contents) {
-                    Ok(()) => failures.reset(),
-                    Err(error) => failures.record(&error),
+                // Callers would refuse a pair before its time, so the last good one serves until then.
+                if let Some(pair) = &next
+                    && pair.certificate.not_before <= Timestamp::now()
+                {
+                    self.resolver.serve(pair);
+                    failures.reset();
+                    next = None;
                 }
-                known = contents;
             }
         })
+    }
+
+    /// The pair to serve next. One that is far from valid is reported, and still waited for.
+    fn load(
+        &self,
+        contents: &Result<Contents, ReadFailure>,
+        failures: &mut Failures,
+    ) -> Option<Pair> {
+        match self.parse(contents) {
+            Ok(pair) => {
+                if let Err(error) = self.check_started(&pair) {
+                    failures.record(&error);
+                }
+                Some(pair)
+            }
+            Err(error) => {
+                failures.record(&error);
+                None
+            }
+        }
+    }
+
+    fn check_started(&self, pair: &Pair) -> anyhow::Result<()> {
+        pair.certificate
+            .check_started(Timestamp::now())
+            .with_context(|| format!("cannot use {}", self.certificate.display()))
     }
 
     fn read(&self) -> Result<Contents, ReadFailure> {
@@ -64,17 +98,15 @@ impl MountedFiles {
         })
     }
 
-    fn serve(&self, contents: &Result<Contents, ReadFailure>) -> anyhow::Result<()> {
+    fn parse(&self, contents: &Result<Contents, ReadFailure>) -> anyhow::Result<Pair> {
         let contents = contents.as_ref().map_err(ReadFailure::clone)?;
-        let pair = Pair::parse(&contents.chain, &contents.key).with_context(|| {
+        Pair::parse(&contents.chain, &contents.key).with_context(|| {
             format!(
                 "cannot use {} with {}",
                 self.certificate.display(),
                 self.key.display()
             )
-        })?;
-        self.resolver.serve(&pair);
-        Ok(())
+        })
     }
 }
 

@@ -2,13 +2,19 @@
 
 use super::Name;
 use anyhow::{Context, anyhow, ensure};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use rustls::{
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
     sign::CertifiedKey,
 };
 use std::{collections::BTreeSet, net::IpAddr, path::Path, sync::Arc};
 use x509_parser::{extensions::GeneralName, parse_x509_certificate, time::ASN1Time};
+
+/// How the common name of each of our CAs begins. Stored files are known as ours by it.
+pub const CA_NAME_PREFIX: &str = "cronwarden-ca-";
+
+/// How far another's clock may be ahead of ours, beyond any backdating, before we disbelieve it.
+pub const CLOCK_SKEW: SignedDuration = SignedDuration::from_mins(1);
 
 /// One certificate.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -18,6 +24,8 @@ pub struct Certificate {
     pub not_after: Timestamp,
     pub names: BTreeSet<Name>,
     pub is_ca: bool,
+    /// It is one of our CAs, or was issued by one.
+    pub is_ours: bool,
 }
 
 impl Certificate {
@@ -31,12 +39,17 @@ impl Certificate {
         let not_before = to_timestamp(parsed.validity().not_before);
         let not_after = to_timestamp(parsed.validity().not_after);
         let is_ca = parsed.is_ca();
+        let is_ours = parsed.issuer().iter_common_name().any(|name| {
+            name.as_str()
+                .is_ok_and(|name| name.starts_with(CA_NAME_PREFIX))
+        });
         Ok(Self {
             der,
             not_before,
             not_after,
             names,
             is_ca,
+            is_ours,
         })
     }
 
@@ -62,6 +75,33 @@ impl Certificate {
             return false;
         };
         this.verify_signature(Some(issuer.public_key())).is_ok()
+    }
+
+    /// Whether it starts later than a difference between clocks explains.
+    pub fn is_premature(&self, now: Timestamp) -> bool {
+        self.not_before.duration_since(now) > CLOCK_SKEW
+    }
+
+    pub fn check_started(&self, now: Timestamp) -> anyhow::Result<()> {
+        ensure!(
+            !self.is_premature(now),
+            "the certificate is not valid until {}",
+            self.not_before
+        );
+        Ok(())
+    }
+
+    pub fn check_validity(&self, now: Timestamp) -> anyhow::Result<()> {
+        ensure!(
+            now < self.not_after,
+            "the certificate expired at {}",
+            self.not_after
+        );
+        self.check_started(now)
+    }
+
+    pub fn is_valid(&self, now: Timestamp) -> bool {
+        self.check_validity(now).is_ok()
     }
 
     /// Two thirds of the way through its life.

@@ -4,7 +4,7 @@
 
 use super::{
     Name, issue,
-    pem::{Certificate, Pair},
+    pem::{CLOCK_SKEW, Certificate, Pair},
     state::{RotationStage, State},
 };
 use anyhow::Context;
@@ -76,12 +76,10 @@ impl Policy {
             return Step::Bootstrap;
         };
         let signer = &state.signer.certificate;
-        // Nobody accepts an expired CA, so there is no trust left to preserve by waiting.
-        if signer.not_after <= now {
+        // Nobody accepts a CA outside its validity, so there is no trust to preserve by waiting.
+        if !signer.is_valid(now) {
             return match &state.stage {
-                RotationStage::Publishing(next) if now < next.certificate.not_after => {
-                    Step::SwitchCa
-                }
+                RotationStage::Publishing(next) if next.certificate.is_valid(now) => Step::SwitchCa,
                 _ => Step::Bootstrap,
             };
         }
@@ -89,7 +87,7 @@ impl Policy {
             return Step::IssueLeaf(self.names.clone());
         };
         let leaf = &leaf.certificate;
-        if situation.starting && leaf.names != self.names {
+        if leaf.is_premature(now) || (situation.starting && leaf.names != self.names) {
             return Step::IssueLeaf(self.names.clone());
         }
         // Another replica has issued a leaf without our names. It needs its own, so we only add.
@@ -112,9 +110,12 @@ impl Policy {
 
     /// The next step in replacing the CA, and when it is due. `None` while that is held up.
     fn next_ca_step(&self, state: &State, situation: Situation) -> Option<(Timestamp, Step)> {
-        let (delay, step) = match state.stage {
+        let (delay, step) = match &state.stage {
             RotationStage::Steady => {
                 return Some((state.signer.certificate.renewal_time(), Step::PrepareNextCa));
+            }
+            RotationStage::Publishing(next) if !next.certificate.is_valid(situation.now) => {
+                return Some((situation.now, Step::PrepareNextCa));
             }
             RotationStage::Publishing(_) => (self.trust_delay(), Step::SwitchCa),
             RotationStage::Retiring(_) => (self.retire_delay(), Step::RetireOldCas),
@@ -125,11 +126,13 @@ impl Policy {
             return None;
         }
         // The wait counts from a stored time, so it survives a restart and all replicas agree on it.
-        let Some(confirmed) = state.confirmed else {
-            return Some((situation.now, Step::Confirm));
-        };
-        let due = confirmed.checked_add(delay).ok()?;
-        Some((due, step))
+        // A time in the future would hold the rotation up, so it counts as none.
+        match state.confirmed {
+            Some(confirmed) if confirmed.duration_since(situation.now) <= CLOCK_SKEW => {
+                Some((confirmed.checked_add(delay).ok()?, step))
+            }
+            _ => Some((situation.now, Step::Confirm)),
+        }
     }
 
     /// Carries out `step`. A new start keeps the `trusted` CAs for a while, as replicas may still
@@ -307,6 +310,52 @@ mod tests {
         };
         assert!(matches!(step(false), Step::Wait(_)));
         assert_eq!(step(true), Step::SwitchCa);
+    }
+
+    #[test]
+    fn what_a_clock_far_ahead_made_is_replaced_once_and_modest_skew_is_borne() {
+        let policy = policy(&["a.example"], 90 * 86_400, 1825 * 86_400);
+        let renewal = Step::IssueLeaf(policy.names.clone());
+        for (made_by, repair) in [
+            (&Step::Bootstrap, &Step::Bootstrap),
+            (&renewal, &renewal),
+            (&Step::PrepareNextCa, &Step::PrepareNextCa),
+        ] {
+            for (minutes_ahead, is_replaced) in [(1, false), (61, false), (62, true), (9999, true)]
+            {
+                let ahead = start() + SignedDuration::from_mins(minutes_ahead);
+                let state = policy
+                    .take(made_by, Some(fresh(&policy)), Vec::new(), ahead)
+                    .unwrap();
+                let step = policy.next_step(Some(&state), situation(start()));
+                assert_eq!(step == *repair, is_replaced, "{made_by:?} at {ahead}");
+                assert_eq!(state.is_premature(start()), is_replaced);
+                let state = policy
+                    .take(&step, Some(state), Vec::new(), start())
+                    .unwrap();
+                for now in [start(), ahead] {
+                    assert_ne!(policy.next_step(Some(&state), situation(now)), *repair);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_confirmation_from_the_future_is_made_again() {
+        let policy = policy(&["a.example"], 3000, 3000);
+        let mut state = policy
+            .take(
+                &Step::PrepareNextCa,
+                Some(fresh(&policy)),
+                Vec::new(),
+                start(),
+            )
+            .unwrap();
+        state.confirmed = Some(start() + SignedDuration::from_hours(24));
+        assert_eq!(
+            policy.next_step(Some(&state), situation(start())),
+            Step::Confirm
+        );
     }
 
     #[test]

@@ -6,11 +6,12 @@
 
 use super::{
     Policy, Resolver, Role,
-    inject::Configuration,
+    inject::{Configuration, all_trust},
+    ownership::{self, Foreign, Storage},
     pem::Certificate,
     resolver::Failures,
     rotation::{Situation, Step, time_until},
-    state::{FILE_NAMES, Files, State},
+    state::{FILE_NAMES, Files, LEAF, State},
 };
 use crate::{
     client::{ApiError, Call, Cluster, Collection, backoff},
@@ -27,10 +28,17 @@ use k8s_openapi::{
     },
 };
 use kube::runtime::watcher::Event;
-use std::{str::FromStr, sync::Arc, time::Duration};
+use std::{
+    str::FromStr,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 const LONGEST_SLEEP: Duration = Duration::from_secs(60);
 const LONGEST_RETRY: Duration = Duration::from_secs(1);
+/// Replicas whose clocks are months apart each find the other's certificates invalid. This pause
+/// keeps them from rewriting the Secret as fast as they can.
+const PREMATURE_PAUSE: Duration = Duration::from_secs(30);
 
 /// A Secret's namespace and name.
 #[derive(Debug, Clone)]
@@ -67,6 +75,10 @@ struct Replica {
     serving: Option<Serving>,
     /// When it first saw each CA of the current bundle published.
     published: Vec<(Certificate, Timestamp)>,
+    /// When it last replaced a certificate that was not yet valid.
+    replaced_premature: Option<Instant>,
+    /// The foreign file that it has logged.
+    reported: Option<Foreign>,
 }
 
 /// The leaf that a replica serves, and the CA that signed it.
@@ -76,6 +88,30 @@ struct Serving {
 }
 
 impl Replica {
+    /// If the Secret is lost, a new start must keep these CAs, as their leaves are still served.
+    fn trusted_cas(&self, configurations: &[Result<Configuration, ApiError>]) -> Vec<Certificate> {
+        let mut trusted = Vec::new();
+        for configuration in configurations.iter().flatten() {
+            trusted.extend(configuration.trusted().flatten());
+        }
+        if let Some(serving) = &self.serving {
+            trusted.push(serving.ca.clone());
+        }
+        trusted
+    }
+
+    /// Fails during the [`PREMATURE_PAUSE`].
+    fn check_pause(&self) -> anyhow::Result<()> {
+        if let Some(last) = self.replaced_premature
+            && last.elapsed() < PREMATURE_PAUSE
+        {
+            anyhow::bail!(
+                "the Secret again holds a certificate that is not yet valid; check the replicas' clocks"
+            );
+        }
+        Ok(())
+    }
+
     fn published_since(&self, ca: &Certificate) -> Option<Timestamp> {
         let (_, since) = self.published.iter().find(|(seen, _)| seen == ca)?;
         Some(*since)
@@ -165,23 +201,28 @@ impl SelfManaged {
     async fn pass(&self, replica: &mut Replica) -> anyhow::Result<Timestamp> {
         // The configurations are read first; the top of this file says why.
         let configurations = Configuration::read_all(&self.cluster, &self.configurations).await;
-        let secrets = Collection::of::<Secret>(Some(&self.secret.namespace));
-        let secret: Option<Secret> = self
-            .cluster
-            .find(Call::get(secrets.named(&self.secret.name)))
-            .await
-            .context("cannot read the certificate Secret")?;
-        let state = secret.as_ref().and_then(stored_state);
+        let secret = self.read().await?;
+        let files = stored_files(secret.as_ref());
 
-        // If the Secret is lost, a new start must keep these CAs, as their leaves are still served.
-        let mut trusted: Vec<_> = configurations
-            .iter()
-            .flatten()
-            .flat_map(Configuration::trusted)
-            .collect();
-        if let Some(serving) = &replica.serving {
-            trusted.push(serving.ca.clone());
-        }
+        let trusted = replica.trusted_cas(&configurations);
+        let storage = Storage::Secret {
+            published: &trusted,
+        };
+        let copies = match ownership::claim(&files, storage) {
+            Ok(copies) => copies,
+            Err(foreign) => {
+                let served = self.serve_foreign(replica, foreign, &files, &configurations);
+                return served.with_context(|| {
+                    let name = &self.secret.name;
+                    format!("cannot use the Secret {name} (delete it, or change --cert-secret)")
+                });
+            }
+        };
+        replica.reported = None;
+        let state = State::read(&files);
+        let signer_is_trusted = state
+            .as_ref()
+            .is_some_and(|state| all_trust(&configurations, |ca| *ca == state.signer.certificate));
         // A failure to publish is reported only further down, as it must not hold up a renewal.
         let publication = match &state {
             Some(state) => self.publish(configurations, state).await,
@@ -195,9 +236,6 @@ impl SelfManaged {
         };
         // A replica that serves becomes ready and is sent requests. So one that is starting stays
         // unready until callers would accept its leaf.
-        let signer_is_trusted = state
-            .as_ref()
-            .is_some_and(|state| trusted.contains(&state.signer.certificate));
         let may_serve = !situation.starting || situation.published || signer_is_trusted;
 
         let step = self.policy.next_step(state.as_ref(), situation);
@@ -214,10 +252,17 @@ impl SelfManaged {
             return Ok(due);
         }
 
+        let premature = state.as_ref().is_some_and(|state| state.is_premature(now));
+        if premature {
+            replica.check_pause()?;
+        }
         let next = self.policy.take(&step, state, trusted, now)?;
-        self.store(secrets, secret, next.files())
+        self.store(secret, next.files(), copies)
             .await
             .context("cannot write the certificate Secret")?;
+        if premature && !next.is_premature(now) {
+            replica.replaced_premature = Some(Instant::now());
+        }
         tracing::info!(secret = self.secret.name, "{}", step.describe());
         // Serving at once ends `starting`, so a rollout's other replicas can add their names.
         if may_serve && matches!(step, Step::IssueLeaf(_)) {
@@ -225,6 +270,32 @@ impl SelfManaged {
         }
         // The new state has yet to be published, so the next pass follows at once.
         Ok(now)
+    }
+
+    /// Serves somebody else's pair if callers accept it, and writes nothing. Returns when it ends.
+    fn serve_foreign(
+        &self,
+        replica: &mut Replica,
+        foreign: Foreign,
+        files: &Files,
+        configurations: &[Result<Configuration, ApiError>],
+    ) -> anyhow::Result<Timestamp> {
+        let pair = foreign.usable_pair(files, Timestamp::now())?;
+        let chain = ownership::certificates(files, LEAF);
+        anyhow::ensure!(
+            all_trust(configurations, |ca| chain
+                .iter()
+                .any(|link| link == ca || link.is_signed_by(ca))),
+            "{foreign}, and the CA of {LEAF} is not in the caBundle of every webhook"
+        );
+        if replica.reported != Some(foreign) {
+            tracing::warn!(secret = self.secret.name, "{foreign}");
+            replica.reported = Some(foreign);
+        }
+        self.resolver.serve(&pair);
+        // The leaf that `serving` spoke of is no longer the one in use.
+        replica.serving = None;
+        Ok(pair.certificate.not_after)
     }
 
     /// Tries every configuration, even after one has failed, and returns the first failure.
@@ -268,12 +339,24 @@ impl SelfManaged {
         None
     }
 
+    fn secrets(&self) -> Collection {
+        Collection::of::<Secret>(Some(&self.secret.namespace))
+    }
+
+    async fn read(&self) -> anyhow::Result<Option<Secret>> {
+        let call = Call::get(self.secrets().named(&self.secret.name));
+        self.cluster
+            .find(call)
+            .await
+            .context("cannot read the certificate Secret")
+    }
+
     /// Keeps an existing Secret's type, metadata and other keys.
     async fn store(
         &self,
-        secrets: Collection,
         existing: Option<Secret>,
         files: Files,
+        copies: Files,
     ) -> Result<(), ApiError> {
         let exists = existing.is_some();
         let mut secret = existing.unwrap_or_else(|| Secret {
@@ -283,25 +366,34 @@ impl SelfManaged {
         secret.metadata.name = Some(self.secret.name.clone());
         let data = secret.data.get_or_insert_default();
         data.retain(|name, _| !FILE_NAMES.contains(&name.as_str()));
-        for (name, bytes) in files {
+        for (name, bytes) in files.into_iter().chain(copies.clone()) {
             data.insert(name, ByteString(bytes));
         }
         let secret = serde_json::json!(secret);
         // Either call ends in a conflict if another replica has written since we read.
         let call = if exists {
-            Call::replace(secrets.named(&self.secret.name), &secret)
+            Call::replace(self.secrets().named(&self.secret.name), &secret)
         } else {
-            Call::create(secrets, &secret)
+            Call::create(self.secrets(), &secret)
         };
-        self.cluster.send(call).await
+        self.cluster.send(call).await?;
+        for copy in copies.keys() {
+            tracing::warn!(
+                secret = self.secret.name,
+                copy,
+                "kept a copy of a damaged or unknown file"
+            );
+        }
+        Ok(())
     }
 }
 
-fn stored_state(secret: &Secret) -> Option<State> {
-    let data = secret.data.as_ref()?;
-    let files = data
-        .iter()
-        .map(|(name, bytes)| (name.clone(), bytes.0.clone()))
-        .collect();
-    State::read(&files)
+fn stored_files(secret: Option<&Secret>) -> Files {
+    let mut files = Files::new();
+    if let Some(secret) = secret {
+        for (name, bytes) in secret.data.iter().flatten() {
+            files.insert(name.clone(), bytes.0.clone());
+        }
+    }
+    files
 }

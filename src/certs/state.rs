@@ -11,7 +11,7 @@ pub const CA_KEY: &str = "ca.key";
 pub const LEAF: &str = "tls.crt";
 pub const LEAF_KEY: &str = "tls.key";
 const NEXT_CA_KEY: &str = "next-ca.key";
-const CONFIRMED_AT: &str = "confirmed-at";
+pub const CONFIRMED_AT: &str = "confirmed-at";
 pub const FILE_NAMES: [&str; 6] = [BUNDLE, CA_KEY, NEXT_CA_KEY, CONFIRMED_AT, LEAF_KEY, LEAF];
 
 pub type Files = BTreeMap<String, Vec<u8>>;
@@ -87,6 +87,18 @@ impl State {
         [&self.signer.certificate].into_iter().chain(others)
     }
 
+    /// Whether a certificate that is in use, or soon will be, has yet to become valid.
+    pub fn is_premature(&self, now: Timestamp) -> bool {
+        let next = match &self.stage {
+            RotationStage::Publishing(next) => Some(next),
+            _ => None,
+        };
+        [Some(&self.signer), self.leaf.as_ref(), next]
+            .into_iter()
+            .flatten()
+            .any(|pair| pair.certificate.is_premature(now))
+    }
+
     pub fn bundle_pem(&self) -> String {
         self.bundle().map(Certificate::to_pem).collect()
     }
@@ -104,11 +116,11 @@ fn take_ca(bundle: &mut Vec<Certificate>, key: &[u8]) -> Option<Pair> {
     Some(pair)
 }
 
-fn read_confirmed(files: &Files) -> Option<Timestamp> {
+pub fn read_confirmed(files: &Files) -> Option<Timestamp> {
     str::from_utf8(files.get(CONFIRMED_AT)?).ok()?.parse().ok()
 }
 
 /// The serving pair in `files`, whoever signed it.
-pub fn read_leaf(files: &Files) -> Option<Pair> {
+fn read_leaf(files: &Files) -> Option<Pair> {
     Pair::parse(files.get(LEAF)?, files.get(LEAF_KEY)?).ok()
 }

@@ -54,7 +54,7 @@ impl CertificateFlags {
         };
         let renewal = local
             .start()
-            .context("--cert-dir needs a folder that this user can write to")?;
+            .context("--cert-dir needs a folder that this user can write to, with a valid pair of yours or no file of yours")?;
         Ok(renewal.boxed())
     }
 

@@ -8,7 +8,7 @@ use std::{
 use testbed::{
     Manager, Scratch,
     pki::{self, Ca, Identity},
-    until, webhooks,
+    run, until, webhooks,
 };
 
 fn write(scratch: &Scratch, folder: &str, identity: &Identity) {
@@ -207,4 +207,171 @@ fn a_pair_of_the_users_own_in_the_local_folder_is_not_overwritten() {
     write(&scratch, "certs", &identity);
     let manager = standalone(&[&format!("--cert-dir={}", scratch.path("certs").display())]);
     assert!(serves(&manager, &ca, &identity) && !scratch.path("certs/ca.key").exists());
+}
+
+/// A CA with the name that ours have had since 0.1.0, and no other mark.
+fn our_ca() -> Ca {
+    Ca::named("cronwarden-ca-0123456789abcdef", pki::new_key(), 2000..4000)
+}
+
+fn write_all(scratch: &Scratch, ca: &Ca, identity: &Identity) {
+    write(scratch, "certs", identity);
+    scratch.write("certs/ca.crt", ca.pem());
+    scratch.write("certs/ca.key", ca.key());
+}
+
+fn local(scratch: &Scratch) -> String {
+    format!("--cert-dir={}", scratch.path("certs").display())
+}
+
+/// Each entry of `certs`, with where it links to and what it holds.
+fn snapshot(scratch: &Scratch) -> Vec<String> {
+    let mut entries = Vec::new();
+    for entry in fs::read_dir(scratch.path("certs")).unwrap() {
+        let path = entry.unwrap().path();
+        entries.push(format!(
+            "{path:?} {:?} {:?}",
+            fs::read_link(&path).ok(),
+            fs::read(&path).ok()
+        ));
+    }
+    entries.sort();
+    entries
+}
+
+fn failed_start(flag: &str) -> String {
+    let flags = [
+        "--standalone",
+        "--webhook-host=127.0.0.1",
+        "--webhook-port=0",
+        "--health-probe-bind-address=0",
+        flag,
+    ];
+    run(&mut cronwarden(&flags), "").failed()
+}
+
+#[test]
+fn files_of_the_users_that_cannot_be_served_are_named_and_left_as_they_are() {
+    let (ca, ours) = (Ca::default(), our_ca());
+    let key = pki::new_key().serialize_pem();
+    let encrypted = key.replace("PRIVATE KEY", "ENCRYPTED PRIVATE KEY");
+    let [valid, expired, early] =
+        [2000..4000, 2000..2001, 3000..3001].map(|years| ca.issue_for(&pki::new_key(), years));
+    let rsa = pki::new_rsa_key().serialize_pem();
+    let (their_ca, their_ca_key) = (ca.pem(), ca.key());
+    let (our_ca, appended) = (ours.pem(), ours.pem() + &ca.pem());
+    let cases: [(&[(&str, &str)], &str); 14] = [
+        (&[("ca.key", &key)], "ca.key was not made"),
+        (&[("ca.key", &encrypted)], "ca.key was not made"),
+        (&[("ca.key", "in some other form")], "ca.key was not made"),
+        (&[("ca.crt", &their_ca)], "ca.crt was not made"),
+        (
+            &[("ca.crt", &their_ca), ("ca.key", &their_ca_key)],
+            "ca.crt was not made",
+        ),
+        (&[("tls.key", &key)], "tls.key was not made"),
+        (&[("tls.crt", &valid.certificate)], "tls.crt was not made"),
+        (
+            &[("tls.crt", &valid.certificate), ("tls.key", &encrypted)],
+            "unencrypted",
+        ),
+        (
+            &[("tls.crt", &expired.certificate), ("tls.key", &expired.key)],
+            "expired",
+        ),
+        (
+            &[("tls.crt", &early.certificate), ("tls.key", &early.key)],
+            "not valid until",
+        ),
+        (
+            &[("ca.crt", &our_ca), ("ca.key", &key)],
+            "ca.key was not made",
+        ),
+        (
+            &[("ca.crt", &our_ca), ("tls.key", &encrypted)],
+            "tls.key was not made",
+        ),
+        (
+            &[("ca.crt", &our_ca), ("tls.key", &rsa)],
+            "tls.key was not made",
+        ),
+        (&[("ca.crt", &appended)], "ca.crt was not made"),
+    ];
+    for (files, cause) in cases {
+        let scratch = Scratch::default();
+        for (name, content) in files {
+            scratch.write(&format!("certs/{name}"), content);
+        }
+        let before = snapshot(&scratch);
+        let error = failed_start(&local(&scratch));
+        assert!(error.contains(cause), "{cause}: {error}");
+        assert_eq!(snapshot(&scratch), before);
+    }
+}
+
+#[test]
+fn links_and_a_users_ca_stay_as_they_are_beside_a_pair_that_is_served() {
+    let (scratch, ca) = (Scratch::default(), Ca::default());
+    fs::create_dir(scratch.path("certs")).unwrap();
+    symlink("../elsewhere/tls.key", scratch.path("certs/tls.key")).unwrap();
+    assert!(failed_start(&local(&scratch)).contains("tls.key was not made"));
+
+    let identity = ca.issue(&pki::new_key());
+    write(&scratch, "elsewhere", &identity);
+    write_all(&scratch, &ca, &identity);
+    for is_linked in [true, false] {
+        let before = snapshot(&scratch);
+        assert!(serves(&standalone(&[&local(&scratch)]), &ca, &identity));
+        assert_eq!(snapshot(&scratch), before);
+        assert_eq!(scratch.path("certs/tls.key").is_symlink(), is_linked);
+        fs::remove_file(scratch.path("certs/tls.key")).unwrap();
+        write(&scratch, "certs", &identity);
+    }
+}
+
+#[test]
+fn our_own_local_files_heal_under_the_same_ca_and_a_key_in_doubt_is_kept() {
+    let ca = our_ca();
+    let stray = pki::new_key().serialize_pem();
+    for (years, key) in [
+        (2000..2001, None),
+        (3000..3001, None),
+        (2000..4000, Some(&stray)),
+    ] {
+        let scratch = Scratch::default();
+        write_all(&scratch, &ca, &ca.issue_for(&pki::new_key(), years));
+        if let Some(key) = key {
+            scratch.write("certs/tls.key", key);
+        }
+        pki::served(standalone(&[&local(&scratch)]).port("webhooks"), &ca.pem()).unwrap();
+        let mut copies = Vec::new();
+        for entry in fs::read_dir(scratch.path("certs")).unwrap().flatten() {
+            if entry.file_name().to_string_lossy().contains(".kept-") {
+                assert_eq!(
+                    entry.metadata().unwrap().permissions().mode() & 0o777,
+                    0o600
+                );
+                copies.push(fs::read_to_string(entry.path()).unwrap());
+            }
+        }
+        assert_eq!(copies, Vec::from_iter(key.cloned()));
+    }
+}
+
+#[test]
+fn a_mounted_pair_is_not_served_before_its_time() {
+    let (scratch, ca) = (Scratch::default(), Ca::default());
+    let key = pki::new_key();
+    let (good, early) = (ca.issue(&key), ca.issue_for(&key, 3000..3001));
+    write(&scratch, "mount", &early);
+    assert!(failed_start(&mounted(&scratch)).contains("not valid until"));
+    write(&scratch, "mount", &good);
+    let manager = standalone(&[&mounted(&scratch)]);
+    fs::rename(
+        scratch.write("new", &early.certificate),
+        scratch.path("mount/tls.crt"),
+    )
+    .unwrap();
+    manager.wait_for_log("not valid until");
+    assert!(serves(&manager, &ca, &good));
 }

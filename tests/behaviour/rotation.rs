@@ -7,7 +7,8 @@ use std::{
     sync::{RwLock, atomic::AtomicBool},
 };
 use testbed::{
-    Manager, free_port, pki,
+    Manager, free_port,
+    pki::{self, Ca, Identity},
     proxy::{Fault, Proxy},
     until,
     webhooks::{self, KINDS, bundle, decode, encode},
@@ -143,10 +144,16 @@ fn a_deleted_emptied_or_corrupt_secret_heals_while_replicas_stay_trusted() {
                 .expect_success(),
         )
     };
-    let damages: [&dyn Fn(); 4] = [
+    let damages: [&dyn Fn(); 5] = [
         &|| lab.delete("secrets/certs"),
         &|| overwrite(json!({"ca.crt": null, "ca.key": null, "tls.crt": "", "tls.key": ""})),
         &|| overwrite(json!({"ca.key": encode("garbage")})),
+        &|| {
+            let garbage = encode("garbage");
+            overwrite(
+                json!({"ca.crt": garbage, "ca.key": garbage, "tls.crt": garbage, "tls.key": garbage}),
+            )
+        },
         &|| overwrite(json!({"tls.crt": encode("-----BEGIN CERTIFICATE-----\nAAAA")})),
     ];
     under_load(&lab, &RwLock::new(ports.to_vec()), || {
@@ -277,4 +284,113 @@ fn a_new_replica_stays_unready_until_callers_trust_its_ca() {
     proxy.heal();
     until("readiness", || manager.probe("/readyz") == 200);
     assert!(is_trusted(&lab, manager.port("webhooks")));
+}
+
+#[test]
+fn a_new_replica_waits_for_every_webhook_and_not_just_one() {
+    let lab = Lab::new();
+    lab.register(free_port(), None, webhooks::shipped());
+    Manager::start(replica(&lab, 0, &[])).stop();
+    let path = webhooks::path(KINDS[1], &lab.namespace);
+    let mut configuration = lab.api.get(&path).expect_success();
+    let second = json!({"name": "second.example.com", "clientConfig": {"caBundle": null}});
+    let webhooks = configuration["webhooks"].as_array_mut().unwrap();
+    webhooks.push(merged(webhooks[0].clone(), second));
+    lab.api
+        .patch(&path, &json!({"webhooks": webhooks}))
+        .expect_success();
+
+    let proxy = Proxy::start(&lab.api);
+    for spoilt in [
+        &["PATCH", "validatingwebhook"],
+        &["GET", "validatingwebhook"],
+    ] {
+        proxy.spoil(spoilt, Fault::Unavailable);
+        let mut command = replica(&lab, 0, &[]);
+        command.env("KUBECONFIG", lab.plane.kubeconfig_for(&proxy.url, "unused"));
+        let manager = Manager::spawn(command);
+        manager.wait_for_log("cannot publish the CA bundle");
+        assert_eq!(manager.probe("/readyz"), 503, "{spoilt:?}");
+        proxy.heal();
+        until("readiness", || manager.probe("/readyz") == 200);
+    }
+}
+
+fn store(lab: &Lab, data: Value) -> Value {
+    lab.post(
+        "secrets",
+        &json!({"metadata": {"name": "certs"}, "stringData": data}),
+    )
+    .expect_success()
+}
+
+fn files(ca: &Ca, leaf: &Identity) -> Value {
+    json!({"ca.crt": ca.pem(), "ca.key": ca.key(), "tls.crt": leaf.certificate, "tls.key": leaf.key})
+}
+
+#[test]
+fn somebody_elses_secret_is_served_if_it_can_be_and_never_written() {
+    let ca = Ca::default();
+    let leaf = ca.issue(&pki::new_key());
+    let whole = files(&ca, &leaf);
+    let like_cert_manager = merged(whole.clone(), json!({"ca.key": null}));
+    let expired = files(&ca, &ca.issue_for(&pki::new_key(), 2000..2001));
+    for (data, bundle, cause) in [
+        (whole, ca.pem(), None),
+        (like_cert_manager.clone(), ca.pem(), None),
+        (
+            like_cert_manager,
+            Ca::default().pem(),
+            Some("not in the caBundle"),
+        ),
+        (expired, ca.pem(), Some("expired")),
+        (
+            json!({"ca.key": ca.key()}),
+            ca.pem(),
+            Some("ca.key was not made"),
+        ),
+    ] {
+        let lab = Lab::new();
+        lab.register(free_port(), Some(&bundle), webhooks::shipped());
+        let before = store(&lab, data);
+        let manager = Manager::spawn(replica(&lab, 0, &[]));
+        manager.wait_for_log("was not made by this program");
+        if let Some(cause) = cause {
+            manager.wait_for_log(cause);
+            assert_eq!(manager.probe("/readyz"), 503);
+        } else {
+            until("readiness", || manager.probe("/readyz") == 200);
+            assert!(is_trusted(&lab, manager.port("webhooks")));
+        }
+        assert_eq!(
+            (lab.get("secrets/certs"), published(&lab)),
+            (before, bundle)
+        );
+
+        lab.delete("secrets/certs");
+        until("a CA of our own", || {
+            pki::certificates(&stored(&lab, "ca.crt"))
+                .first()
+                .is_some_and(|ours| pki::certificates(&published(&lab)).first() == Some(ours))
+                && manager.probe("/readyz") == 200
+        });
+    }
+}
+
+#[test]
+fn a_leaf_or_ca_that_is_not_yet_valid_is_replaced() {
+    for (ca_years, keeps_ca) in [(2000..4000, true), (3000..4000, false)] {
+        let lab = Lab::new();
+        let ca = Ca::named("cronwarden-ca-0123456789abcdef", pki::new_key(), ca_years);
+        store(&lab, files(&ca, &ca.issue_for(&pki::new_key(), 3000..3001)));
+        let manager = Manager::start(replica(&lab, 0, &["--cert-san=localhost"]));
+        pki::served(manager.port("webhooks"), &stored(&lab, "ca.crt")).unwrap();
+        assert_eq!(stored(&lab, "ca.key") == ca.key(), keeps_ca);
+
+        // A replica whose clock is far ahead would now put its own back.
+        let again = files(&ca, &ca.issue_for(&pki::new_key(), 3000..3001));
+        lab.patch("secrets/certs", json!({"stringData": again}))
+            .expect_success();
+        manager.wait_for_log("check the replicas' clocks");
+    }
 }

@@ -5,7 +5,7 @@ use rustls::{
     ClientConfig, ClientConnection, RootCertStore, StreamOwned, SupportedProtocolVersion,
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
 };
-use std::{error::Error, net::TcpStream, sync::Arc, time::Duration};
+use std::{error::Error, net::TcpStream, ops::Range, sync::Arc, time::Duration};
 
 pub struct Ca(CertifiedIssuer<'static, KeyPair>);
 
@@ -27,6 +27,12 @@ fn params(is_ca: bool) -> CertificateParams {
     } else {
         IsCa::NoCa
     };
+    params
+}
+
+fn during(mut params: CertificateParams, years: Range<i32>) -> CertificateParams {
+    params.not_before = rcgen::date_time_ymd(years.start, 1, 1);
+    params.not_after = rcgen::date_time_ymd(years.end, 1, 1);
     params
 }
 
@@ -53,10 +59,27 @@ impl Ca {
         Self(CertifiedIssuer::signed_by(params(true), new_key(), &self.0).expect("a CA"))
     }
 
+    /// A CA with this common name that is valid in these years.
+    pub fn named(name: &str, key: KeyPair, years: Range<i32>) -> Self {
+        let mut params = during(params(true), years);
+        params.distinguished_name = rcgen::DistinguishedName::new();
+        params.distinguished_name.push(DnType::CommonName, name);
+        Self(CertifiedIssuer::self_signed(params, key).expect("a CA"))
+    }
+
+    pub fn key(&self) -> String {
+        self.0.key().serialize_pem()
+    }
+
     /// A certificate for loopback.
     pub fn issue(&self, key: &KeyPair) -> Identity {
+        self.issue_for(key, 2000..4000)
+    }
+
+    /// A certificate for loopback that is valid in these years.
+    pub fn issue_for(&self, key: &KeyPair, years: Range<i32>) -> Identity {
         Identity {
-            certificate: params(false)
+            certificate: during(params(false), years)
                 .signed_by(key, &self.0)
                 .expect("a certificate")
                 .pem(),
