@@ -31,7 +31,7 @@ fn kustomize(entry: &str, components: &[&str]) -> String {
             .arg(scratch.path("")),
         "",
     )
-    .ok()
+    .expect_success()
 }
 
 /// By kind and name, without what only Helm or only kustomize adds.
@@ -78,7 +78,7 @@ fn the_chart_renders_what_kustomize_does() {
     ] {
         let (ours, charts) = (
             objects(&kustomize(entry, components)),
-            objects(&helm_template(settings).ok()),
+            objects(&helm_template(settings).expect_success()),
         );
         assert!(ours.len() > 15);
         assert_eq!(
@@ -109,7 +109,7 @@ fn the_alert_rules_pass_their_promtool_tests() {
                 .arg(checkout("config/components/alerts/rules_test.yaml")),
             ""
         )
-        .ok()
+        .expect_success()
         .contains("SUCCESS")
     );
 }
