@@ -12,7 +12,7 @@ use crate::{
     webapp::{WebApp, WebApps},
     workload::{Workload, Workloads},
 };
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 /// What the curl line under `--standalone` sends.
 const SAMPLE_REVIEW: &str = r#"{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","request":{"uid":"1","operation":"CREATE","object":{"spec":{"schedule":"@daily"}}}}"#;
@@ -37,11 +37,12 @@ pub fn crd(kind: Option<OptionalKind>) -> anyhow::Result<String> {
 /// The operator for CronJobs and for the optional `kinds`.
 pub fn operator(defaults: Defaults, kinds: impl IntoIterator<Item = OptionalKind>) -> Operator {
     cronjob::controller::register_metrics();
+    let caches = Arc::<cronjob::controller::Caches>::default();
     let mut operator = Operator::new("cronwarden")
         .mutate(defaults)
         .sample(SAMPLE_REVIEW)
         .validate(Rules(ClockRule::OncePerDay))
-        .controller(move |term| cronjob::controller::run(defaults, term));
+        .controller(move |term| cronjob::controller::run(defaults, caches.clone(), term));
     // A kind may be named twice, but its webhooks can be served only once.
     for kind in BTreeSet::from_iter(kinds) {
         operator = match kind {

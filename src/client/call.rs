@@ -20,14 +20,14 @@ const LIST_METADATA_ONLY: HeaderValue = HeaderValue::from_static(
 );
 
 /// One request.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Call {
     verb: Verb,
     dry_run: bool,
     metadata_only: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 enum Verb {
     ServerVersion,
     Get(ObjectPath),

@@ -199,3 +199,62 @@ fn with_webhooks_off_the_controller_runs_alone() {
     lab.let_controller_work();
     assert!(!manager.process.log().contains("webhooks") && !manager.scratch.path("certs").exists());
 }
+
+#[test]
+fn a_failing_events_store_holds_nothing_up_and_gets_the_events_when_it_recovers() {
+    for fault in [Fault::Throttle, Fault::Unavailable, Fault::Hang] {
+        let lab = Lab::new();
+        let proxy = Proxy::start(&lab.api);
+        proxy.spoil(&["POST", "/events"], fault);
+        let (schedule, last) = hourly();
+        lab.create_behind("late", json!({"schedule": schedule}), last - hours(3));
+        let watch = lab.api.watch(&lab.path("jobs"));
+        let manager = lab.manager_behind(&proxy, &[]);
+        lab.create(
+            "replace",
+            json!({"schedule": "@every 1s", "concurrencyPolicy": "Replace"}),
+        );
+        until("Jobs to be replaced", || watch.names("DELETED").len() >= 2);
+        lab.wait_for_status("late", |status| {
+            time(&status["lastScheduleTime"]) == Some(last)
+        });
+        manager.wait_for_log("Missed 2 slots");
+        assert!(manager.metric("cronwarden_runs_missed_total") >= 2.0);
+        assert_eq!(lab.events("late", "RunMissed"), [""; 0]);
+        if fault != Fault::Hang {
+            proxy.heal();
+            assert_eq!(lab.wait_for_events("late", "RunMissed").len(), 1);
+        }
+    }
+}
+
+#[test]
+fn replace_replaces_when_the_old_job_frees_the_room_in_a_quota_and_not_otherwise() {
+    let lab = Lab::new();
+    let _manager = lab.manager(&[]);
+    let (schedule, last) = hourly();
+    let spec = json!({"schedule": schedule, "concurrencyPolicy": "Replace", "suspend": true});
+    let owner = lab.create_behind("a", spec, last - hours(1));
+    lab.create_job("old", Some(&owner), None);
+    lab.wait_for_status("a", |status| status["activeCount"] == 1);
+    // There is no quota controller here, so the test does its counting.
+    let count = |used: &str, hard: &str| {
+        let status =
+            json!({"hard": {"count/jobs.batch": hard}, "used": {"count/jobs.batch": used}});
+        lab.patch("resourcequotas/none/status", json!({"status": status}))
+            .expect_success();
+    };
+    lab.exhaust_job_quota();
+    lab.edit("a", json!({"suspend": false}));
+    lab.wait_for_reason("a", "Degraded", "FailedCreate");
+    assert!(
+        lab.exists("jobs/old"),
+        "with a limit of 0, no room can be made"
+    );
+
+    count("1", "1");
+    until("the old Job to go", || !lab.exists("jobs/old"));
+    count("0", "1");
+    lab.wait_for_jobs("a", 1);
+    lab.wait_for_reason("a", "Degraded", "AsExpected");
+}

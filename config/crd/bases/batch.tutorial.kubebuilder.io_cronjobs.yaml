@@ -5136,7 +5136,9 @@ spec:
                 nullable: true
                 type: string
               manualJobs:
-                description: The Jobs of the last 20 run-now values that were carried out, oldest first.
+                description: >-
+                  The Jobs of the last 20 run-now values that were carried out or dropped, oldest
+                  first.
                 items:
                   type: string
                 type: array
@@ -5150,6 +5152,12 @@ spec:
                 format: int64
                 nullable: true
                 type: integer
+              observedUID:
+                description: >-
+                  The UID of the object that this status describes, by which the controller
+                  notices a restore.
+                nullable: true
+                type: string
               scheduleHash:
                 description: A digest of the schedules and zone, by which the controller notices an edit.
                 nullable: true
@@ -5161,6 +5169,23 @@ spec:
                 format: date-time
                 nullable: true
                 type: string
+              starting:
+                description: |-
+                  The Job that is being created, if its time to live is too short for it to be the only
+                  record of its run.
+                nullable: true
+                properties:
+                  job:
+                    description: The Job's name.
+                    type: string
+                  slot:
+                    description: Its slot. A manual run has none.
+                    format: date-time
+                    nullable: true
+                    type: string
+                required:
+                - job
+                type: object
             type: object
         required:
         - spec

@@ -1,9 +1,13 @@
 //! The Job for one run. The controller, the dry run and `backfill` all build it here.
 
-use super::{BACKFILL, CronJob, SCHEDULED_AT};
+use super::{BACKFILL, CRONJOB, CronJob, SCHEDULED_AT};
 use crate::{controller::controlled_by, text::stable_hash};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
+use serde::Deserialize;
 use serde_json::{Value, json};
+
+/// A Job with a shorter time to live may finish and be deleted within an outage of the controller.
+const SHORT_TTL: SignedDuration = SignedDuration::from_hours(24);
 
 /// Why a Job exists.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
@@ -59,6 +63,35 @@ impl Owner<'_> {
     }
 }
 
+/// The name of the CronJob, if `job` is a name that [`Owner::manual_job`] could have made.
+pub fn requester_of(job: &str) -> Option<&str> {
+    let (cronjob, hash) = job.rsplit_once("-m")?;
+    if hash.len() == 9 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        Some(cronjob)
+    } else {
+        None
+    }
+}
+
+/// Whether Kubernetes deletes the Jobs of this template soon after they finish.
+pub fn is_short_lived(template: &str) -> bool {
+    #[derive(Deserialize)]
+    struct Template {
+        spec: Spec,
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Spec {
+        ttl_seconds_after_finished: Option<i64>,
+    }
+    // The API server makes no Job of a template that cannot be read.
+    let Ok(Template { spec }) = serde_json::from_str(template) else {
+        return false;
+    };
+    spec.ttl_seconds_after_finished
+        .is_some_and(|seconds| seconds < SHORT_TTL.as_secs())
+}
+
 /// As in batch/v1, only labels and annotations are taken from the template's metadata.
 pub fn manifest(owner: Owner<'_>, template: Option<&str>, run: &Run) -> Value {
     // The template was cut out of a JSON document, so it parses. If it is absent, the API server
@@ -75,6 +108,12 @@ pub fn manifest(owner: Owner<'_>, template: Option<&str>, run: &Run) -> Value {
     job["metadata"]["labels"] = take(&mut template, "/metadata/labels");
     job["metadata"]["annotations"] = take(&mut template, "/metadata/annotations");
     job["spec"] = take(&mut template, "/spec");
+    set(&mut job, &["metadata", "labels", CRONJOB], owner.name);
+    set(
+        &mut job,
+        &["spec", "template", "metadata", "labels", CRONJOB],
+        owner.name,
+    );
     let slot = run.scheduled_at.to_string();
     set(&mut job, &["metadata", "annotations", SCHEDULED_AT], &slot);
     set(

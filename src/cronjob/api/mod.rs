@@ -11,8 +11,10 @@ pub use defaults::Defaults;
 pub use spec::{
     ConcurrencyPolicy, CronJob, CronJobSpec, Exclusion, MAX_CATCH_UP_RUNS, MissedRunPolicy,
 };
-pub use status::{CronJobStatus, FinishedJob, JobReference};
+pub use status::{Claim, CronJobStatus, FinishedJob, JobReference, MANUAL_JOBS_REMEMBERED};
 
+/// The label that carries the name of the CronJob, on its Jobs and on their pods.
+pub const CRONJOB: &str = "batch.tutorial.kubebuilder.io/cronjob";
 /// The annotation that carries a Job's slot, on the Job and on its pods.
 pub const SCHEDULED_AT: &str = "batch.tutorial.kubebuilder.io/scheduled-at";
 /// The annotation that asks for one manual run each time its value changes.

@@ -38,7 +38,7 @@ pub struct CronJobSpec {
     pub schedule: Option<String>,
 
     /// The Job to create for each run, as in a batch/v1 CronJob.
-    // Raw JSON is small to cache, and passes on fields newer than this build knows.
+    // Raw JSON is small to cache, and reaches the Job as it was stored.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(schema_with = "crd::embedded::<JobTemplateSpec>")]
     pub job_template: Option<Box<RawValue>>,

@@ -6,6 +6,9 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// How many values of `run-now` are remembered.
+pub const MANUAL_JOBS_REMEMBERED: usize = 20;
+
 /// What has run, what runs next, and what is wrong.
 #[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -24,6 +27,9 @@ pub struct CronJobStatus {
     pub next_schedule_time: Option<Timestamp>,
     /// The generation of the spec that this status describes.
     pub observed_generation: Option<i64>,
+    /// The UID of the object that this status describes, by which the controller notices a restore.
+    #[serde(rename = "observedUID")]
+    pub observed_uid: Option<String>,
     /// Available (slots are being scheduled), Progressing (a Job is active) and Degraded
     /// (something needs attention).
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -33,9 +39,12 @@ pub struct CronJobStatus {
     pub settled_through: Option<Timestamp>,
     /// The newest slot that is waiting for an active Job.
     pub held_slot: Option<Timestamp>,
-    /// The Jobs of the last 20 run-now values that were carried out, oldest first.
+    /// The Jobs of the last 20 run-now values that were carried out or dropped, oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub manual_jobs: Vec<String>,
+    /// The Job that is being created, if its time to live is too short for it to be the only
+    /// record of its run.
+    pub starting: Option<Claim>,
     /// The Job that finished last.
     pub last_finished_job: Option<FinishedJob>,
     /// Failed runs in a row. Counted only when pauseAfterFailures is set.
@@ -63,6 +72,16 @@ pub struct JobReference {
     pub uid: Option<String>,
 }
 
+/// A run that may have started.
+#[serde_with::skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Claim {
+    /// The Job's name.
+    pub job: String,
+    /// Its slot. A manual run has none.
+    pub slot: Option<Timestamp>,
+}
+
 /// How a Job ended.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct FinishedJob {
@@ -75,6 +94,27 @@ pub struct FinishedJob {
 }
 
 impl CronJobStatus {
+    /// The time through which this status says that every slot is settled.
+    pub fn cursor(&self) -> Option<Timestamp> {
+        let last_run = self
+            .last_schedule_time
+            .or_else(|| self.tutorial_last_active());
+        [last_run, self.settled_through].into_iter().flatten().max()
+    }
+
+    /// The Kubebuilder tutorial's controller, whose objects we take over, forgets
+    /// `lastScheduleTime` with its last Job. Its conditions still show when it last acted, and it
+    /// writes no `observedGeneration`, which tells its status from ours.
+    fn tutorial_last_active(&self) -> Option<Timestamp> {
+        if self.observed_generation.is_some() {
+            return None;
+        }
+        self.conditions
+            .iter()
+            .map(|condition| condition.last_transition_time.0)
+            .max()
+    }
+
     /// Whether `slot`, or a later one, has been given a Job.
     pub fn has_scheduled(&self, slot: Timestamp) -> bool {
         self.last_schedule_time.is_some_and(|last| slot <= last)

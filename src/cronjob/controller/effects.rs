@@ -21,14 +21,18 @@ pub trait Effects {
     /// Creates the Job in a dry run.
     async fn try_job(&self, cronjob: &CronJobFacts, run: &Run) -> Result<(), ApiError>;
 
+    /// Gives a quota a few seconds to count the Jobs that we have just deleted.
+    async fn wait_for_quota(&self, cronjob: &CronJobFacts, run: &Run);
+
     /// Fails with a conflict if a Job has that name already.
     async fn create_job(&self, cronjob: &CronJobFacts, run: &Run) -> Result<JobFacts, ApiError>;
 
     /// Succeeds if that Job is gone already.
     async fn delete_job(&self, job: &JobFacts) -> Result<(), ApiError>;
 
-    /// Records the notice as an Event. Repeating it has no effect.
-    async fn announce(&self, cronjob: &CronJobFacts, notice: &Notice) -> Result<(), ApiError>;
+    /// Logs and counts each notice, and records it as an Event if it can. Repeating one has no
+    /// effect. It never fails and never waits long, so Events cannot stop a schedule.
+    async fn announce(&self, cronjob: &CronJobFacts, notices: &[Notice]);
 
     /// Writes nothing if the CronJob has changed since it was cached.
     async fn write_status(

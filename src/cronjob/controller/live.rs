@@ -1,15 +1,17 @@
 //! The controller's I/O: watches in, API calls out.
 
 use super::{
+    caches::Caches,
     effects::Effects,
     facts::{CronJobFacts, JobFacts},
     metrics,
     notice::Notice,
+    quota,
     reconcile::Reconciler,
 };
 use crate::{
     client::{ApiError, Call, Cluster, Collection, ObjectPath},
-    controller::{Change, Dispatcher, StatusWrite, Store, Term, write_status},
+    controller::{Change, Dispatcher, StatusWrite, Term, events::Recorder, write_status},
     cronjob::api::{
         CronJob, CronJobSpec, CronJobStatus, Defaults,
         job::{self, Run, Trigger},
@@ -18,11 +20,20 @@ use crate::{
 };
 use jiff::Timestamp;
 use k8s_openapi::api::{batch::v1::Job, core::v1::ObjectReference};
-use kube::{Resource, core::ApiResource, runtime::watcher::Event};
+use kube::{Resource, core::ApiResource};
+use std::{sync::Arc, time::Duration};
+
+/// The quota controller normally counts a deletion within a second.
+const QUOTA_PATIENCE: Duration = Duration::from_secs(10);
+const QUOTA_POLL_INTERVAL: Duration = Duration::from_millis(200);
 
 /// Runs the controller for one term as leader.
-pub async fn run(defaults: Defaults, term: Term) {
-    let reconciler = &Reconciler::new(Live(term.cluster.clone()), defaults);
+pub async fn run(defaults: Defaults, caches: Arc<Caches>, term: Term) {
+    let live = Live {
+        cluster: term.cluster.clone(),
+        events: Recorder::new(term.cluster.clone()),
+    };
+    let reconciler = &Reconciler::new(live, caches.clone(), defaults);
     let dispatcher = &Dispatcher::default();
 
     let cronjob_kind = ApiResource::erase::<CronJob>(&());
@@ -31,9 +42,8 @@ pub async fn run(defaults: Defaults, term: Term) {
         &cronjob_kind,
         dispatcher.sync_token(),
         |event, namespace| {
-            let mut store = reconciler.cronjobs.lock();
-            let change = change_to_cronjob(&event, &store);
-            dispatcher.add(store.observe(event, namespace), change);
+            let (affected, change) = caches.observe_cronjob(event, namespace);
+            dispatcher.add(affected, change);
         },
     );
 
@@ -45,8 +55,7 @@ pub async fn run(defaults: Defaults, term: Term) {
         &job_kind,
         dispatcher.sync_token(),
         |event, namespace| {
-            let owners = reconciler.jobs.lock().observe(event, namespace);
-            dispatcher.add(owners, Change::Significant);
+            dispatcher.add(caches.observe_job(event, namespace), Change::Significant);
         },
     );
 
@@ -56,19 +65,6 @@ pub async fn run(defaults: Defaults, term: Term) {
     tokio::select! {
         _ = futures::future::join(cronjobs, jobs) => {}
         () = work => {}
-    }
-}
-
-/// Recording a failure changes the status, and that must not cut the failure's own backoff short.
-fn change_to_cronjob(event: &Event<CronJobFacts>, store: &Store<CronJobFacts>) -> Change {
-    if let Event::Apply(new) = event
-        && let Some(old) = store.get(&new.uid)
-        && old.generation == new.generation
-        && old.requested_job == new.requested_job
-    {
-        Change::Minor
-    } else {
-        Change::Significant
     }
 }
 
@@ -87,7 +83,10 @@ pub fn creation(cronjob: &CronJobFacts, run: &Run) -> Call {
     Call::create(jobs, &job::manifest(cronjob.as_owner(), template, run)).metadata_only()
 }
 
-struct Live(Cluster);
+struct Live {
+    cluster: Cluster,
+    events: Recorder,
+}
 
 impl Effects for Live {
     fn now(&self) -> Timestamp {
@@ -95,15 +94,27 @@ impl Effects for Live {
     }
 
     async fn get_job(&self, namespace: &str, name: &str) -> Result<Option<JobFacts>, ApiError> {
-        self.0.find(Call::get(job_path(namespace, name))).await
+        self.cluster
+            .find(Call::get(job_path(namespace, name)))
+            .await
     }
 
     async fn try_job(&self, cronjob: &CronJobFacts, run: &Run) -> Result<(), ApiError> {
-        self.0.send(creation(cronjob, run).dry_run()).await
+        self.cluster.send(creation(cronjob, run).dry_run()).await
+    }
+
+    async fn wait_for_quota(&self, cronjob: &CronJobFacts, run: &Run) {
+        let deadline = tokio::time::Instant::now() + QUOTA_PATIENCE;
+        while let Err(error) = self.try_job(cronjob, run).await
+            && quota::is_full(&error)
+            && tokio::time::Instant::now() < deadline
+        {
+            tokio::time::sleep(QUOTA_POLL_INTERVAL).await;
+        }
     }
 
     async fn create_job(&self, cronjob: &CronJobFacts, run: &Run) -> Result<JobFacts, ApiError> {
-        let job = self.0.call(creation(cronjob, run)).await?;
+        let job = self.cluster.call(creation(cronjob, run)).await?;
         metrics::count_start(run.trigger);
         if run.trigger == Trigger::Schedule
             && let Ok(slots) = cronjob.slots()
@@ -116,10 +127,13 @@ impl Effects for Live {
 
     async fn delete_job(&self, job: &JobFacts) -> Result<(), ApiError> {
         let path = job_path(&job.namespace, &job.name);
-        self.0.delete(path, &job.uid).await
+        self.cluster.delete(path, &job.uid).await
     }
 
-    async fn announce(&self, cronjob: &CronJobFacts, notice: &Notice) -> Result<(), ApiError> {
+    async fn announce(&self, cronjob: &CronJobFacts, notices: &[Notice]) {
+        if notices.is_empty() {
+            return;
+        }
         let subject = ObjectReference {
             api_version: Some(CronJob::api_version(&()).into()),
             kind: Some(CronJob::kind(&()).into()),
@@ -128,14 +142,19 @@ impl Effects for Live {
             uid: Some(cronjob.uid.0.to_string()),
             ..Default::default()
         };
-        let missed = notice.missed(cronjob.slots().ok());
-        let event = notice.event(missed);
-        // Every failed attempt is counted, though only the first makes an Event.
-        if matches!(notice, Notice::FailedCreate(_)) {
-            metrics::count_create_failure();
-        }
-        let is_new = event.record(&self.0, &subject).await?;
-        if is_new {
+        let mut deliveries = Vec::new();
+        for notice in notices {
+            // Every failed attempt is counted, though only the first makes an Event.
+            if matches!(notice, Notice::FailedCreate(_)) {
+                metrics::count_create_failure();
+            }
+            let missed = notice.missed(cronjob);
+            let event = notice.event(cronjob, missed);
+            let Some(delivery) = self.events.record(&event, &subject) else {
+                continue;
+            };
+            deliveries.push(delivery);
+            // The log and the counters have the reason even if the Event never arrives.
             tracing::info!(
                 namespace = cronjob.namespace,
                 cronjob = cronjob.name,
@@ -145,7 +164,7 @@ impl Effects for Live {
             );
             metrics::count_notice(notice, missed);
         }
-        Ok(())
+        self.events.wait_briefly(deliveries).await;
     }
 
     async fn write_status(
@@ -154,6 +173,6 @@ impl Effects for Live {
         status: &CronJobStatus,
     ) -> Result<StatusWrite<CronJobFacts>, ApiError> {
         let path = cronjob_path(&cronjob.namespace, &cronjob.name);
-        write_status(&self.0, path, cronjob, status).await
+        write_status(&self.cluster, path, cronjob, status).await
     }
 }

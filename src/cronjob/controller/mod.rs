@@ -4,14 +4,17 @@
 //! and [`reconcile`] does it through [`effects`], which [`live`] sends to the API server.
 
 pub mod backfill;
+mod caches;
 mod effects;
 pub mod facts;
 mod live;
 mod metrics;
 mod notice;
 mod plan;
+mod quota;
 mod reconcile;
 
+pub use caches::Caches;
 pub use live::{creation, cronjob_path, run};
 pub use metrics::register_metrics;
 

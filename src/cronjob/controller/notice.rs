@@ -1,18 +1,17 @@
 //! What the controller tells users: each notice is one Event, and most also move a counter.
 
+use super::facts::CronJobFacts;
 use crate::{
     client::ApiError,
     controller::events::{Event, Severity},
-    cronjob::{
-        api::{DegradedReason, job::Run},
-        slots::Slots,
-    },
+    cronjob::api::{DegradedReason, job::Run},
     text::counted,
 };
 use jiff::Timestamp;
 
 /// Missed slots are counted one by one, so the count stops here.
 const MOST_COUNTED: usize = 10_000;
+const UNCONFIRMED: &str = "its start was interrupted, and its Job may have run and been deleted";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Notice {
@@ -38,6 +37,11 @@ pub enum Notice {
         through: Timestamp,
         cause: MissCause,
     },
+    /// The `run-now` request whose Job would be called `job` will not run.
+    RequestDropped {
+        job: String,
+        cause: DropCause,
+    },
     FailedCreate(CreateFailure),
     Paused {
         failures: i32,
@@ -53,6 +57,18 @@ pub enum MissCause {
     CatchUpLimit,
     Skipped,
     Edited,
+    /// They lie between a restored status and the creation of the object.
+    Restored,
+    /// Its start was interrupted, and left nothing that shows whether it ran.
+    Unconfirmed,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum DropCause {
+    /// The object may have been born with it.
+    Inherited,
+    /// Its start was interrupted, and left nothing that shows whether it ran.
+    Unconfirmed,
 }
 
 /// Why a Job could not be created.
@@ -88,7 +104,7 @@ impl CreateFailure {
 
 impl Notice {
     /// How many slots this notice says were missed.
-    pub fn missed(&self, slots: Option<&Slots>) -> usize {
+    pub fn missed(&self, cronjob: &CronJobFacts) -> usize {
         let Self::Missed {
             after,
             through,
@@ -97,22 +113,23 @@ impl Notice {
         else {
             return 0;
         };
-        match (cause, slots) {
+        match (cause, cronjob.slots()) {
             // The schedule that those slots came from is gone, so they count as one.
             (MissCause::Edited, _) => 1,
-            (_, Some(slots)) => slots.count(*after, *through, MOST_COUNTED),
-            (_, None) => 0,
+            (MissCause::Unconfirmed, _) => 1,
+            (_, Ok(slots)) => slots.count(*after, *through, MOST_COUNTED),
+            (_, Err(_)) => 0,
         }
     }
 
     /// `missed` is what [`Self::missed`] returned.
-    pub fn event(&self, missed: usize) -> Event {
+    pub fn event(&self, cronjob: &CronJobFacts, missed: usize) -> Event {
         let (severity, reason) = self.severity_and_reason();
         Event {
             severity,
             reason,
             key: self.key(),
-            message: self.message(missed),
+            message: self.message(cronjob, missed),
         }
     }
 
@@ -124,6 +141,10 @@ impl Notice {
             Self::Removed { .. } => (Severity::Normal, "JobRemoved"),
             Self::Held { .. } => (Severity::Normal, "RunHeld"),
             Self::Missed { .. } => (Severity::Warning, "RunMissed"),
+            Self::RequestDropped { cause, .. } => match cause {
+                DropCause::Inherited => (Severity::Normal, "RequestDropped"),
+                DropCause::Unconfirmed => (Severity::Warning, "RequestDropped"),
+            },
             Self::FailedCreate(failure) => (Severity::Warning, failure.reason.into()),
             Self::Paused { .. } => (Severity::Warning, "Paused"),
         }
@@ -136,13 +157,14 @@ impl Notice {
             | Self::Finished { job, .. }
             | Self::Removed { job }
             | Self::Held { job, .. }
+            | Self::RequestDropped { job, .. }
             | Self::Paused { job, .. }
             | Self::FailedCreate(CreateFailure { job, .. }) => job.clone(),
             Self::Missed { after, through, .. } => format!("{after} {through}"),
         }
     }
 
-    fn message(&self, missed: usize) -> String {
+    fn message(&self, cronjob: &CronJobFacts, missed: usize) -> String {
         match self {
             Self::Created { job } => format!("Created Job {job}"),
             Self::Finished { job, succeeded } if *succeeded => {
@@ -155,7 +177,29 @@ impl Notice {
             Self::Held { job, behind } => format!(
                 "Job {job} is held: concurrencyPolicy is Forbid and {behind} is still active"
             ),
-            Self::Missed { through, cause, .. } => missed_message(missed, *through, *cause),
+            Self::Missed {
+                after,
+                through,
+                cause,
+            } => {
+                let mut message = missed_message(missed, *through, *cause);
+                if matches!(cause, MissCause::Restored | MissCause::Unconfirmed) {
+                    message += &backfill_advice(cronjob, *after, *through);
+                }
+                message
+            }
+            Self::RequestDropped {
+                job,
+                cause: DropCause::Inherited,
+            } => format!(
+                "The run-now request for Job {job} does not run: it may have come with this object, from a backup or a manifest. Set a new value to ask for a run"
+            ),
+            Self::RequestDropped {
+                job,
+                cause: DropCause::Unconfirmed,
+            } => {
+                format!("The run-now request for Job {job} is given up: {UNCONFIRMED}")
+            }
             Self::FailedCreate(failure) => failure.describe(),
             Self::Paused { failures, .. } => paused_message(*failures),
         }
@@ -173,6 +217,10 @@ fn missed_message(count: usize, through: Timestamp, cause: MissCause) -> String 
         MissCause::Superseded => "a later slot ran instead",
         MissCause::CatchUpLimit => "more were waiting than maxCatchUpRuns",
         MissCause::Skipped => "held, and missedRunPolicy is Skip",
+        MissCause::Restored => {
+            "the status was restored, and does not say what ran before this object was created"
+        }
+        MissCause::Unconfirmed => UNCONFIRMED,
         MissCause::Edited => {
             return format!(
                 "Missed any slots that were waiting at {through}: the schedule was edited, and only later slots count"
@@ -184,4 +232,16 @@ fn missed_message(count: usize, through: Timestamp, cause: MissCause) -> String 
         MOST_COUNTED.. => format!("Missed {count} slots or more, through {through}: {why}"),
         _ => format!("Missed {count} slots, through {through}: {why}"),
     }
+}
+
+/// For slots that may or may not have run, so that only users can decide.
+fn backfill_advice(cronjob: &CronJobFacts, after: Timestamp, through: Timestamp) -> String {
+    let first = match cronjob.slots() {
+        Ok(slots) => slots.first_in(after, through).unwrap_or(through),
+        Err(_) => through,
+    };
+    let CronJobFacts {
+        name, namespace, ..
+    } = cronjob;
+    format!(". If need be: cronwarden backfill {name} -n {namespace} --from {first} --to {through}")
 }

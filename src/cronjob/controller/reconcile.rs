@@ -13,6 +13,8 @@
 //! - Between steps 1 and 3, the record is the Job. The next leader lists every Job before it
 //!   plans, and counts that run as started. A Job is named after its slot or its `run-now` value,
 //!   so even if the create was still on its way at that list, the API server refuses a second one.
+//! - Kubernetes itself may delete a Job with a short time to live before then. Such a run is first
+//!   claimed in the status, and a leader that finds a claim with no Job gives that run up.
 //! - After step 3, the record is the status: the cursor for a slot, and `manualJobs` for a manual
 //!   run. The Job may then go.
 //! - So we delete a Job only once the status records it. Pruning comes after the status write, and
@@ -23,14 +25,16 @@
 //! all once its Lease may have run out. docs/controller.md lists the edges that remain.
 
 use super::{
+    caches::Caches,
     effects::Effects,
     facts::{CronJobFacts, JobFacts},
     notice::CreateFailure,
     plan::{Attempts, Plan, Start, Step, World, next_step, plan},
+    quota,
 };
 use crate::{
     client::{ApiError, Uid},
-    controller::{Lane, Next, Presence, StatusWrite, Store},
+    controller::{Lane, Next, Presence, StatusWrite},
     cronjob::api::{Defaults, job::Run},
 };
 use parking_lot::Mutex;
@@ -39,13 +43,14 @@ use std::{
     sync::Arc,
 };
 
-/// What a leader knows, and what it does with it. A new leader starts with an empty one.
+/// One term as leader.
 pub struct Reconciler<E> {
     pub effects: E,
-    pub cronjobs: Mutex<Store<CronJobFacts>>,
-    pub jobs: Mutex<Store<JobFacts>>,
+    pub caches: Arc<Caches>,
     /// For each CronJob, the name of a Job whose create got no clear answer.
     unconfirmed_creates: Mutex<HashMap<Uid, String>>,
+    /// For each CronJob, the Jobs that we may have claimed in its status and have not created.
+    unused_claims: Mutex<HashMap<Uid, HashSet<String>>>,
     defaults: Defaults,
 }
 
@@ -66,12 +71,12 @@ enum Recording {
 }
 
 impl<E: Effects> Reconciler<E> {
-    pub fn new(effects: E, defaults: Defaults) -> Self {
+    pub fn new(effects: E, caches: Arc<Caches>, defaults: Defaults) -> Self {
         Self {
             effects,
-            cronjobs: Mutex::default(),
-            jobs: Mutex::default(),
+            caches,
             unconfirmed_creates: Mutex::default(),
+            unused_claims: Mutex::default(),
             defaults,
         }
     }
@@ -84,7 +89,7 @@ impl<E: Effects> Reconciler<E> {
             next.error = Some(error.to_string());
         }
         if let Some(error) = &mut next.error
-            && let Some(cronjob) = self.cronjobs.lock().get(&uid)
+            && let Some(cronjob) = self.caches.cronjobs.lock().get(&uid)
         {
             *error = format!("{}/{}: {error}", cronjob.namespace, cronjob.name);
         }
@@ -101,16 +106,19 @@ impl<E: Effects> Reconciler<E> {
         while let Some(decision) = self.decide(uid, &attempts) {
             let Decision { cronjob, plan, .. } = &decision;
             next.wake = plan.wake;
-            match next_step(plan, &cronjob.status, lane, &attempts) {
+            match next_step(plan, cronjob, lane, &attempts) {
                 Step::Start(start) => {
-                    attempts.failure = self.start(cronjob, start).await?;
-                    next.error = attempts.failure.as_ref().map(CreateFailure::describe);
-                }
-                Step::RecordBeforeStart => {
-                    if self.record(decision).await? == Recording::Outdated {
+                    if start.claim_first {
+                        self.note_unused_claim(uid, &start.run);
+                    }
+                    if (start.claim_first || start.record_first)
+                        && self.record(&decision).await? == Recording::Outdated
+                    {
                         next.follow_up = true;
                         return Ok(());
                     }
+                    attempts.failure = self.start(cronjob, start).await?;
+                    next.error = attempts.failure.as_ref().map(CreateFailure::describe);
                 }
                 Step::ConfirmBlockers => {
                     for job in &plan.blockers {
@@ -123,34 +131,38 @@ impl<E: Effects> Reconciler<E> {
                     return Ok(());
                 }
                 Step::Record => {
-                    next.follow_up = self.record(decision).await? == Recording::Outdated;
+                    match self.record(&decision).await? {
+                        // Step 4. The status now records these Jobs, so they may go.
+                        Recording::Done => self.delete(&plan.prune).await?,
+                        Recording::Outdated => next.follow_up = true,
+                    }
                     return Ok(());
                 }
             }
         }
-        self.forget(uid);
+        self.unused_claims.lock().remove(uid);
+        self.caches.forget(uid);
         Ok(())
     }
 
     /// Plans from the caches. Returns `None` if the CronJob is gone or going.
     fn decide(&self, uid: &Uid, attempts: &Attempts) -> Option<Decision> {
-        let cronjob = self.cronjobs.lock().get(uid)?;
+        let cronjob = self.caches.cronjobs.lock().get(uid)?;
         if cronjob.deleting {
             return None;
         }
-        let mut jobs = self.jobs.lock().owned_by(uid);
+        let jobs = self.caches.jobs_of(&cronjob);
         let tombstones = jobs
             .iter()
             .filter(|(_, presence)| *presence == Presence::Gone)
             .map(|(job, _)| job.uid.clone())
             .collect();
-        // An owner reference may name any UID, but Kubernetes honours none across namespaces.
-        jobs.retain(|(job, _)| job.namespace == cronjob.namespace);
         let plan = plan(World {
             cronjob: &cronjob,
             jobs: &jobs,
             defaults: &self.defaults,
             failure: attempts.failure.as_ref(),
+            claim_is_unused: self.has_unused_claim(&cronjob),
             now: self.effects.now(),
         });
         Some(Decision {
@@ -160,10 +172,20 @@ impl<E: Effects> Reconciler<E> {
         })
     }
 
-    /// Drops the tombstones of a deleted CronJob and of its Jobs, as no status is left to need them.
-    fn forget(&self, uid: &Uid) {
-        self.cronjobs.lock().sweep(uid, |_| true);
-        self.jobs.lock().sweep(uid, |_| true);
+    fn note_unused_claim(&self, uid: &Uid, run: &Run) {
+        let mut claims = self.unused_claims.lock();
+        claims
+            .entry(uid.clone())
+            .or_default()
+            .insert(run.name.clone());
+    }
+
+    fn has_unused_claim(&self, cronjob: &CronJobFacts) -> bool {
+        let claims = self.unused_claims.lock();
+        match (&cronjob.status.starting, claims.get(&cronjob.uid)) {
+            (Some(claim), Some(unused)) => unused.contains(&claim.job),
+            _ => false,
+        }
     }
 
     /// Step 1. Returns `None` once the run's Job is in the cache, or else why it is not.
@@ -176,7 +198,7 @@ impl<E: Effects> Reconciler<E> {
         match self.replace_and_create(cronjob, start).await {
             // The reply goes straight into the cache, so the next plan does not wait for the watch.
             Ok(job) => {
-                self.jobs.lock().put(job);
+                self.caches.jobs.lock().put(job);
             }
             // The server has turned down the create, or a call before it, so there is no Job.
             Err(error) if error.is_definite() && !error.is_conflict() => {
@@ -207,16 +229,41 @@ impl<E: Effects> Reconciler<E> {
         cronjob: &CronJobFacts,
         start: &Start,
     ) -> Result<JobFacts, ApiError> {
+        let run = &start.run;
         if !start.replaces.is_empty() {
-            // A running Job is not given up for one that the server would refuse.
-            self.effects.try_job(cronjob, &start.run).await?;
-            self.delete(&start.replaces).await?;
+            self.replace(cronjob, start).await?;
         }
-        self.effects.create_job(cronjob, &start.run).await
+        // From here on the Job may exist, unless the server says that it does not.
+        let was_claimed = match self.unused_claims.lock().get_mut(&cronjob.uid) {
+            Some(unused) => unused.remove(&run.name),
+            None => false,
+        };
+        let result = self.effects.create_job(cronjob, run).await;
+        if was_claimed
+            && let Err(error) = &result
+            && !error.may_have_written()
+        {
+            self.note_unused_claim(&cronjob.uid, run);
+        }
+        result
+    }
+
+    /// A running Job is not given up for one that the server would refuse.
+    async fn replace(&self, cronjob: &CronJobFacts, start: &Start) -> Result<(), ApiError> {
+        match self.effects.try_job(cronjob, &start.run).await {
+            Ok(()) => self.delete(&start.replaces).await,
+            // The dry run counts the old Jobs against the quota, but they are about to go.
+            Err(error) if quota::is_freed_by(&error, start.replaces.len()) => {
+                self.delete(&start.replaces).await?;
+                self.effects.wait_for_quota(cronjob, &start.run).await;
+                Ok(())
+            }
+            Err(error) => Err(error),
+        }
     }
 
     fn has_job_for(&self, cronjob: &CronJobFacts, run: &Run) -> bool {
-        let jobs = self.jobs.lock().owned_by(&cronjob.uid);
+        let jobs = self.caches.jobs.lock().owned_by(&cronjob.uid);
         jobs.iter()
             .any(|(job, _)| job.name == run.name && job.slot == run.slot())
     }
@@ -226,7 +273,7 @@ impl<E: Effects> Reconciler<E> {
         let Some(name) = self.unconfirmed_creates.lock().get(uid).cloned() else {
             return Ok(false);
         };
-        let cronjob = self.cronjobs.lock().get(uid);
+        let cronjob = self.caches.cronjobs.lock().get(uid);
         let found = match cronjob {
             Some(cronjob) => self.effects.get_job(&cronjob.namespace, &name).await?,
             None => None,
@@ -236,7 +283,7 @@ impl<E: Effects> Reconciler<E> {
             return Ok(false);
         };
         if job.owner.as_ref() == Some(uid) {
-            self.jobs.lock().put(job);
+            self.caches.jobs.lock().put(job);
         }
         Ok(true)
     }
@@ -249,16 +296,16 @@ impl<E: Effects> Reconciler<E> {
             .await?;
         match found {
             Some(job) if job.uid == cached.uid => {
-                self.jobs.lock().put(job);
+                self.caches.jobs.lock().put(job);
             }
             // Nothing has that name, or another Job has it now.
-            _ => self.jobs.lock().mark_deleted(&cached.uid),
+            _ => self.caches.jobs.lock().mark_deleted(&cached.uid),
         }
         Ok(())
     }
 
-    /// Steps 2 to 4.
-    async fn record(&self, decision: Decision) -> Result<Recording, ApiError> {
+    /// Steps 2 and 3.
+    async fn record(&self, decision: &Decision) -> Result<Recording, ApiError> {
         let Decision {
             cronjob,
             tombstones,
@@ -267,43 +314,41 @@ impl<E: Effects> Reconciler<E> {
 
         // A notice is planned again and again until the status is written, and never after. So
         // announcing first loses none in a crash, and fixed Event names keep them from repeating.
-        for notice in &plan.notices {
-            self.effects.announce(&cronjob, notice).await?;
-        }
+        self.effects.announce(cronjob, &plan.notices).await;
 
-        if plan.status != cronjob.status {
-            match self.effects.write_status(&cronjob, &plan.status).await? {
+        if cronjob.needs_write(&plan.status) {
+            match self.effects.write_status(cronjob, &plan.status).await? {
                 StatusWrite::Written(version) => {
-                    self.cronjobs.lock().put(CronJobFacts {
-                        version,
-                        status: plan.status,
-                        ..CronJobFacts::clone(&cronjob)
-                    });
+                    let written = cronjob.with_written(plan.status.clone(), version);
+                    self.caches.cronjobs.lock().put(written);
                 }
                 StatusWrite::Changed(fresh) => {
-                    self.cronjobs.lock().put(fresh);
+                    self.caches.cronjobs.lock().put(fresh);
                     return Ok(Recording::Outdated);
                 }
                 StatusWrite::Gone => {
-                    self.cronjobs.lock().mark_deleted(&cronjob.uid);
+                    self.caches.cronjobs.lock().mark_deleted(&cronjob.uid);
                     return Ok(Recording::Outdated);
                 }
             }
         }
 
-        // The status now records every run of ours that the plan saw, so their Jobs are not needed
-        // as records: neither the deleted ones that the cache has kept, nor the surplus ones.
-        self.jobs
+        if plan.status.starting.is_none() {
+            self.unused_claims.lock().remove(&cronjob.uid);
+        }
+        // The status now records every run of ours that the plan saw, so the cache need not keep
+        // their deleted Jobs.
+        self.caches
+            .jobs
             .lock()
             .sweep(&cronjob.uid, |job| tombstones.contains(job));
-        self.delete(&plan.prune).await?;
         Ok(Recording::Done)
     }
 
     async fn delete(&self, jobs: &[Arc<JobFacts>]) -> Result<(), ApiError> {
         for job in jobs {
             self.effects.delete_job(job).await?;
-            self.jobs.lock().mark_deleted(&job.uid);
+            self.caches.jobs.lock().mark_deleted(&job.uid);
         }
         Ok(())
     }

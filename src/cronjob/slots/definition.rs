@@ -2,7 +2,7 @@
 
 use super::{Placement, Slots};
 use crate::{
-    cronjob::api::CronJobSpec,
+    cronjob::api::{CronJobSpec, job},
     text::stable_digest,
     validation::{FieldError, explain_type_error},
 };
@@ -20,6 +20,8 @@ pub struct Definition {
     pub schedule_hash: String,
     /// Changes when the bounds or the exclusions do. `None` if there are none.
     pub limits_hash: Option<String>,
+    /// Whether its Jobs may be gone before a new leader has seen them.
+    pub short_lived_jobs: bool,
 }
 
 /// Why a spec cannot be read, or cannot be scheduled.
@@ -37,6 +39,7 @@ impl Definition {
             slots: Slots::new(&spec, placement).map_err(InvalidSpec),
             schedule_hash: schedule_hash(&spec),
             limits_hash: limits_hash(&spec),
+            short_lived_jobs: spec.template().is_some_and(job::is_short_lived),
             spec,
         })
     }

@@ -1,6 +1,9 @@
 //! What is cached about a CronJob.
 
-use super::Metadata;
+use super::{
+    metadata::Metadata,
+    restore::{self, Holder},
+};
 use crate::{
     client::{ResourceVersion, Uid},
     controller::Cached,
@@ -27,6 +30,8 @@ pub struct CronJobFacts {
     pub deleting: bool,
     /// The name of the Job that the `run-now` annotation asks for.
     pub requested_job: Option<String>,
+    /// Whether the object may have been born with that request, as a restored one is.
+    pub request_is_inherited: bool,
     /// When the spec took its present form, as nearly as we can tell.
     pub changed_at: Timestamp,
     /// The API server's stamp on the last write to anything but the status.
@@ -34,7 +39,11 @@ pub struct CronJobFacts {
     /// When this version reached us.
     pub seen_at: Timestamp,
     pub definition: Arc<Result<Definition, InvalidSpec>>,
+    /// The record that we go by. It is the stored status, unless that had to be repaired.
     pub status: CronJobStatus,
+    pub status_is_repaired: bool,
+    /// Where the stored status's history ends, if that is before this object was created.
+    pub restored_through: Option<Timestamp>,
 }
 
 #[derive(Deserialize)]
@@ -61,8 +70,8 @@ impl CronJobFacts {
         };
         let spec = stored.spec.as_deref().map_or("{}", RawValue::get);
         let definition = Arc::new(Definition::read(spec, placement));
-        let written_at = metadata.last_write(false);
-        let changed_at = edit_time(written_at, metadata.last_write(true), seen_at);
+        let written_at = metadata.last_other_write();
+        let changed_at = edit_time(written_at, metadata.last_status_write(), seen_at);
         let owner = Owner {
             name: &metadata.name,
             uid: &metadata.uid.0,
@@ -71,21 +80,75 @@ impl CronJobFacts {
             None | Some("") => None,
             Some(request) => Some(owner.manual_job(request)),
         };
-        Self {
-            uid: metadata.uid,
+        let mut facts = Self {
+            uid: metadata.uid.clone(),
             version: metadata.resource_version,
-            namespace: metadata.namespace,
-            name: metadata.name,
+            namespace: metadata.namespace.clone(),
+            name: metadata.name.clone(),
             generation: metadata.generation,
             created: metadata.creation_timestamp,
             deleting: metadata.deletion_timestamp.is_some(),
             requested_job,
+            request_is_inherited: false,
             changed_at,
             written_at,
             seen_at,
             definition,
             status: read_status(stored.status.as_deref(), seen_at),
+            status_is_repaired: false,
+            restored_through: None,
+        };
+        facts.vet(
+            metadata.last_status_write(),
+            metadata.shows_a_later_request(),
+        );
+        facts
+    }
+
+    /// Judges the status and the request as they were stored.
+    pub fn vet(&mut self, status_written: Option<Timestamp>, shows_a_later_request: bool) {
+        let holder = Holder {
+            uid: &self.uid,
+            created: self.created,
+            status_written,
+        };
+        // Our first status for an object deals with the request that it was born with. So if there
+        // is such a status, a request that it does not list came later.
+        self.request_is_inherited =
+            !shows_a_later_request && !restore::is_own(&self.status, holder);
+        self.restored_through = restore::restored_through(&self.status, holder);
+        if let Some(repaired) = restore::repair(&self.status, holder, self.seen_at) {
+            self.status = repaired;
+            self.status_is_repaired = true;
         }
+    }
+
+    /// These facts after our write of `status`, which gave the object this `version`.
+    pub fn with_written(&self, status: CronJobStatus, version: ResourceVersion) -> Self {
+        Self {
+            version,
+            status,
+            status_is_repaired: false,
+            restored_through: None,
+            ..self.clone()
+        }
+    }
+
+    /// Whether `status` says something that the API server does not have yet.
+    pub fn needs_write(&self, status: &CronJobStatus) -> bool {
+        self.status_is_repaired || *status != self.status
+    }
+
+    /// The time through which the status settles every slot. History begins at creation.
+    pub fn cursor(&self) -> Timestamp {
+        self.status
+            .cursor()
+            .unwrap_or(self.created)
+            .max(self.created)
+    }
+
+    pub fn has_short_lived_jobs(&self) -> bool {
+        matches!(&*self.definition, Ok(definition) if definition.short_lived_jobs)
     }
 
     pub fn as_owner(&self) -> Owner<'_> {
@@ -167,12 +230,26 @@ impl Cached for CronJobFacts {
     }
 
     fn inherit(&mut self, previous: &Self) {
+        self.date_edit(previous);
+        // A request that we have seen the object without was certainly made later.
+        self.request_is_inherited =
+            previous.request_is_inherited && self.requested_job == previous.requested_job;
+        if let Some(recovered) = restore::recover(&self.status, &previous.status, self.created) {
+            self.status = recovered;
+            self.status_is_repaired = true;
+        }
+    }
+}
+
+impl CronJobFacts {
+    fn date_edit(&mut self, previous: &Self) {
+        // etcd has been restored, so the previous version is not this one's past.
+        if self.version <= previous.version {
+            return;
+        }
+        // The spec is the same, so the latest stamp is that of some other write.
         if self.generation == previous.generation {
-            // The spec is the same, so the latest stamp is that of some other write.
-            if self.version > previous.version {
-                self.changed_at = previous.changed_at;
-                self.definition = previous.definition.clone();
-            }
+            self.changed_at = previous.changed_at;
             return;
         }
         // Merely removing a field leaves no stamp, so an edit with no new one happened just now.
@@ -200,6 +277,7 @@ impl CronJobFacts {
             changed_at: created,
             written_at: Some(created),
             seen_at: created,
+            request_is_inherited: false,
             ..read
         }
     }
@@ -245,6 +323,29 @@ mod tests {
         }});
         let stored = serde_json::from_str(&object.to_string()).unwrap();
         CronJobFacts::read(stored, at(seen_at))
+    }
+
+    #[test]
+    fn a_request_is_inherited_unless_something_shows_that_it_came_later() {
+        let request = json!({"f:annotations": {"f:batch.tutorial.kubebuilder.io/run-now": {}}});
+        let creator = json!({"time": at(10), "fieldsV1": {"f:metadata": request, "f:spec": {}}});
+        let annotator = |second| json!({"time": at(second), "fieldsV1": {"f:metadata": request}});
+        for (managers, status, inherited) in [
+            (json!([]), json!({}), true),
+            (json!([creator]), json!({}), true),
+            (json!([creator, annotator(11)]), json!({}), true),
+            (json!([annotator(9)]), json!({}), true),
+            (json!([annotator(10)]), json!({}), false),
+            (json!([creator]), json!({"observedUID": "old"}), true),
+            (json!([creator]), json!({"observedUID": "c"}), false),
+        ] {
+            let object = json!({"status": status, "metadata": {
+                "uid": "c", "namespace": "ns", "name": "c", "creationTimestamp": at(10),
+                "resourceVersion": "1", "managedFields": managers,
+            }});
+            let facts: CronJobFacts = serde_json::from_str(&object.to_string()).unwrap();
+            assert_eq!(facts.request_is_inherited, inherited, "{managers} {status}");
+        }
     }
 
     #[test]

@@ -1,12 +1,12 @@
 //! What is cached about a Job.
 
-use super::{Metadata, OwnerReference};
+use super::metadata::{Metadata, OwnerReference};
 use crate::{
     client::{ResourceVersion, Uid},
     controller::Cached,
     cronjob::api::{
         CronJob,
-        job::{Run, Trigger},
+        job::{Run, Trigger, requester_of},
     },
 };
 use jiff::Timestamp;
@@ -22,12 +22,25 @@ pub struct JobFacts {
     pub name: String,
     /// The UID of the CronJob that controls it.
     pub owner: Option<Uid>,
+    /// Set for a Job of ours that nothing controls any longer.
+    pub orphan: Option<Orphan>,
     pub created: Timestamp,
     pub deleting: bool,
     pub trigger: Trigger,
-    /// `None` for a manual run.
+    /// Whether its name is one that we give to the Job for a `run-now` request.
+    pub answers_request: bool,
+    /// `None` for a manual run, and for an orphan.
     pub slot: Option<Timestamp>,
     pub end: Option<End>,
+}
+
+/// Which CronJob made a Job that has lost its owner.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Orphan {
+    /// That CronJob's [`namesake_key`].
+    pub key: Uid,
+    /// The time that it was scheduled for, if only that and its name say whose it is.
+    pub unlabelled_at: Option<Timestamp>,
 }
 
 /// How and when a Job finished.
@@ -70,6 +83,9 @@ impl From<StoredJob> for JobFacts {
         };
         Self {
             owner: owner.map(|owner| owner.uid.clone()),
+            orphan: orphan_of(&metadata),
+            answers_request: owner
+                .is_some_and(|owner| requester_of(&metadata.name) == Some(&owner.name)),
             uid: metadata.uid,
             version: metadata.resource_version,
             namespace: metadata.namespace,
@@ -81,6 +97,37 @@ impl From<StoredJob> for JobFacts {
             end: end_of(&status, metadata.creation_timestamp),
         }
     }
+}
+
+/// What the cache files a CronJob's orphans under, in place of its UID. No UID has a slash.
+pub fn namesake_key(namespace: &str, cronjob: &str) -> Uid {
+    Uid(format!("{namespace}/{cronjob}").into())
+}
+
+fn orphan_of(job: &Metadata) -> Option<Orphan> {
+    if job
+        .owner_references
+        .iter()
+        .any(|owner| owner.controller == Some(true))
+    {
+        return None;
+    }
+    if let Some(name) = &job.labels.cronjob {
+        return Some(Orphan {
+            key: namesake_key(&job.namespace, name),
+            unlabelled_at: None,
+        });
+    }
+    // Version 0.1.0 and the tutorial set no label, but their annotation and name still tell.
+    let scheduled_at = job.annotations.scheduled_at.as_ref()?.parse().ok()?;
+    let (name, _) = job.name.rsplit_once('-')?;
+    if slot_of(job, name).is_none() && requester_of(&job.name).is_none() {
+        return None;
+    }
+    Some(Orphan {
+        key: namesake_key(&job.namespace, name),
+        unlabelled_at: Some(scheduled_at),
+    })
 }
 
 /// Whether the reference is to a controller of our kind.
@@ -129,7 +176,10 @@ impl Cached for JobFacts {
     }
 
     fn owner(&self) -> Option<&Uid> {
-        self.owner.as_ref()
+        match &self.orphan {
+            Some(orphan) => Some(&orphan.key),
+            None => self.owner.as_ref(),
+        }
     }
 }
 
@@ -143,6 +193,8 @@ impl JobFacts {
             namespace: "ns".into(),
             name: name.into(),
             owner: Some(Uid("c".into())),
+            orphan: None,
+            answers_request: false,
             created,
             deleting: false,
             trigger: Trigger::Manual,

@@ -41,14 +41,19 @@ impl Cursor {
         }
     }
 
-    /// Moves to a `slot` that has its Job. Slots run in order, so those before it are given up.
-    pub fn reach(&mut self, slot: Timestamp, world: World<'_>, plan: &mut Plan) {
+    /// Slots run in order, so once `slot` has had its turn, those before it are given up.
+    pub fn miss_before(&mut self, slot: Timestamp, world: World<'_>, plan: &mut Plan) {
         if let Ok(slots) = world.cronjob.slots()
             && let Some(last_missed) = slots.latest_in(self.time, second_before(slot))
         {
             let cause = why_passed_over(world, slots, last_missed);
             self.miss_through(last_missed, cause, slots, plan);
         }
+    }
+
+    /// Moves to a `slot` that has its Job.
+    pub fn reach(&mut self, slot: Timestamp, world: World<'_>, plan: &mut Plan) {
+        self.miss_before(slot, world, plan);
         self.time = self.time.max(slot);
         plan.status.note_scheduled(slot);
     }
@@ -78,7 +83,10 @@ fn why_passed_over(world: World<'_>, slots: &Slots, slot: Timestamp) -> MissCaus
 
 /// The stored cursor, moved past an edit and past the Jobs that the status has yet to record.
 pub fn catch_up(world: World<'_>, plan: &mut Plan) -> Cursor {
-    let mut cursor = stored_cursor(world);
+    let mut cursor = Cursor {
+        time: world.cronjob.cursor(),
+    };
+    report_restore(world, plan);
     pass_edit(world, &mut cursor, plan);
 
     // The plan's `lastScheduleTime` already covers every Job that we started, recorded or not. A
@@ -95,31 +103,19 @@ pub fn catch_up(world: World<'_>, plan: &mut Plan) -> Cursor {
     cursor
 }
 
-fn stored_cursor(world: World<'_>) -> Cursor {
-    let stored = &world.cronjob.status;
-    let last_run = stored
-        .last_schedule_time
-        .or_else(|| tutorial_last_active(stored))
-        .unwrap_or(world.cronjob.created);
-    let time = match stored.settled_through {
-        Some(settled) => settled.max(last_run),
-        None => last_run,
-    };
-    Cursor { time }
-}
-
-/// The Kubebuilder tutorial's controller, whose objects we take over, forgets
-/// `lastScheduleTime` with its last Job. Its conditions still show
-/// when it last acted, and it writes no `observedGeneration`, which tells its status from ours.
-fn tutorial_last_active(status: &CronJobStatus) -> Option<Timestamp> {
-    if status.observed_generation.is_some() {
-        return None;
+/// The object that a status was saved from may have gone on running slots until it was deleted.
+/// We cannot tell which, so the cursor starts at this object's creation, and users are told.
+fn report_restore(world: World<'_>, plan: &mut Plan) {
+    if let Some(after) = world.cronjob.restored_through
+        && let Ok(slots) = world.cronjob.slots()
+        && let Some(through) = slots.latest_in(after, world.cronjob.created)
+    {
+        plan.notices.push(Notice::Missed {
+            after,
+            through,
+            cause: MissCause::Restored,
+        });
     }
-    status
-        .conditions
-        .iter()
-        .map(|condition| condition.last_transition_time.0)
-        .max()
 }
 
 /// An edit can make slots of times that are already past, and those must not run. So the cursor
@@ -164,7 +160,8 @@ fn pass_edit(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
 /// Whether slots of the spec before the edit may have been waiting. That spec is gone, so only
 /// the status that was written for it can tell.
 fn may_have_backlog(stored: &CronJobStatus, cursor: &Cursor, edited_at: Timestamp) -> bool {
-    let was_due = [stored.held_slot, stored.next_schedule_time]
+    let claimed = stored.starting.as_ref().and_then(|claim| claim.slot);
+    let was_due = [stored.held_slot, stored.next_schedule_time, claimed]
         .into_iter()
         .flatten()
         .any(|slot| !cursor.has_passed(slot) && slot <= edited_at);

@@ -3,7 +3,7 @@
 use super::{Plan, Start, World, cursor::Cursor};
 use crate::{
     cronjob::{
-        api::{MAX_CATCH_UP_RUNS, MissedRunPolicy, job::Run},
+        api::{ConcurrencyPolicy, MAX_CATCH_UP_RUNS, MissedRunPolicy, job::Run},
         controller::notice::{MissCause, Notice},
         slots::Slots,
     },
@@ -28,10 +28,11 @@ pub fn schedule(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
     };
 
     // The cursor has passed every Job that we started, so one that is still ahead is a backfill.
+    // One for a slot that is still to come settles nothing yet.
     let backfilled: BTreeSet<Timestamp> = world
         .all_jobs()
         .filter_map(|job| job.slot)
-        .filter(|slot| !cursor.has_passed(*slot))
+        .filter(|slot| !cursor.has_passed(*slot) && *slot <= world.now)
         .collect();
 
     // A backfill's Job may be deleted during a suspension, and then nothing would show that its
@@ -64,6 +65,13 @@ fn skip_backfilled(
     let Some(&last) = backfilled.last() else {
         return;
     };
+    // `Replace` may delete a backfill's Job at any start, so the status must be able to record it.
+    // It keeps no queue, so the slots before that one would not have run anyway.
+    if world.concurrency_policy() == ConcurrencyPolicy::Replace {
+        for &slot in backfilled {
+            cursor.reach(slot, world, plan);
+        }
+    }
     while let Some(slot) = slots.first_in(cursor.time, last)
         && backfilled.contains(&slot)
     {

@@ -2,15 +2,13 @@
 
 use super::{Plan, World, cursor::Cursor};
 use crate::cronjob::{
-    api::{CronJobStatus, FinishedJob, JobReference, job::Trigger},
+    api::{CronJobStatus, FinishedJob, JobReference, MANUAL_JOBS_REMEMBERED, job::Trigger},
     controller::{
         facts::{End, JobFacts},
         notice::Notice,
     },
 };
 use std::{cmp::Reverse, collections::HashSet, sync::Arc};
-
-const MANUAL_JOBS_REMEMBERED: usize = 20;
 
 /// Records each Job that we started and the stored status lacks, and lists the active ones.
 pub fn record_starts(world: World<'_>, plan: &mut Plan) {
@@ -23,7 +21,6 @@ pub fn record_starts(world: World<'_>, plan: &mut Plan) {
             None => plan.status.manual_jobs.push(job.name.clone()),
         }
     }
-    forget_old_requests(world, &mut plan.status.manual_jobs);
 
     plan.status.active = world.active_jobs().map(|job| reference(job)).collect();
     plan.status.active.sort_by(|a, b| a.name.cmp(&b.name));
@@ -32,7 +29,7 @@ pub fn record_starts(world: World<'_>, plan: &mut Plan) {
 
 /// A request that is forgotten would run again if it came back, and a GitOps tool keeps putting
 /// its value back. So the present request moves to the end, and the oldest others go.
-fn forget_old_requests(world: World<'_>, served: &mut Vec<String>) {
+pub fn forget_old_requests(world: World<'_>, served: &mut Vec<String>) {
     served.sort_by_key(|job| Some(job) == world.cronjob.requested_job.as_ref());
     let excess = served.len().saturating_sub(MANUAL_JOBS_REMEMBERED);
     served.drain(..excess);
@@ -178,6 +175,8 @@ pub fn surplus(world: World<'_>, cursor: &Cursor) -> Vec<Arc<JobFacts>> {
 fn beyond_limit(world: World<'_>, succeeded: bool, limit: i32) -> Vec<Arc<JobFacts>> {
     let mut jobs: Vec<_> = world
         .live_jobs()
+        // An orphan is not ours to delete, and does not use up our history.
+        .filter(|job| job.owner.is_some())
         .filter(|job| !job.deleting && job.end.is_some_and(|end| end.succeeded == succeeded))
         .collect();
     jobs.sort_by_key(|job| Reverse((job.created, job.slot, &job.name)));

@@ -4,11 +4,12 @@
 //! are settled, with a Job or with a notice of why not, from those that may still run. A
 //! backfill is a Job that the command line creates for a past slot, out of turn.
 //!
-//! A plan holds at most one start, and its status does not record that start. The caller creates
+//! A plan holds at most one start, and its status at most [`claim`]s that start. The caller creates
 //! the Job and plans again; the next plan sees the Job, and moves the cursor past its slot. So the
 //! status, the notices and the pruning follow only from Jobs that really were created, and a
 //! leader that takes over after a crash derives the same from the same Jobs.
 
+mod claim;
 mod conditions;
 mod cursor;
 mod due;
@@ -19,7 +20,10 @@ mod world;
 pub use step::{Attempts, Step, next_step};
 pub use world::World;
 
-use super::{facts::JobFacts, notice::Notice};
+use super::{
+    facts::JobFacts,
+    notice::{DropCause, Notice},
+};
 use crate::{
     cronjob::api::{
         ConcurrencyPolicy, CronJobStatus,
@@ -51,6 +55,8 @@ pub struct Start {
     pub replaces: Vec<Arc<JobFacts>>,
     /// One of those Jobs is the only record of its run, so the status must be written first.
     pub record_first: bool,
+    /// The new Job may vanish unrecorded, so the status, which claims its run, must be written first.
+    pub claim_first: bool,
 }
 
 pub fn plan(world: World<'_>) -> Plan {
@@ -63,16 +69,20 @@ pub fn plan(world: World<'_>) -> Plan {
         ..Plan::default()
     };
     plan.status.observed_generation = Some(world.cronjob.generation);
+    plan.status.observed_uid = Some(world.cronjob.uid.0.to_string());
 
     // The past comes first. Whatever the Jobs show to have started is settled before anything
     // is chosen to start, so a run whose record a crash cut short is not chosen again.
     history::record_starts(world, &mut plan);
     history::record_ends(world, &mut plan);
     let mut cursor = cursor::catch_up(world, &mut plan);
+    claim::give_up_if_unconfirmed(world, &mut cursor, &mut plan);
 
     start_requested_run(world, &mut plan);
+    history::forget_old_requests(world, &mut plan.status.manual_jobs);
     due::schedule(world, &mut cursor, &mut plan);
     cursor.store(world, &mut plan.status);
+    plan.status.starting = claim::for_start(world, &plan);
 
     if let Some(failure) = world.failure {
         plan.notices.push(Notice::FailedCreate(failure.clone()));
@@ -87,8 +97,16 @@ fn start_requested_run(world: World<'_>, plan: &mut Plan) {
     let Some(job) = &world.cronjob.requested_job else {
         return;
     };
+    if plan.status.manual_jobs.contains(job) {
+        return;
+    }
+    // A backup holds the last request that was ever made, and that one has had its run.
+    if world.cronjob.request_is_inherited {
+        plan.drop_request(job, DropCause::Inherited);
+        return;
+    }
     // An unreadable spec has no template to run.
-    if plan.status.manual_jobs.contains(job) || world.cronjob.spec().is_none() {
+    if world.cronjob.spec().is_none() {
         return;
     }
     if let Some(blocker) = world.blocker() {
@@ -113,11 +131,26 @@ impl Start {
             ConcurrencyPolicy::Replace => world.active_jobs().cloned().collect(),
             ConcurrencyPolicy::Allow | ConcurrencyPolicy::Forbid => Vec::new(),
         };
+        let is_only_record = |job: &Arc<JobFacts>| {
+            world.is_unrecorded(job) || job.slot.is_some_and(|slot| slot > world.cronjob.cursor())
+        };
         Self {
             run,
-            record_first: replaces.iter().any(|job| world.is_unrecorded(job)),
+            record_first: replaces.iter().any(is_only_record),
+            claim_first: world.cronjob.has_short_lived_jobs(),
             replaces,
         }
+    }
+}
+
+impl Plan {
+    /// Lists a request as dealt with, though it gets no Job.
+    fn drop_request(&mut self, job: &str, cause: DropCause) {
+        self.status.manual_jobs.push(job.to_owned());
+        self.notices.push(Notice::RequestDropped {
+            job: job.to_owned(),
+            cause,
+        });
     }
 }
 

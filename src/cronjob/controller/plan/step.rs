@@ -3,7 +3,7 @@
 use super::{Plan, Start};
 use crate::{
     controller::Lane,
-    cronjob::{api::CronJobStatus, controller::notice::CreateFailure},
+    cronjob::controller::{facts::CronJobFacts, notice::CreateFailure},
 };
 
 /// What one reconcile has tried so far.
@@ -19,8 +19,6 @@ pub struct Attempts {
 pub enum Step<'a> {
     /// Create the Job, and plan again.
     Start(&'a Start),
-    /// Write the status, and plan again. That plan can start at once.
-    RecordBeforeStart,
     /// Read the Jobs that are in the way, and plan again.
     ConfirmBlockers,
     /// Stop, and leave the records to the deferred lane.
@@ -29,23 +27,23 @@ pub enum Step<'a> {
     Record,
 }
 
-/// `stored` is the status that `plan` was made from.
+/// `cronjob` is what `plan` was made from.
 pub fn next_step<'a>(
     plan: &'a Plan,
-    stored: &CronJobStatus,
+    cronjob: &CronJobFacts,
     lane: Lane,
     attempts: &Attempts,
 ) -> Step<'a> {
     // A start that has failed is tried again by a later reconcile, after a backoff. This one goes
     // on to record the failure, whatever its lane, or users would not learn of it.
     if attempts.failure.is_none() {
-        match &plan.start {
-            Some(start) if start.record_first => return Step::RecordBeforeStart,
-            Some(start) => return Step::Start(start),
-            None => {}
+        if let Some(start) = &plan.start {
+            return Step::Start(start);
         }
-        // Other CronJobs may be waiting to start, and records are in no hurry.
-        if lane == Lane::Urgent && has_records_to_write(plan, stored) {
+        // Other CronJobs may be waiting to start, and most records are in no hurry. A claim is: if
+        // we crash while it stands, a run that did start may be reported as given up.
+        let can_wait = lane == Lane::Urgent && cronjob.status.starting.is_none();
+        if can_wait && has_records_to_write(plan, cronjob) {
             return Step::Defer;
         }
     }
@@ -56,15 +54,15 @@ pub fn next_step<'a>(
     Step::Record
 }
 
-fn has_records_to_write(plan: &Plan, stored: &CronJobStatus) -> bool {
-    plan.status != *stored || !plan.notices.is_empty() || !plan.prune.is_empty()
+fn has_records_to_write(plan: &Plan, cronjob: &CronJobFacts) -> bool {
+    cronjob.needs_write(&plan.status) || !plan.notices.is_empty() || !plan.prune.is_empty()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::cronjob::{
-        api::job::Run,
+        api::{Claim, job::Run},
         controller::{facts::JobFacts, notice::Notice},
     };
     use jiff::Timestamp;
@@ -74,11 +72,12 @@ mod tests {
         let mut plan = Plan::default();
         for part in parts.split_whitespace() {
             match part {
-                "start" | "record-first" => {
+                "start" => {
                     plan.start = Some(Start {
                         run: Run::scheduled("c", Timestamp::UNIX_EPOCH),
                         replaces: Vec::new(),
-                        record_first: part == "record-first",
+                        record_first: false,
+                        claim_first: false,
                     });
                 }
                 "status" => plan.status.active_count = Some(1),
@@ -97,9 +96,8 @@ mod tests {
         for (parts, lane, tried, expected) in [
             ("start status", Urgent, "", "Start"),
             ("start status", Deferred, "", "Start"),
-            ("record-first status", Urgent, "", "RecordBeforeStart"),
             ("start status", Urgent, "failed", "Record"),
-            ("record-first status", Deferred, "failed", "Record"),
+            ("status", Urgent, "claimed", "Record"),
             ("status", Urgent, "", "Defer"),
             ("notice", Urgent, "", "Defer"),
             ("prune", Urgent, "", "Defer"),
@@ -115,7 +113,12 @@ mod tests {
                 failure: (tried == "failed").then(|| CreateFailure::name_clash(&run)),
                 blockers_confirmed: tried == "confirmed",
             };
-            let step = next_step(&plan, &CronJobStatus::default(), lane, &attempts);
+            let mut cronjob = CronJobFacts::example(Timestamp::UNIX_EPOCH, "{}");
+            cronjob.status.starting = (tried == "claimed").then(|| Claim {
+                job: run.name.clone(),
+                slot: None,
+            });
+            let step = next_step(&plan, &cronjob, lane, &attempts);
             let step = format!("{step:?}");
             let name = step.split('(').next().unwrap();
             assert_eq!(name, expected, "{parts} {lane:?} {tried}");

@@ -52,6 +52,7 @@ impl Case {
             jobs: &self.jobs,
             defaults: &Defaults::STANDARD,
             failure: None,
+            claim_is_unused: false,
             now: at(second),
         })
     }
@@ -61,6 +62,7 @@ impl Case {
             JobFacts {
                 slot: run.slot(),
                 trigger: run.trigger,
+                answers_request: run.trigger == Trigger::Manual,
                 ..JobFacts::example(&run.name, at(second))
             }
             .into(),
@@ -266,6 +268,7 @@ fn a_refusal_degrades_until_a_job_is_created() {
         jobs: &[],
         defaults: &Defaults::STANDARD,
         failure: Some(&failure),
+        claim_is_unused: false,
         now: at(60),
     };
     case.cronjob.status = plan(world).status;
@@ -307,4 +310,90 @@ fn a_slot_backfilled_during_a_suspension_is_remembered_without_its_job() {
     case.jobs.clear();
     case.edit(140, spec(false));
     assert_eq!(case.settle(140).0, [120]);
+}
+
+#[test]
+fn a_job_for_a_slot_still_to_come_settles_nothing_until_then() {
+    let mut case = Case::new(json!({"concurrencyPolicy": "Allow"}));
+    case.add(&Run::scheduled("c", at(180)), 1);
+    for (second, runs) in [
+        (2, vec![]),
+        (60, vec![60]),
+        (120, vec![120]),
+        (180, vec![]),
+        (240, vec![240]),
+    ] {
+        let (started, notices) = case.settle(second);
+        assert_eq!((started, missed(&notices)), (runs, vec![]), "at {second}");
+    }
+}
+
+#[test]
+fn our_own_job_is_recorded_even_if_the_clock_then_steps_back() {
+    let mut case = Case::new(json!({}));
+    case.add(&Run::scheduled("c", at(60)), 60);
+    case.settle(30);
+    assert_eq!(case.cronjob.status.last_schedule_time, Some(at(60)));
+}
+
+#[test]
+fn replace_records_a_backfill_before_it_deletes_that_job() {
+    let spec = |suspend| json!({"concurrencyPolicy": "Replace", "suspend": suspend});
+    let mut case = Case::new(spec(true));
+    let backfill = Run {
+        trigger: Trigger::Backfill,
+        ..Run::scheduled("c", at(180))
+    };
+    case.add(&backfill, 185);
+    case.cronjob.requested_job = Some("c-m1".into());
+    let plan = case.plan(190);
+    assert!(plan.start.unwrap().record_first);
+    assert_eq!(plan.status.last_schedule_time, Some(at(180)));
+}
+
+#[test]
+fn a_request_is_recorded_even_if_the_annotation_has_moved_on() {
+    for earlier_requests in [0, 20] {
+        let mut case = Case::new(json!({"suspend": true, "concurrencyPolicy": "Allow"}));
+        for n in 0..earlier_requests {
+            case.cronjob.requested_job = Some(format!("earlier-{n}"));
+            case.settle(1);
+            case.finish(1, true);
+        }
+        case.cronjob.requested_job = Some("a".into());
+        case.add(&case.plan(2).start.unwrap().run, 2);
+        case.cronjob.requested_job = Some("b".into());
+        assert_eq!(case.settle(3).0.len(), 1);
+        let served = case.cronjob.status.manual_jobs.clone();
+        assert!(served.ends_with(&["a".into(), "b".into()]), "{served:?}");
+        // The requests that have dropped off the list are not taken for new ones.
+        assert_eq!(case.settle(4), (vec![], vec![]));
+    }
+}
+
+#[test]
+fn only_jobs_that_live_less_than_a_day_are_claimed_and_a_claim_with_no_job_is_given_up() {
+    for (ttl, claimed) in [
+        (None, false),
+        (Some(86_400), false),
+        (Some(86_399), true),
+        (Some(0), true),
+    ] {
+        let mut case =
+            Case::new(json!({"jobTemplate": {"spec": {"ttlSecondsAfterFinished": ttl}}}));
+        let plan = case.plan(120);
+        assert_eq!(plan.start.unwrap().claim_first, claimed, "{ttl:?}");
+        case.cronjob.status = plan.status;
+        let (started, notices) = case.settle(125);
+        let expected = if claimed {
+            (
+                vec![],
+                vec![(60, MissCause::Superseded), (120, MissCause::Unconfirmed)],
+            )
+        } else {
+            (vec![120], vec![(60, MissCause::Superseded)])
+        };
+        assert_eq!((started, missed(&notices)), expected, "{ttl:?}");
+        assert_eq!(case.cronjob.status.starting, None);
+    }
 }

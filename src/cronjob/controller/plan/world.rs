@@ -3,7 +3,10 @@
 use crate::{
     controller::Presence,
     cronjob::{
-        api::{ConcurrencyPolicy, CronJobStatus, Defaults, MissedRunPolicy, job::Trigger},
+        api::{
+            ConcurrencyPolicy, CronJobStatus, Defaults, MANUAL_JOBS_REMEMBERED, MissedRunPolicy,
+            job::Trigger,
+        },
         controller::{
             facts::{CronJobFacts, JobFacts},
             notice::CreateFailure,
@@ -22,6 +25,8 @@ pub struct World<'a> {
     pub defaults: &'a Defaults,
     /// Why the start of the previous plan failed, if it did.
     pub failure: Option<&'a CreateFailure>,
+    /// Whether this leader made the claim in the status, and knows that no Job came of it.
+    pub claim_is_unused: bool,
     pub now: Timestamp,
 }
 
@@ -47,11 +52,37 @@ impl<'a> World<'a> {
     /// Whether we started `job` and the stored status does not yet say so.
     pub(super) fn is_unrecorded(self, job: &JobFacts) -> bool {
         match (job.trigger, job.slot) {
+            // We create no Job ahead of its slot, so someone else made this one. It settles nothing
+            // until that time comes. Our own clock may have stepped back, so the server's must agree.
+            (Trigger::Schedule, Some(slot)) if slot > self.now && slot > job.created => false,
             (Trigger::Schedule, Some(slot)) => !self.cronjob.status.has_scheduled(slot),
-            (Trigger::Manual, _) => self.cronjob.pending_request() == Some(&job.name),
+            (Trigger::Manual, _) => self.is_unrecorded_request(job),
             // The command line made it, and it says nothing about the slots before its own.
             (Trigger::Backfill, _) | (Trigger::Schedule, None) => false,
         }
+    }
+
+    /// The annotation may have moved on since, so any Job that answers a request can be unrecorded.
+    fn is_unrecorded_request(self, job: &JobFacts) -> bool {
+        let stored = &self.cronjob.status;
+        if !job.answers_request || stored.manual_jobs.contains(&job.name) {
+            return false;
+        }
+        if stored.manual_jobs.len() < MANUAL_JOBS_REMEMBERED
+            || self.cronjob.requested_job.as_ref() == Some(&job.name)
+        {
+            return true;
+        }
+        // A full list has dropped its oldest requests, but the status knows their Jobs in other ways.
+        let is_listed = stored
+            .active
+            .iter()
+            .any(|it| it.name.as_ref() == Some(&job.name));
+        let is_counted = match (job.end, &stored.last_finished_job) {
+            (Some(end), Some(last)) => end.time <= last.time,
+            _ => false,
+        };
+        !is_listed && !is_counted
     }
 
     pub(super) fn concurrency_policy(self) -> ConcurrencyPolicy {

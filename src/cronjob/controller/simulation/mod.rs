@@ -1,43 +1,50 @@
 //! The real planner, reconciler and caches against a model cluster, with crashes between any two
-//! writes, lost replies, stale reads and clock steps.
+//! writes, lost replies, stale reads, clock steps, failing Events, Jobs that vanish, and restores.
 
+mod audit;
 mod model;
 mod oracle;
+mod server;
 
-use super::reconcile::Reconciler;
+use super::{Caches, reconcile::Reconciler};
 use crate::{controller::Lane, cronjob::api::Defaults};
 use futures::FutureExt;
 use kube::runtime::watcher::Event;
 use model::{Bug, Model};
 use rayon::prelude::*;
-use std::cell::RefCell;
+use std::{cell::RefCell, sync::Arc};
 
 /// One leader's term, which a crash ends.
 struct Leader<'a>(Reconciler<&'a RefCell<Model>>);
 
 impl<'a> Leader<'a> {
-    fn elect(model: &'a RefCell<Model>) -> Self {
-        let leader = Self(Reconciler::new(model, Defaults::STANDARD));
+    fn elect(model: &'a RefCell<Model>, caches: Arc<Caches>) -> Self {
+        let leader = Self(Reconciler::new(model, caches, Defaults::STANDARD));
         model.borrow_mut().crashed = false;
+        model.borrow_mut().interruptions += 1;
         leader.relist();
         leader
+    }
+
+    /// The same process loses its Lease, and wins it again.
+    fn reelect(self) -> Self {
+        Self::elect(self.0.effects, self.0.caches)
     }
 
     fn relist(&self) {
         let mut model = self.0.effects.borrow_mut();
         model.job_events.clear();
         model.cronjob_events.clear();
-        self.0
-            .cronjobs
-            .lock()
-            .observe(Event::InitApply(model.cronjob.clone()), None);
+        for event in [Event::Init, Event::InitApply(model.read()), Event::InitDone] {
+            self.0.caches.observe_cronjob(event, None);
+        }
         let listed = model.jobs.values().cloned().map(Event::InitApply);
         for event in [Event::Init]
             .into_iter()
             .chain(listed)
             .chain([Event::InitDone])
         {
-            self.0.jobs.lock().observe(event, None);
+            self.0.caches.observe_job(event, None);
         }
     }
 
@@ -45,10 +52,10 @@ impl<'a> Leader<'a> {
     fn deliver(&self, cronjobs: usize, jobs: usize) {
         let mut model = self.0.effects.borrow_mut();
         for event in std::iter::from_fn(|| model.cronjob_events.pop_front()).take(cronjobs) {
-            self.0.cronjobs.lock().observe(event, None);
+            self.0.caches.observe_cronjob(event, None);
         }
         for event in std::iter::from_fn(|| model.job_events.pop_front()).take(jobs) {
-            self.0.jobs.lock().observe(event, None);
+            self.0.caches.observe_job(event, None);
         }
     }
 
@@ -61,11 +68,38 @@ impl<'a> Leader<'a> {
     }
 }
 
+/// One of the rarer things that can happen to a leader or to its records.
+fn upset<'a>(leader: Leader<'a>, rng: &mut fastrand::Rng) -> Leader<'a> {
+    let model = leader.0.effects;
+    match rng.u8(..12) {
+        0..3 => leader.relist(),
+        3 => return leader.reelect(),
+        4 => {
+            leader.deliver(usize::MAX, 0);
+            model.borrow_mut().wipe_status();
+        }
+        5 => {
+            model.borrow_mut().restore();
+            // A deletion that orphans Jobs ends only after they have changed, so they are seen first.
+            leader.deliver(0, usize::MAX);
+        }
+        6 => {
+            // What was made and rolled back before any watch saw it is beyond anyone's knowledge.
+            leader.deliver(usize::MAX, usize::MAX);
+            model.borrow_mut().roll_back();
+            return leader.reelect();
+        }
+        _ if model.borrow().record_is_lost => {}
+        _ => model.borrow_mut().crashed = true,
+    }
+    leader
+}
+
 /// Plays one history, and returns the model as it ends.
 fn play(seed: u64, bug: Option<Bug>) -> Model {
     let mut rng = fastrand::Rng::with_seed(seed);
     let model = RefCell::new(Model::new(rng.fork(), bug));
-    let mut leader = Leader::elect(&model);
+    let mut leader = Leader::elect(&model, Arc::default());
     leader.reconcile(Lane::Deferred);
     model.borrow_mut().faulty = true;
     for _ in 0..100 {
@@ -74,11 +108,10 @@ fn play(seed: u64, bug: Option<Bug>) -> Model {
             8..12 => leader.deliver(rng.usize(..4), rng.usize(..4)),
             12..15 => leader.reconcile(Lane::Urgent),
             15..19 => leader.reconcile(Lane::Deferred),
-            _ if rng.bool() => leader.relist(),
-            _ => model.borrow_mut().crashed = true,
+            _ => leader = upset(leader, &mut rng),
         }
         if model.borrow().crashed {
-            leader = Leader::elect(&model);
+            leader = Leader::elect(&model, Arc::default());
         }
     }
 
@@ -90,7 +123,7 @@ fn play(seed: u64, bug: Option<Bug>) -> Model {
         !model.borrow_mut().let_work_go_on() && model.borrow().writes == writes
     });
     let writes = model.borrow().writes;
-    Leader::elect(&model).reconcile(Lane::Deferred);
+    Leader::elect(&model, Arc::default()).reconcile(Lane::Deferred);
     drop(leader);
     let mut model = model.into_inner();
     model.require(
@@ -103,20 +136,30 @@ fn play(seed: u64, bug: Option<Bug>) -> Model {
 
 #[test]
 fn every_slot_gets_one_job_or_a_reason_in_thousands_of_histories() {
-    let tally = |seed| {
+    let play = |seed| {
         let model = play(seed, None);
-        assert!(
-            model.violations.is_empty(),
-            "seed {seed}: {:#?}\n{}",
-            model.violations,
-            model.trace.join("\n")
-        );
-        (model.created.len(), model.missed.len())
+        let failure = (!model.violations.is_empty()).then(|| {
+            format!(
+                "seed {seed}: {:#?}\n{}",
+                model.violations,
+                model.trace.join("\n")
+            )
+        });
+        (model.created.len(), model.missed.len(), failure)
     };
-    let (created, missed) = (0..3000)
-        .into_par_iter()
-        .map(tally)
-        .reduce(|| (0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
+    let results: Vec<_> = (0..3000).into_par_iter().map(play).collect();
+    let failures: Vec<_> = results
+        .iter()
+        .filter_map(|(.., failure)| failure.as_ref())
+        .collect();
+    if let Some(shortest) = failures.iter().min_by_key(|failure| failure.len()) {
+        panic!(
+            "{} histories failed, the shortest with {shortest}",
+            failures.len()
+        );
+    }
+    let created: usize = results.iter().map(|(created, ..)| created).sum();
+    let missed: usize = results.iter().map(|(_, missed, _)| missed).sum();
     assert!(
         created > 10_000 && missed > 3000,
         "the histories did too little: {created}, {missed}"
@@ -130,6 +173,8 @@ fn planted_bugs_are_caught() {
         (Bug::ForgetPrunedSlots, "lastScheduleTime never goes back"),
         (Bug::MissSilently, "every slot has a Job or a reason"),
         (Bug::TrustLostReplies, "only Allow overlaps runs"),
+        (Bug::SkipClaims, "no run starts twice"),
+        (Bug::TrustRestoredRequests, "no request from before"),
     ] {
         let caught = |seed| {
             play(seed, Some(bug))

@@ -25,6 +25,8 @@ pub struct Spec {
     pub pause_after: Option<i64>,
     pub history: usize,
     pub suspend: bool,
+    /// Its Jobs are deleted the moment that they finish.
+    pub vanishing: bool,
 }
 
 impl Spec {
@@ -52,6 +54,7 @@ impl Spec {
             concurrency: rng.choice(policies).unwrap(),
             history: rng.usize(..3),
             suspend: false,
+            vanishing: rng.u8(..3) == 0,
             excluded,
             bounds,
             missed,
@@ -84,6 +87,7 @@ impl Spec {
             "successfulJobsHistoryLimit": self.history,
             "failedJobsHistoryLimit": self.history,
             "suspend": self.suspend,
+            "jobTemplate": {"spec": {"ttlSecondsAfterFinished": self.vanishing.then_some(0)}},
         })
     }
 

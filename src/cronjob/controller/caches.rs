@@ -1,0 +1,104 @@
+//! All that this replica knows about CronJobs and their Jobs.
+//!
+//! It outlasts a term as leader. Each term lists everything again, and what we knew before then
+//! shows whether a restore of etcd has taken a record away.
+
+use super::facts::{CronJobFacts, JobFacts, namesake_key};
+use crate::{
+    client::Uid,
+    controller::{Change, Presence, Store},
+};
+use kube::runtime::watcher::Event;
+use parking_lot::Mutex;
+use std::{collections::HashMap, sync::Arc};
+
+#[derive(Default)]
+pub struct Caches {
+    pub cronjobs: Mutex<Store<CronJobFacts>>,
+    pub jobs: Mutex<Store<JobFacts>>,
+    /// The CronJob that has each name now, by its [`namesake_key`].
+    namesakes: Mutex<HashMap<Uid, Uid>>,
+}
+
+impl Caches {
+    /// Takes in an event from the watch of `namespace`, and returns the CronJobs that it affects.
+    pub fn observe_cronjob(
+        &self,
+        event: Event<CronJobFacts>,
+        namespace: Option<&str>,
+    ) -> (Vec<Uid>, Change) {
+        let mut cronjobs = self.cronjobs.lock();
+        let mut change = Change::Significant;
+        if let Event::Apply(new) | Event::InitApply(new) = &event {
+            match cronjobs.get(&new.uid) {
+                // Recording a failure changes the status, and must not cut its own backoff short.
+                Some(old)
+                    if old.generation == new.generation
+                        && old.requested_job == new.requested_job =>
+                {
+                    change = Change::Minor;
+                }
+                Some(_) => {}
+                None => {
+                    let key = namesake_key(&new.namespace, &new.name);
+                    self.namesakes.lock().insert(key, new.uid.clone());
+                }
+            }
+        }
+        (cronjobs.observe(event, namespace), change)
+    }
+
+    /// Takes in an event from the watch of `namespace`, and returns the CronJobs that it affects.
+    pub fn observe_job(&self, event: Event<JobFacts>, namespace: Option<&str>) -> Vec<Uid> {
+        let mut jobs = self.jobs.lock();
+        let mut affected = Vec::new();
+        for owner in jobs.observe(event, namespace) {
+            if !owner.0.contains('/') {
+                affected.push(owner);
+                continue;
+            }
+            // An orphan is the record of no run, so no one needs its tombstone.
+            jobs.sweep(&owner, |_| true);
+            affected.extend(self.namesakes.lock().get(&owner).cloned());
+        }
+        affected
+    }
+
+    /// The Jobs that count for `cronjob`, tombstones included.
+    pub fn jobs_of(&self, cronjob: &CronJobFacts) -> Vec<(Arc<JobFacts>, Presence)> {
+        let store = self.jobs.lock();
+        let mut jobs = store.owned_by(&cronjob.uid);
+        // An owner reference may name any UID, but Kubernetes honours none across namespaces.
+        jobs.retain(|(job, _)| job.namespace == cronjob.namespace);
+
+        // A former CronJob of this name did the same work, so a Job that it left running must not
+        // overlap ours. It counts until the status has recorded its end.
+        for (job, presence) in store.owned_by(&namesake_key(&cronjob.namespace, &cronjob.name)) {
+            // No former CronJob can have run a slot of this one's time, so that Job is a stranger's.
+            let scheduled_at = job.orphan.as_ref().and_then(|orphan| orphan.unlabelled_at);
+            if scheduled_at.is_some_and(|time| time > cronjob.created) {
+                continue;
+            }
+            let mut listed = cronjob.status.active.iter();
+            if job.end.is_none() || listed.any(|it| it.uid.as_deref() == Some(&job.uid.0)) {
+                jobs.push((job, presence));
+            }
+        }
+        jobs
+    }
+
+    /// Drops the tombstones of a deleted CronJob and of its Jobs, as no status is left to need them.
+    pub fn forget(&self, uid: &Uid) {
+        let mut cronjobs = self.cronjobs.lock();
+        for (cronjob, presence) in cronjobs.owned_by(uid) {
+            let key = namesake_key(&cronjob.namespace, &cronjob.name);
+            let mut namesakes = self.namesakes.lock();
+            if presence == Presence::Gone && namesakes.get(&key) == Some(uid) {
+                namesakes.remove(&key);
+            }
+        }
+        cronjobs.sweep(uid, |_| true);
+        drop(cronjobs);
+        self.jobs.lock().sweep(uid, |_| true);
+    }
+}
