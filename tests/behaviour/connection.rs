@@ -224,5 +224,5 @@ fn a_socks5_proxy_in_the_kubeconfig_carries_the_manager_and_the_commands() {
     lab.create("a", json!({}));
     let mut trigger = cronwarden(&["trigger", "a", "-n", &lab.namespace]);
     run(trigger.env("KUBECONFIG", &kubeconfig), "").expect_success();
-    assert_eq!(lab.api.list(&lab.path("jobs")).len(), 1);
+    until("the Job", || lab.api.list(&lab.path("jobs")).len() == 1);
 }
