@@ -1,13 +1,13 @@
 //! Cronwarden's own operator: the one place that knows every kind.
 
 use crate::{
-    Operator,
     crd::crd_yaml,
     cronjob::{
         self,
         admit::rules::Rules,
         api::{CronJob, Defaults},
     },
+    operator::Operator,
     schedule::ClockRule,
     webapp::{WebApp, WebApps},
     workload::{Workload, Workloads},
