@@ -56,6 +56,7 @@ mod admission;
 mod certs;
 
 mod controller;
+mod pod;
 mod server;
 
 mod client;

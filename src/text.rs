@@ -23,6 +23,14 @@ pub fn plain(value: &str) -> String {
     shorten(value, ECHO_LIMIT).escape_debug().to_string()
 }
 
+/// Another program's message as one line with no control characters, cut to `limit` characters.
+pub fn one_line(message: &str, limit: usize) -> String {
+    let message = shorten(message, limit);
+    let words = message.split(|c: char| c.is_whitespace() || c.is_control());
+    let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+    words.join(" ")
+}
+
 /// Decodes a text file: UTF-8, or UTF-16 with a byte order mark. `None` if it is neither.
 pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);

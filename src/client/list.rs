@@ -37,8 +37,17 @@ pub async fn list<T: DeserializeOwned>(
     cluster: &Cluster,
     collection: &Collection,
 ) -> Result<Vec<T>, ApiError> {
+    list_matching(cluster, collection, ListParams::default()).await
+}
+
+/// Reads the objects that the selectors in `params` match.
+pub async fn list_matching<T: DeserializeOwned>(
+    cluster: &Cluster,
+    collection: &Collection,
+    params: ListParams,
+) -> Result<Vec<T>, ApiError> {
     let mut items = Vec::new();
-    let mut params = ListParams::default().limit(PAGE_SIZE);
+    let mut params = params.limit(PAGE_SIZE);
     loop {
         let page: Page<T> = cluster
             .call(Call::list(collection.clone(), params.clone()))

@@ -23,5 +23,5 @@ pub(crate) use error::ApiError;
 pub(crate) use fence::Fence;
 pub(crate) use ids::{ResourceVersion, Uid};
 pub(crate) use kubeconfig::Kubeconfig;
-pub(crate) use list::{Page, current_version, list};
+pub(crate) use list::{Page, current_version, list, list_matching};
 pub(crate) use path::{Collection, ObjectPath};

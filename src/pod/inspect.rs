@@ -1,0 +1,61 @@
+//! Reads what a diagnosis needs. No pod is ever cached.
+
+use super::{
+    Diagnosis, diagnose,
+    state::{EventState, JobState, PodState},
+};
+use crate::client::{ApiError, Call, Cluster, Collection, Uid, list_matching};
+use jiff::Timestamp;
+use k8s_openapi::api::{
+    batch::v1::Job,
+    core::v1::{Event, Pod},
+};
+use kube::{api::ListParams, core::Selector};
+
+/// Diagnoses one Job from fresh reads. Returns `None` if that Job no longer exists.
+///
+/// It needs the rights to get the Job, and to list pods and Events.
+pub async fn inspect(
+    cluster: &Cluster,
+    namespace: &str,
+    name: &str,
+    uid: &Uid,
+) -> Result<Option<Diagnosis>, ApiError> {
+    let path = Collection::of::<Job>(Some(namespace)).named(name);
+    let job = match cluster.find::<JobState>(Call::get(path)).await? {
+        Some(job) if job.metadata.uid == *uid => job,
+        _ => return Ok(None),
+    };
+    let pods = pods_of(cluster, namespace, &job).await?;
+
+    // Events are slow to list, so we read only those of the one object whose status is silent.
+    let silent = match pods.iter().find(|pod| pod.is_being_set_up()) {
+        _ if !job.wants_pods() => None,
+        Some(pod) => Some(&pod.metadata.uid),
+        None if pods.iter().any(PodState::is_live) => None,
+        None => Some(uid),
+    };
+    let mut events: Vec<EventState> = Vec::new();
+    if let Some(subject) = silent {
+        let about = ListParams::default().fields(&format!("involvedObject.uid={}", subject.0));
+        // Without them we still know what the pods say, and whether there are any.
+        events = list_matching(cluster, &Collection::of::<Event>(Some(namespace)), about)
+            .await
+            .unwrap_or_default();
+    }
+    Ok(Some(diagnose(&job, &pods, &events, Timestamp::now())))
+}
+
+async fn pods_of(
+    cluster: &Cluster,
+    namespace: &str,
+    job: &JobState,
+) -> Result<Vec<PodState>, ApiError> {
+    // The API server gives every Job a selector that matches its pods alone.
+    let Some(selector) = job.spec.selector.clone() else {
+        return Ok(Vec::new());
+    };
+    let selector = Selector::try_from(selector).map_err(ApiError::transport)?;
+    let params = ListParams::default().labels_from(&selector);
+    list_matching(cluster, &Collection::of::<Pod>(Some(namespace)), params).await
+}
