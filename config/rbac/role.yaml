@@ -18,7 +18,11 @@ rules:
     verbs: [get, list, watch, create, delete]
   - apiGroups: [""]
     resources: [events]
-    verbs: [create]
+    verbs: [create, list]
+  # Only the pods of a Job that is slow to start or has failed are listed.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -80,12 +80,12 @@ fn every_sample_applies_with_no_warning_and_gets_a_next_slot() {
     let table = lab.kubectl(&["get", "cwj", "nightly"], "").expect_success();
     let words: Vec<_> = table.split_whitespace().collect();
     assert_eq!(
-        words[..8],
+        words[..9],
         [
-            "NAME", "SCHEDULE", "ZONE", "SUSPEND", "ACTIVE", "LAST", "NEXT", "AGE"
+            "NAME", "SCHEDULE", "ZONE", "SUSPEND", "ACTIVE", "LAST", "NEXT", "HEALTH", "AGE"
         ]
     );
-    assert_eq!(words[14..17], ["Europe/Berlin", "false", "0"]);
+    assert_eq!(words[15..18], ["Europe/Berlin", "false", "0"]);
     assert!(
         lab.kubectl(&["explain", "cwj.spec.missedRunPolicy"], "")
             .expect_success()
@@ -313,6 +313,8 @@ fn a_dry_run_passes_warnings_on_and_admits_when_it_cannot_judge() {
         dry_runs,
         "only a new template of a valid object is tried"
     );
+    // The API server admits a patch again if a status write gets in between.
+    lab.wait_until_observed("slow");
     lab.edit(
         "slow",
         json!({"jobTemplate": {"spec": {"backoffLimit": 1}}}),

@@ -5,6 +5,8 @@ metadata:
 spec:
   group: batch.tutorial.kubebuilder.io
   names:
+    categories:
+    - all
     kind: CronJob
     plural: cronjobs
     shortNames:
@@ -30,6 +32,9 @@ spec:
       type: date
     - jsonPath: .status.nextScheduleTime
       name: Next
+      type: string
+    - jsonPath: .status.health
+      name: Health
       type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
@@ -5005,6 +5010,13 @@ spec:
                 format: int64
                 nullable: true
                 type: integer
+              succeedWithinSeconds:
+                description: |-
+                  How long after a slot, and its jitter, a run must have succeeded before the CronJob is
+                  Overdue. When absent: by the next slot, and never less than an hour.
+                format: int64
+                nullable: true
+                type: integer
               successfulJobsHistoryLimit:
                 description: How many succeeded Jobs to keep. Defaults to 3.
                 format: int32
@@ -5047,6 +5059,20 @@ spec:
                       description: The Job's namespace.
                       nullable: true
                       type: string
+                    neverStarted:
+                      description: True if it is stuck, and none of its containers has ever run.
+                      nullable: true
+                      type: boolean
+                    stuck:
+                      description: Why the Job cannot get a container running.
+                      nullable: true
+                      type: string
+                    templateHash:
+                      description: >-
+                        For a Job that carries no digest of its template, that of the template when it
+                        was first seen.
+                      nullable: true
+                      type: string
                     uid:
                       description: The Job's UID.
                       nullable: true
@@ -5060,8 +5086,8 @@ spec:
                 type: integer
               conditions:
                 description: |-
-                  Available (slots are being scheduled), Progressing (a Job is active) and Degraded
-                  (something needs attention).
+                  Available (slots are being scheduled), Progressing (a Job is active), Degraded
+                  (something needs attention) and Stalled (the spec is invalid).
                 items:
                   properties:
                     lastTransitionTime:
@@ -5091,19 +5117,39 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               consecutiveFailures:
-                description: Failed runs in a row. Counted only when pauseAfterFailures is set.
+                description: Failed runs in a row, since the spec last changed.
                 format: int32
                 nullable: true
                 type: integer
+              excusedThrough:
+                description: >-
+                  No success is due for a slot up to this time, as the CronJob was then resumed
+                  or rescheduled.
+                format: date-time
+                nullable: true
+                type: string
+              health:
+                description: Healthy, Suspended, or the reason why Degraded is true.
+                nullable: true
+                type: string
               heldSlot:
                 description: The newest slot that is waiting for an active Job.
                 format: date-time
                 nullable: true
                 type: string
+              lastBackfillEndTime:
+                description: The latest end of a backfill that has been recorded.
+                format: date-time
+                nullable: true
+                type: string
               lastFinishedJob:
-                description: The Job that finished last.
+                description: The Job that finished last, leaving out backfills of old slots.
                 nullable: true
                 properties:
+                  cause:
+                    description: How it failed.
+                    nullable: true
+                    type: string
                   name:
                     description: The Job's name.
                     type: string
@@ -5119,6 +5165,11 @@ spec:
                 - succeeded
                 - time
                 type: object
+              lastMissedTime:
+                description: When a slot was last given up, other than one that passed during a suspension.
+                format: date-time
+                nullable: true
+                type: string
               lastScheduleTime:
                 description: The latest slot that was given a Job. It never goes back.
                 format: date-time
@@ -5158,6 +5209,57 @@ spec:
                   notices a restore.
                 nullable: true
                 type: string
+              recentRuns:
+                description: The last 10 runs, newest first. Slots that were missed in a row share one entry.
+                items:
+                  description: How one run ended, or that slots in a row were missed.
+                  properties:
+                    cause:
+                      description: Why it failed, never started or was missed.
+                      nullable: true
+                      type: string
+                    durationSeconds:
+                      description: How long the Job took.
+                      format: int64
+                      nullable: true
+                      type: integer
+                    job:
+                      description: The Job's name. Missed slots have none.
+                      nullable: true
+                      type: string
+                    result:
+                      description: |-
+                        Succeeded, Failed, NeverStarted, Missed, or Removed for a Job that was replaced or deleted
+                        while it was active.
+                      enum:
+                      - Succeeded
+                      - Failed
+                      - NeverStarted
+                      - Missed
+                      - Removed
+                      type: string
+                    scheduledAt:
+                      description: The slot, the last of the missed slots, or when a manual run began.
+                      format: date-time
+                      type: string
+                    slots:
+                      description: How many slots were missed.
+                      format: int64
+                      nullable: true
+                      type: integer
+                    trigger:
+                      description: Schedule, Manual or Backfill.
+                      enum:
+                      - Schedule
+                      - Backfill
+                      - Manual
+                      type: string
+                  required:
+                  - result
+                  - scheduledAt
+                  - trigger
+                  type: object
+                type: array
               scheduleHash:
                 description: A digest of the schedules and zone, by which the controller notices an edit.
                 nullable: true
@@ -5186,6 +5288,13 @@ spec:
                 required:
                 - job
                 type: object
+              successDueTime:
+                description: >-
+                  When the CronJob becomes Overdue unless a run succeeds. Absent while it is
+                  suspended.
+                format: date-time
+                nullable: true
+                type: string
             type: object
         required:
         - spec

@@ -27,7 +27,10 @@ rules:
     verbs: [get, list, watch, create, delete]
   - apiGroups: [""]
     resources: [events]
-    verbs: [create]
+    verbs: [create, list]
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list]
 ---
 {{ include "cronwarden.binding" (list . "ClusterRole" "cronwarden-manager") }}
 ---

@@ -152,6 +152,7 @@ fn check_policies(spec: &CronJobSpec, verdict: &mut Verdict) {
         0,
     );
     verdict.at_least("spec.pauseAfterFailures", spec.pause_after_failures, 1);
+    verdict.at_least("spec.succeedWithinSeconds", spec.succeed_within_seconds, 1);
     if spec.starting_deadline_seconds == Some(0) {
         verdict.warn(
             "spec.startingDeadlineSeconds",

@@ -12,6 +12,7 @@ pub enum ConditionType {
     Available,
     Progressing,
     Degraded,
+    Stalled,
 }
 
 /// Why slots are, or are not, being scheduled.
@@ -32,13 +33,15 @@ pub enum ProgressingReason {
     RunHeld,
 }
 
-/// What needs attention.
+/// What needs attention, the most pressing first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr)]
 pub enum DegradedReason {
     InvalidSpec,
     FailedCreate,
     NameClash,
+    JobStuck,
     Paused,
+    Overdue,
     JobFailed,
 }
 
@@ -47,6 +50,32 @@ pub enum DegradedReason {
 pub struct Trouble {
     pub reason: DegradedReason,
     pub message: String,
+}
+
+/// How a CronJob is, in one word.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Health {
+    Degraded(DegradedReason),
+    Suspended,
+    Healthy,
+}
+
+impl Health {
+    pub fn of(trouble: Option<&Trouble>, suspended: bool) -> Self {
+        match trouble {
+            Some(trouble) => Self::Degraded(trouble.reason),
+            None if suspended => Self::Suspended,
+            None => Self::Healthy,
+        }
+    }
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Degraded(reason) => reason.into(),
+            Self::Suspended => "Suspended",
+            Self::Healthy => "Healthy",
+        }
+    }
 }
 
 impl CronJobStatus {
@@ -81,7 +110,12 @@ impl CronJobStatus {
 
     /// Whether suspension or a pause was holding slots when this status was written.
     pub fn is_holding(&self) -> bool {
-        self.is_paused() || self.available_reason() == Some(AvailableReason::Suspended)
+        self.is_paused() || self.is_suspended()
+    }
+
+    /// Whether `spec.suspend` was true when this status was written.
+    pub fn is_suspended(&self) -> bool {
+        self.available_reason() == Some(AvailableReason::Suspended)
     }
 
     /// The trouble, if it is that the last attempt to create a Job failed.

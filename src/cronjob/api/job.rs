@@ -1,21 +1,27 @@
 //! The Job for one run. The controller, the dry run and `backfill` all build it here.
 
-use super::{BACKFILL, CRONJOB, CronJob, SCHEDULED_AT};
-use crate::{controller::controlled_by, text::stable_hash};
+use super::{BACKFILL, CRONJOB, CronJob, SCHEDULED_AT, TEMPLATE_HASH};
+use crate::{
+    controller::controlled_by,
+    text::{stable_digest, stable_hash},
+};
 use jiff::{SignedDuration, Timestamp};
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 /// A Job with a shorter time to live may finish and be deleted within an outage of the controller.
 const SHORT_TTL: SignedDuration = SignedDuration::from_hours(24);
 
 /// Why a Job exists.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::IntoStaticStr,
+)]
 #[strum(serialize_all = "lowercase")]
 pub enum Trigger {
     Schedule,
     Backfill,
-    /// `run-now`, or a Job that someone made with the CronJob as its controller.
+    // `run-now`, or a Job that someone made with the CronJob as its controller.
     Manual,
 }
 
@@ -73,6 +79,11 @@ pub fn requester_of(job: &str) -> Option<&str> {
     }
 }
 
+/// The API server writes equal templates as equal text, so this changes only when the template does.
+pub fn template_hash(template: Option<&str>) -> String {
+    stable_digest(template)
+}
+
 /// Whether Kubernetes deletes the Jobs of this template soon after they finish.
 pub fn is_short_lived(template: &str) -> bool {
     #[derive(Deserialize)]
@@ -94,6 +105,7 @@ pub fn is_short_lived(template: &str) -> bool {
 
 /// As in batch/v1, only labels and annotations are taken from the template's metadata.
 pub fn manifest(owner: Owner<'_>, template: Option<&str>, run: &Run) -> Value {
+    let hash = template_hash(template);
     // The template was cut out of a JSON document, so it parses. If it is absent, the API server
     // refuses the Job and says what it lacks.
     let mut template: Value = serde_json::from_str(template.unwrap_or("null")).unwrap_or_default();
@@ -114,6 +126,7 @@ pub fn manifest(owner: Owner<'_>, template: Option<&str>, run: &Run) -> Value {
         &["spec", "template", "metadata", "labels", CRONJOB],
         owner.name,
     );
+    set(&mut job, &["metadata", "annotations", TEMPLATE_HASH], &hash);
     let slot = run.scheduled_at.to_string();
     set(&mut job, &["metadata", "annotations", SCHEDULED_AT], &slot);
     set(

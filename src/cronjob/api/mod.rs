@@ -3,11 +3,15 @@
 mod conditions;
 mod defaults;
 pub mod job;
+mod runs;
 mod spec;
 mod status;
 
-pub use conditions::{AvailableReason, ConditionType, DegradedReason, ProgressingReason, Trouble};
+pub use conditions::{
+    AvailableReason, ConditionType, DegradedReason, Health, ProgressingReason, Trouble,
+};
 pub use defaults::Defaults;
+pub use runs::{RECENT_RUNS, RunRecord, RunResult};
 pub use spec::{
     ConcurrencyPolicy, CronJob, CronJobSpec, Exclusion, MAX_CATCH_UP_RUNS, MissedRunPolicy,
 };
@@ -21,3 +25,5 @@ pub const SCHEDULED_AT: &str = "batch.tutorial.kubebuilder.io/scheduled-at";
 pub const RUN_NOW: &str = "batch.tutorial.kubebuilder.io/run-now";
 /// The annotation that marks a Job made by `cronwarden backfill`.
 pub const BACKFILL: &str = "batch.tutorial.kubebuilder.io/backfill";
+/// The annotation that carries a digest of the template that a Job was made from.
+pub const TEMPLATE_HASH: &str = "batch.tutorial.kubebuilder.io/template-hash";

@@ -20,6 +20,7 @@ pub const MAX_CATCH_UP_RUNS: i32 = 1000;
     doc = "CronJob runs a Job on a schedule.",
     namespaced,
     shortname = "cwj",
+    category = "all",
     status = "CronJobStatus",
     printcolumn = r#"{"name": "Schedule", "type": "string", "jsonPath": ".spec.schedule"}"#,
     printcolumn = r#"{"name": "Zone", "type": "string", "jsonPath": ".spec.timeZone"}"#,
@@ -27,6 +28,7 @@ pub const MAX_CATCH_UP_RUNS: i32 = 1000;
     printcolumn = r#"{"name": "Active", "type": "integer", "jsonPath": ".status.activeCount"}"#,
     printcolumn = r#"{"name": "Last", "type": "date", "jsonPath": ".status.lastScheduleTime"}"#,
     printcolumn = r#"{"name": "Next", "type": "string", "jsonPath": ".status.nextScheduleTime"}"#,
+    printcolumn = r#"{"name": "Health", "type": "string", "jsonPath": ".status.health"}"#,
     printcolumn = r#"{"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}"#
 )]
 #[serde(rename_all = "camelCase", expecting = "an object")]
@@ -100,6 +102,10 @@ pub struct CronJobSpec {
     /// Stops scheduling after this many failed runs in a row, until the spec changes or a manual
     /// run succeeds.
     pub pause_after_failures: Option<i32>,
+
+    /// How long after a slot, and its jitter, a run must have succeeded before the CronJob is
+    /// Overdue. When absent: by the next slot, and never less than an hour.
+    pub succeed_within_seconds: Option<i64>,
 }
 
 #[derive(

@@ -1,5 +1,6 @@
 //! The CronJob's status, which is also all that the controller remembers across restarts.
 
+use super::RunRecord;
 use crate::crd;
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
@@ -14,6 +15,8 @@ pub const MANUAL_JOBS_REMEMBERED: usize = 20;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct CronJobStatus {
+    /// Healthy, Suspended, or the reason why Degraded is true.
+    pub health: Option<String>,
     /// The Jobs that have not finished.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub active: Vec<JobReference>,
@@ -25,13 +28,22 @@ pub struct CronJobStatus {
     pub last_successful_time: Option<Timestamp>,
     /// The next slot, before jitter. Absent while nothing is scheduled.
     pub next_schedule_time: Option<Timestamp>,
+    /// When the CronJob becomes Overdue unless a run succeeds. Absent while it is suspended.
+    pub success_due_time: Option<Timestamp>,
+    /// No success is due for a slot up to this time, as the CronJob was then resumed or rescheduled.
+    pub excused_through: Option<Timestamp>,
+    /// When a slot was last given up, other than one that passed during a suspension.
+    pub last_missed_time: Option<Timestamp>,
+    /// The last 10 runs, newest first. Slots that were missed in a row share one entry.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub recent_runs: Vec<RunRecord>,
     /// The generation of the spec that this status describes.
     pub observed_generation: Option<i64>,
     /// The UID of the object that this status describes, by which the controller notices a restore.
     #[serde(rename = "observedUID")]
     pub observed_uid: Option<String>,
-    /// Available (slots are being scheduled), Progressing (a Job is active) and Degraded
-    /// (something needs attention).
+    /// Available (slots are being scheduled), Progressing (a Job is active), Degraded
+    /// (something needs attention) and Stalled (the spec is invalid).
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(schema_with = "crd::conditions")]
     pub conditions: Vec<Condition>,
@@ -45,9 +57,11 @@ pub struct CronJobStatus {
     /// The Job that is being created, if its time to live is too short for it to be the only
     /// record of its run.
     pub starting: Option<Claim>,
-    /// The Job that finished last.
+    /// The latest end of a backfill that has been recorded.
+    pub last_backfill_end_time: Option<Timestamp>,
+    /// The Job that finished last, leaving out backfills of old slots.
     pub last_finished_job: Option<FinishedJob>,
-    /// Failed runs in a row. Counted only when pauseAfterFailures is set.
+    /// Failed runs in a row, since the spec last changed.
     pub consecutive_failures: Option<i32>,
     /// A digest of the schedules and zone, by which the controller notices an edit.
     pub schedule_hash: Option<String>,
@@ -70,6 +84,12 @@ pub struct JobReference {
     pub name: Option<String>,
     /// The Job's UID.
     pub uid: Option<String>,
+    /// Why the Job cannot get a container running.
+    pub stuck: Option<String>,
+    /// True if it is stuck, and none of its containers has ever run.
+    pub never_started: Option<bool>,
+    /// For a Job that carries no digest of its template, that of the template when it was first seen.
+    pub template_hash: Option<String>,
 }
 
 /// A run that may have started.
@@ -83,12 +103,15 @@ pub struct Claim {
 }
 
 /// How a Job ended.
+#[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct FinishedJob {
     /// The Job's name.
     pub name: String,
     /// Whether it succeeded.
     pub succeeded: bool,
+    /// How it failed.
+    pub cause: Option<String>,
     /// The latest time at which any Job has finished.
     pub time: Timestamp,
 }

@@ -8,6 +8,7 @@ use crate::{
     client::ApiError,
     controller::StatusWrite,
     cronjob::api::{CronJobStatus, job::Run},
+    pod::Diagnosis,
 };
 use jiff::Timestamp;
 
@@ -17,6 +18,9 @@ pub trait Effects {
 
     /// Reads a Job from the API server, not from the cache.
     async fn get_job(&self, namespace: &str, name: &str) -> Result<Option<JobFacts>, ApiError>;
+
+    /// Reads a Job and its pods afresh. Returns `None` if it is gone, or they cannot be read soon.
+    async fn inspect(&self, job: &JobFacts) -> Option<Diagnosis>;
 
     /// Creates the Job in a dry run.
     async fn try_job(&self, cronjob: &CronJobFacts, run: &Run) -> Result<(), ApiError>;

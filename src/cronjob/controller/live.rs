@@ -16,6 +16,7 @@ use crate::{
         CronJob, CronJobSpec, CronJobStatus, Defaults,
         job::{self, Run, Trigger},
     },
+    pod::{self, Diagnosis},
     schedule::shift,
 };
 use jiff::Timestamp;
@@ -23,6 +24,8 @@ use k8s_openapi::api::{batch::v1::Job, core::v1::ObjectReference};
 use kube::{Resource, core::ApiResource};
 use std::{sync::Arc, time::Duration};
 
+/// A status waits for a look at the pods, so the look must be short.
+const INSPECTION_TIMEOUT: Duration = Duration::from_secs(2);
 /// The quota controller normally counts a deletion within a second.
 const QUOTA_PATIENCE: Duration = Duration::from_secs(10);
 const QUOTA_POLL_INTERVAL: Duration = Duration::from_millis(200);
@@ -83,6 +86,16 @@ pub fn creation(cronjob: &CronJobFacts, run: &Run) -> Call {
     Call::create(jobs, &job::manifest(cronjob.as_owner(), template, run)).metadata_only()
 }
 
+/// Whether a suspension, an active Job or a refusal made this run wait. That delay says nothing about ours.
+fn was_held(cronjob: &CronJobFacts, run: &Run) -> bool {
+    let status = &cronjob.status;
+    status.is_holding()
+        || status.create_failure().is_some()
+        || status
+            .held_slot
+            .is_some_and(|held| held >= run.scheduled_at)
+}
+
 struct Live {
     cluster: Cluster,
     events: Recorder,
@@ -97,6 +110,25 @@ impl Effects for Live {
         self.cluster
             .find(Call::get(job_path(namespace, name)))
             .await
+    }
+
+    async fn inspect(&self, job: &JobFacts) -> Option<Diagnosis> {
+        let look = pod::inspect(&self.cluster, &job.namespace, &job.name, &job.uid);
+        let error = match tokio::time::timeout(INSPECTION_TIMEOUT, look).await {
+            Ok(Ok(diagnosis)) => return diagnosis,
+            Ok(Err(error)) => error,
+            Err(_) => ApiError::Timeout(INSPECTION_TIMEOUT),
+        };
+        // Missing rights fail every look, so the failures are logged less and less often.
+        if metrics::count_inspection_failure().is_power_of_two() {
+            tracing::warn!(
+                namespace = job.namespace,
+                job = job.name,
+                error = error.to_string(),
+                "cannot look at a Job's pods"
+            );
+        }
+        None
     }
 
     async fn try_job(&self, cronjob: &CronJobFacts, run: &Run) -> Result<(), ApiError> {
@@ -117,6 +149,7 @@ impl Effects for Live {
         let job = self.cluster.call(creation(cronjob, run)).await?;
         metrics::count_start(run.trigger);
         if run.trigger == Trigger::Schedule
+            && !was_held(cronjob, run)
             && let Ok(slots) = cronjob.slots()
         {
             let due = shift(run.scheduled_at, slots.jitter());

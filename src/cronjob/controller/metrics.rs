@@ -16,6 +16,7 @@ struct Counters {
     missed: IntCounterVec,
     held: IntCounter,
     create_failures: IntCounter,
+    inspection_failures: IntCounter,
     start_delay: Histogram,
 }
 
@@ -46,9 +47,15 @@ static COUNTERS: LazyLock<Counters> = LazyLock::new(|| Counters {
         &[],
     )
     .with_label_values(UNLABELLED),
+    inspection_failures: metrics::counter(
+        "cronwarden_pod_read_failures_total",
+        "Failed attempts to look at the pods of a slow or failed Job.",
+        &[],
+    )
+    .with_label_values(UNLABELLED),
     start_delay: metrics::seconds(
         "cronwarden_start_delay_seconds",
-        "Time from a slot, after jitter, to its Job.",
+        "Time from a slot, after jitter, to its Job, for runs that nothing held.",
         &[],
     )
     .with_label_values(UNLABELLED),
@@ -84,6 +91,12 @@ pub fn observe_start_delay(delay: SignedDuration) {
 
 pub fn count_create_failure() {
     COUNTERS.create_failures.inc();
+}
+
+/// Returns how many there have been.
+pub fn count_inspection_failure() -> u64 {
+    COUNTERS.inspection_failures.inc();
+    COUNTERS.inspection_failures.get()
 }
 
 /// Counts a notice that is being announced for the first time, and the slots that it says were `missed`.

@@ -7,6 +7,8 @@ pub mod backfill;
 mod caches;
 mod effects;
 pub mod facts;
+pub mod health;
+mod inspections;
 mod live;
 mod metrics;
 mod notice;

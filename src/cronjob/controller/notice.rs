@@ -1,11 +1,13 @@
 //! What the controller tells users: each notice is one Event, and most also move a counter.
 
-use super::facts::CronJobFacts;
+use super::{
+    facts::CronJobFacts,
+    health::{self, JobFault, paused_message},
+};
 use crate::{
     client::ApiError,
     controller::events::{Event, Severity},
     cronjob::api::{DegradedReason, job::Run},
-    text::counted,
 };
 use jiff::Timestamp;
 
@@ -21,6 +23,22 @@ pub enum Notice {
     Finished {
         job: String,
         succeeded: bool,
+        cause: Option<String>,
+    },
+    /// An active Job cannot get a container running.
+    Stuck {
+        job: String,
+        cause: String,
+    },
+    /// A stuck Job was deleted before any of its containers had run.
+    NeverStarted {
+        job: String,
+        cause: String,
+    },
+    /// No run has succeeded by the time that was `due`.
+    Overdue {
+        due: Timestamp,
+        message: String,
     },
     /// An active Job was replaced, or deleted by someone else.
     Removed {
@@ -138,6 +156,9 @@ impl Notice {
             Self::Created { .. } => (Severity::Normal, "JobCreated"),
             Self::Finished { succeeded, .. } if *succeeded => (Severity::Normal, "JobSucceeded"),
             Self::Finished { .. } => (Severity::Warning, "JobFailed"),
+            Self::Stuck { .. } => (Severity::Warning, "JobStuck"),
+            Self::NeverStarted { .. } => (Severity::Warning, "JobNeverStarted"),
+            Self::Overdue { .. } => (Severity::Warning, "Overdue"),
             Self::Removed { .. } => (Severity::Normal, "JobRemoved"),
             Self::Held { .. } => (Severity::Normal, "RunHeld"),
             Self::Missed { .. } => (Severity::Warning, "RunMissed"),
@@ -155,22 +176,38 @@ impl Notice {
         match self {
             Self::Created { job }
             | Self::Finished { job, .. }
+            | Self::Stuck { job, .. }
+            | Self::NeverStarted { job, .. }
             | Self::Removed { job }
             | Self::Held { job, .. }
             | Self::RequestDropped { job, .. }
             | Self::Paused { job, .. }
             | Self::FailedCreate(CreateFailure { job, .. }) => job.clone(),
             Self::Missed { after, through, .. } => format!("{after} {through}"),
+            Self::Overdue { due, .. } => due.to_string(),
         }
     }
 
     fn message(&self, cronjob: &CronJobFacts, missed: usize) -> String {
         match self {
             Self::Created { job } => format!("Created Job {job}"),
-            Self::Finished { job, succeeded } if *succeeded => {
+            Self::Finished { job, succeeded, .. } if *succeeded => {
                 format!("Job {job} finished and succeeded")
             }
-            Self::Finished { job, .. } => format!("Job {job} finished and failed"),
+            Self::Finished { job, cause, .. } => {
+                format!(
+                    "Job {job} finished and failed{}",
+                    health::suffix(cause.as_deref())
+                )
+            }
+            Self::Stuck { job, cause } => health::stuck_message(JobFault {
+                job,
+                cause: Some(cause),
+            }),
+            Self::NeverStarted { job, cause } => {
+                format!("Job {job} was deleted, and had never started: {cause}")
+            }
+            Self::Overdue { message, .. } => message.clone(),
             Self::Removed { job } => {
                 format!("Job {job} was replaced or deleted while it was active")
             }
@@ -206,27 +243,27 @@ impl Notice {
     }
 }
 
-pub fn paused_message(failures: i32) -> String {
-    let runs = counted(failures.unsigned_abs() as usize, "failed run");
-    format!("Paused after {runs} in a row; change the spec, or trigger a run that succeeds")
+impl MissCause {
+    pub fn explain(self) -> &'static str {
+        match self {
+            Self::Deadline => "past the starting deadline",
+            Self::Superseded => "a later slot runs instead",
+            Self::CatchUpLimit => "more were waiting than maxCatchUpRuns",
+            Self::Skipped => "held, and missedRunPolicy is Skip",
+            Self::Edited => "the schedule was edited, and only later slots count",
+            Self::Restored => {
+                "the status was restored, and does not say what ran before this object was created"
+            }
+            Self::Unconfirmed => UNCONFIRMED,
+        }
+    }
 }
 
 fn missed_message(count: usize, through: Timestamp, cause: MissCause) -> String {
-    let why = match cause {
-        MissCause::Deadline => "past the starting deadline",
-        MissCause::Superseded => "a later slot ran instead",
-        MissCause::CatchUpLimit => "more were waiting than maxCatchUpRuns",
-        MissCause::Skipped => "held, and missedRunPolicy is Skip",
-        MissCause::Restored => {
-            "the status was restored, and does not say what ran before this object was created"
-        }
-        MissCause::Unconfirmed => UNCONFIRMED,
-        MissCause::Edited => {
-            return format!(
-                "Missed any slots that were waiting at {through}: the schedule was edited, and only later slots count"
-            );
-        }
-    };
+    let why = cause.explain();
+    if cause == MissCause::Edited {
+        return format!("Missed any slots that were waiting at {through}: {why}");
+    }
     match count {
         1 => format!("Missed 1 slot, {through}: {why}"),
         MOST_COUNTED.. => format!("Missed {count} slots or more, through {through}: {why}"),

@@ -28,6 +28,7 @@ use super::{
     caches::Caches,
     effects::Effects,
     facts::{CronJobFacts, JobFacts},
+    inspections::{Inspection, Inspections},
     notice::CreateFailure,
     plan::{Attempts, Plan, Start, Step, World, next_step, plan},
     quota,
@@ -37,6 +38,7 @@ use crate::{
     controller::{Lane, Next, Presence, StatusWrite},
     cronjob::api::{Defaults, job::Run},
 };
+use futures::future::join_all;
 use parking_lot::Mutex;
 use std::{
     collections::{HashMap, HashSet},
@@ -51,6 +53,8 @@ pub struct Reconciler<E> {
     unconfirmed_creates: Mutex<HashMap<Uid, String>>,
     /// For each CronJob, the Jobs that we may have claimed in its status and have not created.
     unused_claims: Mutex<HashMap<Uid, HashSet<String>>>,
+    /// For each CronJob with a slow or failed Job, what we have seen of the pods.
+    inspections: Mutex<HashMap<Uid, Inspections>>,
     defaults: Defaults,
 }
 
@@ -77,6 +81,7 @@ impl<E: Effects> Reconciler<E> {
             caches,
             unconfirmed_creates: Mutex::default(),
             unused_claims: Mutex::default(),
+            inspections: Mutex::default(),
             defaults,
         }
     }
@@ -120,6 +125,14 @@ impl<E: Effects> Reconciler<E> {
                     attempts.failure = self.start(cronjob, start).await?;
                     next.error = attempts.failure.as_ref().map(CreateFailure::describe);
                 }
+                Step::Inspect => {
+                    join_all(plan.inspect.iter().map(|job| self.inspect(uid, job))).await;
+                    attempts.inspected = true;
+                }
+                Step::Abandon => {
+                    self.abandon(uid, &plan.abandon).await?;
+                    attempts.abandoned = true;
+                }
                 Step::ConfirmBlockers => {
                     for job in &plan.blockers {
                         self.refresh(job).await?;
@@ -131,6 +144,8 @@ impl<E: Effects> Reconciler<E> {
                     return Ok(());
                 }
                 Step::Record => {
+                    // Looks that fell due meanwhile, as when deletions moved a pile up, come next.
+                    next.follow_up = !plan.inspect.is_empty();
                     match self.record(&decision).await? {
                         // Step 4. The status now records these Jobs, so they may go.
                         Recording::Done => self.delete(&plan.prune).await?,
@@ -141,6 +156,7 @@ impl<E: Effects> Reconciler<E> {
             }
         }
         self.unused_claims.lock().remove(uid);
+        self.inspections.lock().remove(uid);
         self.caches.forget(uid);
         Ok(())
     }
@@ -157,7 +173,9 @@ impl<E: Effects> Reconciler<E> {
             .filter(|(_, presence)| *presence == Presence::Gone)
             .map(|(job, _)| job.uid.clone())
             .collect();
+        let inspections = self.inspections_of(uid, &jobs);
         let plan = plan(World {
+            inspections: &inspections,
             cronjob: &cronjob,
             jobs: &jobs,
             defaults: &self.defaults,
@@ -170,6 +188,41 @@ impl<E: Effects> Reconciler<E> {
             tombstones,
             plan,
         })
+    }
+
+    /// What we have seen of the pods of `jobs`. What we saw of Jobs that have gone is dropped.
+    fn inspections_of(&self, uid: &Uid, jobs: &[(Arc<JobFacts>, Presence)]) -> Inspections {
+        let mut all = self.inspections.lock();
+        let mut inspections = all.remove(uid).unwrap_or_default();
+        inspections.retain(|inspected, _| jobs.iter().any(|(job, _)| job.uid == *inspected));
+        if !inspections.is_empty() {
+            all.insert(uid.clone(), inspections.clone());
+        }
+        inspections
+    }
+
+    /// Looks at the pods of `job`, and returns whether it is stuck with no container ever started.
+    async fn inspect(&self, cronjob: &Uid, job: &JobFacts) -> bool {
+        let found = self.effects.inspect(job).await;
+        let is_hopeless = found
+            .as_ref()
+            .is_some_and(|it| it.stuck.is_some() && it.never_started);
+        let mut all = self.inspections.lock();
+        let inspections = all.entry(cronjob.clone()).or_default();
+        let earlier = inspections.remove(&job.uid);
+        let inspection = Inspection::new(job, found, earlier, self.effects.now());
+        inspections.insert(job.uid.clone(), inspection);
+        is_hopeless
+    }
+
+    /// What we last saw may be a minute old, and a Job that has run anything must not be touched.
+    async fn abandon(&self, cronjob: &Uid, jobs: &[Arc<JobFacts>]) -> Result<(), ApiError> {
+        for job in jobs {
+            if self.inspect(cronjob, job).await {
+                self.delete(std::slice::from_ref(job)).await?;
+            }
+        }
+        Ok(())
     }
 
     fn note_unused_claim(&self, uid: &Uid, run: &Run) {
@@ -250,6 +303,12 @@ impl<E: Effects> Reconciler<E> {
 
     /// A running Job is not given up for one that the server would refuse.
     async fn replace(&self, cronjob: &CronJobFacts, start: &Start) -> Result<(), ApiError> {
+        // Its pods go with it, so this is the last chance to learn why a Job is not running.
+        let slow = start
+            .replaces
+            .iter()
+            .filter(|job| job.waiting_since.is_some());
+        join_all(slow.map(|job| self.inspect(&cronjob.uid, job))).await;
         match self.effects.try_job(cronjob, &start.run).await {
             Ok(()) => self.delete(&start.replaces).await,
             // The dry run counts the old Jobs against the quota, but they are about to go.
@@ -316,7 +375,9 @@ impl<E: Effects> Reconciler<E> {
         // announcing first loses none in a crash, and fixed Event names keep them from repeating.
         self.effects.announce(cronjob, &plan.notices).await;
 
-        if cronjob.needs_write(&plan.status) {
+        // A claim in the cache may have been withdrawn by a write whose reply was lost. Only
+        // writing it again shows that it stands.
+        if cronjob.needs_write(&plan.status) || plan.status.starting.is_some() {
             match self.effects.write_status(cronjob, &plan.status).await? {
                 StatusWrite::Written(version) => {
                     let written = cronjob.with_written(plan.status.clone(), version);

@@ -20,6 +20,7 @@ pub struct Definition {
     pub schedule_hash: String,
     /// Changes when the bounds or the exclusions do. `None` if there are none.
     pub limits_hash: Option<String>,
+    pub template_hash: String,
     /// Whether its Jobs may be gone before a new leader has seen them.
     pub short_lived_jobs: bool,
 }
@@ -39,6 +40,7 @@ impl Definition {
             slots: Slots::new(&spec, placement).map_err(InvalidSpec),
             schedule_hash: schedule_hash(&spec),
             limits_hash: limits_hash(&spec),
+            template_hash: job::template_hash(spec.template()),
             short_lived_jobs: spec.template().is_some_and(job::is_short_lived),
             spec,
         })

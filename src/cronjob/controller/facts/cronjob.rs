@@ -147,6 +147,14 @@ impl CronJobFacts {
             .max(self.created)
     }
 
+    /// `None` if the spec cannot be read.
+    pub fn template_hash(&self) -> Option<&str> {
+        match &*self.definition {
+            Ok(definition) => Some(&definition.template_hash),
+            Err(_) => None,
+        }
+    }
+
     pub fn has_short_lived_jobs(&self) -> bool {
         matches!(&*self.definition, Ok(definition) if definition.short_lived_jobs)
     }

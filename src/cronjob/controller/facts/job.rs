@@ -8,8 +8,10 @@ use crate::{
         CronJob,
         job::{Run, Trigger, requester_of},
     },
+    pod::state::JobStatus,
+    text::one_line,
 };
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use kube::Resource;
 use serde::Deserialize;
 
@@ -31,6 +33,18 @@ pub struct JobFacts {
     pub answers_request: bool,
     /// `None` for a manual run, and for an orphan.
     pub slot: Option<Timestamp>,
+    /// Its slot or, if it has none, when it was created.
+    pub scheduled_at: Timestamp,
+    /// The digest of the template that it was made from, if it carries one.
+    pub template_hash: Option<Box<str>>,
+    /// Since when it has been without all its pods running. `None` while they are.
+    pub waiting_since: Option<Timestamp>,
+    /// Whether we have seen a pod of it run.
+    pub has_run: bool,
+    /// Whether it has failed, or will once its pods have stopped.
+    pub failing: bool,
+    /// The reason that it gives for that.
+    pub failure_reason: Option<Box<str>>,
     pub end: Option<End>,
 }
 
@@ -48,6 +62,7 @@ pub struct Orphan {
 pub struct End {
     pub succeeded: bool,
     pub time: Timestamp,
+    pub duration: SignedDuration,
 }
 
 #[derive(Deserialize)]
@@ -55,21 +70,6 @@ struct StoredJob {
     metadata: Metadata,
     #[serde(default)]
     status: JobStatus,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct JobStatus {
-    completion_time: Option<String>,
-    conditions: Vec<JobCondition>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct JobCondition {
-    r#type: String,
-    status: String,
-    last_transition_time: Option<String>,
 }
 
 impl From<StoredJob> for JobFacts {
@@ -81,7 +81,31 @@ impl From<StoredJob> for JobFacts {
             (Some(_), Some(_)) => Trigger::Backfill,
             (Some(_), None) => Trigger::Schedule,
         };
+        let failure = status
+            .holds("Failed")
+            .or_else(|| status.holds("FailureTarget"));
+        let failure_reason = match failure {
+            Some(failure) if !failure.reason.is_empty() => {
+                Some(one_line(&failure.reason, 80).into())
+            }
+            _ => None,
+        };
+        let waiting_since = if status.is_running() {
+            None
+        } else {
+            Some(metadata.creation_timestamp)
+        };
         Self {
+            scheduled_at: slot.unwrap_or(metadata.creation_timestamp),
+            template_hash: metadata
+                .annotations
+                .template_hash
+                .as_deref()
+                .map(Into::into),
+            waiting_since,
+            has_run: status.ready > 0 || status.succeeded > 0,
+            failing: status.is_failing(),
+            failure_reason,
             owner: owner.map(|owner| owner.uid.clone()),
             orphan: orphan_of(&metadata),
             answers_request: owner
@@ -149,17 +173,25 @@ fn slot_of(job: &Metadata, cronjob: &str) -> Option<Timestamp> {
 }
 
 fn end_of(status: &JobStatus, created: Timestamp) -> Option<End> {
-    let ending = status.conditions.iter().find(|condition| {
-        condition.status == "True" && matches!(&*condition.r#type, "Complete" | "Failed")
-    })?;
+    let ending = status.ending()?;
     // Only a Job that succeeded has a completion time.
-    let time = [&status.completion_time, &ending.last_transition_time]
-        .into_iter()
-        .find_map(|time| time.as_ref()?.parse().ok());
+    let time = status
+        .completion_time
+        .or(ending.last_transition_time)
+        .unwrap_or(created);
+    let began = status.start_time.unwrap_or(created);
     Some(End {
         succeeded: ending.r#type == "Complete",
-        time: time.unwrap_or(created),
+        time,
+        duration: time.duration_since(began).max(SignedDuration::ZERO),
     })
+}
+
+impl JobFacts {
+    /// Whether it has passed its `activeDeadlineSeconds`.
+    pub fn is_out_of_time(&self) -> bool {
+        self.failure_reason.as_deref() == Some("DeadlineExceeded")
+    }
 }
 
 impl Cached for JobFacts {
@@ -181,6 +213,14 @@ impl Cached for JobFacts {
             None => self.owner.as_ref(),
         }
     }
+
+    fn inherit(&mut self, previous: &Self) {
+        self.has_run |= previous.has_run;
+        // Pods stop running a moment before their Job ends, and that is no sign of trouble.
+        if self.waiting_since.is_some() {
+            self.waiting_since = Some(previous.waiting_since.unwrap_or_else(Timestamp::now));
+        }
+    }
 }
 
 #[cfg(test)]
@@ -199,6 +239,12 @@ impl JobFacts {
             deleting: false,
             trigger: Trigger::Manual,
             slot: None,
+            scheduled_at: created,
+            template_hash: None,
+            waiting_since: None,
+            has_run: false,
+            failing: false,
+            failure_reason: None,
             end: None,
         }
     }

@@ -1,17 +1,23 @@
-//! `Available`, `Progressing` and `Degraded`.
+//! The conditions, and `health`.
 
 use super::{Plan, World};
 use crate::{
     controller::Conditions,
     cronjob::{
-        api::{AvailableReason, ConditionType, DegradedReason, ProgressingReason, Trouble},
-        controller::notice::{Notice, paused_message},
+        api::{
+            AvailableReason, ConcurrencyPolicy, ConditionType, DegradedReason, Health,
+            ProgressingReason, RunResult, Trouble,
+        },
+        controller::{
+            health::{self, Evidence, JobFault, SuccessDue, paused_message},
+            notice::Notice,
+        },
     },
     text::counted,
 };
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 
-pub fn derive(world: World<'_>, plan: &Plan) -> Vec<Condition> {
+pub fn derive(world: World<'_>, success_due: Option<SuccessDue>, plan: &mut Plan) {
     let conditions = Conditions {
         previous: &world.cronjob.status.conditions,
         generation: Some(world.cronjob.generation),
@@ -39,12 +45,42 @@ pub fn derive(world: World<'_>, plan: &Plan) -> Vec<Condition> {
         &counted(active, "active Job"),
     );
 
-    let kind = ConditionType::Degraded.into();
-    let degraded = match trouble(world, plan) {
-        Some(trouble) => conditions.state(kind, true, trouble.reason.into(), &trouble.message),
-        None => conditions.state(kind, false, "AsExpected", "Nothing is wrong"),
-    };
-    vec![available, progressing, degraded]
+    let trouble = health::judge(&evidence(world, success_due, plan));
+    let is_invalid = trouble
+        .as_ref()
+        .filter(|it| it.reason == DegradedReason::InvalidSpec);
+    let degraded = alarm(conditions, ConditionType::Degraded, trouble.as_ref());
+    // GitOps tools stop waiting when this is true, so it is kept for what only an edit can mend.
+    let stalled = alarm(conditions, ConditionType::Stalled, is_invalid);
+    plan.status.conditions = vec![available, progressing, degraded, stalled];
+    let health = Health::of(trouble.as_ref(), world.is_suspended());
+    plan.status.health = Some(health.word().to_owned());
+
+    let was_overdue = world
+        .cronjob
+        .status
+        .trouble()
+        .is_some_and(|it| it.reason == DegradedReason::Overdue);
+    if let Some(trouble) = trouble
+        && let Some(due) = success_due
+        && trouble.reason == DegradedReason::Overdue
+        && !was_overdue
+    {
+        plan.notices.push(Notice::Overdue {
+            due: due.time,
+            message: trouble.message,
+        });
+    }
+}
+
+fn alarm(conditions: Conditions<'_>, kind: ConditionType, trouble: Option<&Trouble>) -> Condition {
+    match (trouble, kind) {
+        (Some(it), _) => conditions.state(kind.into(), true, it.reason.into(), &it.message),
+        (None, ConditionType::Stalled) => {
+            conditions.state(kind.into(), false, "AsExpected", "The spec is valid")
+        }
+        (None, _) => conditions.state(kind.into(), false, "AsExpected", "Nothing is wrong"),
+    }
 }
 
 fn availability(world: World<'_>, plan: &Plan) -> (AvailableReason, String) {
@@ -65,30 +101,66 @@ fn availability(world: World<'_>, plan: &Plan) -> (AvailableReason, String) {
     (AvailableReason::Scheduled, message.into())
 }
 
-/// The most pressing thing that is wrong.
-fn trouble(world: World<'_>, plan: &Plan) -> Option<Trouble> {
-    if let Err(invalid) = world.cronjob.slots() {
-        return Some(Trouble {
-            reason: DegradedReason::InvalidSpec,
-            message: invalid.to_string(),
-        });
-    }
-    if let Some(failure) = create_failure(world, plan) {
-        return Some(failure);
-    }
-    if let Some(failures) = world.pausing_failures(&plan.status) {
-        return Some(Trouble {
-            reason: DegradedReason::Paused,
-            message: paused_message(failures),
-        });
-    }
-    match &plan.status.last_finished_job {
-        Some(job) if !job.succeeded => Some(Trouble {
-            reason: DegradedReason::JobFailed,
-            message: format!("The last run, Job {}, failed", job.name),
+fn evidence<'a>(world: World<'a>, success_due: Option<SuccessDue>, plan: &'a Plan) -> Evidence<'a> {
+    let status = &plan.status;
+    let failed = match &status.last_finished_job {
+        Some(job) if !job.succeeded => Some(JobFault {
+            job: &job.name,
+            cause: job.cause.as_deref(),
         }),
         _ => None,
+    };
+    let missed = match status.recent_runs.first() {
+        Some(run) if run.result == RunResult::Missed => run.cause.as_deref(),
+        _ => None,
+    };
+    let oldest = world
+        .active_jobs()
+        .min_by_key(|job| (job.created, &job.name));
+    Evidence {
+        invalid_spec: world.cronjob.slots().err().map(ToString::to_string),
+        create_failure: create_failure(world, plan),
+        stuck: stuck_job(plan).or_else(|| stuck_predecessor(world, plan)),
+        pausing_failures: world.pausing_failures(status),
+        success_due,
+        failed,
+        active: oldest.map(|job| job.name.as_str()),
+        missed,
+        now: world.now,
     }
+}
+
+fn stuck_job(plan: &Plan) -> Option<JobFault<'_>> {
+    let job = plan.status.active.iter().find(|job| job.stuck.is_some())?;
+    Some(JobFault {
+        job: job.name.as_deref()?,
+        cause: job.stuck.as_deref(),
+    })
+}
+
+/// `Replace` may delete each stuck Job as soon as we find it so. Its successor is made from the
+/// same template, so the trouble stands until that one is seen to do better.
+fn stuck_predecessor<'a>(world: World<'_>, plan: &'a Plan) -> Option<JobFault<'a>> {
+    if world.concurrency_policy() != ConcurrencyPolicy::Replace {
+        return None;
+    }
+    let mut runs = plan.status.recent_runs.iter();
+    let last = runs.find(|run| run.result != RunResult::Missed)?;
+    // An edit sets the count to zero, and a Job of an earlier template does not add to it.
+    let still_counts = plan
+        .status
+        .consecutive_failures
+        .is_some_and(|failures| failures > 0);
+    let successor = world.active_jobs().next()?;
+    let inspection = world.inspections.get(&successor.uid);
+    let is_sound = successor.has_run || inspection.is_some_and(|it| it.diagnosis.is_some());
+    if last.result != RunResult::NeverStarted || !still_counts || is_sound {
+        return None;
+    }
+    Some(JobFault {
+        job: last.job.as_deref()?,
+        cause: last.cause.as_deref(),
+    })
 }
 
 /// Whatever refused one Job will likely refuse the next. So the failure outlasts its slot, until

@@ -51,7 +51,7 @@ pub fn schedule(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
     let next = slots.next_after(cursor.time.max(world.due_through(slots)));
     let still_waiting = waiting.filter(|slot| !cursor.has_passed(*slot));
     plan.status.next_schedule_time = next;
-    plan.wake = Some(next_wake(world, slots, next, still_waiting));
+    plan.wake_by(next_wake(world, slots, next, still_waiting));
 }
 
 /// Passes the backfilled slots that come straight after the cursor.
@@ -127,13 +127,18 @@ fn start_or_hold(
 ) {
     let name = &world.cronjob.name;
     let Some(blocker) = world.blocker() else {
+        // The slots before this one are lost even if its Job cannot be created.
+        if world.failure.is_some() {
+            cursor.miss_before(slot, world, plan);
+        }
         // A manual run goes first, and the slot then has its turn in the next plan.
         let start = plan
             .start
             .get_or_insert_with(|| Start::new(world, Run::scheduled(name, slot)));
         // This status is written before the start. It marks the slot as waiting, so that an edit
-        // in between reports it as missed.
-        if start.record_first {
+        // in between reports it as missed. The slot's own claim says as much.
+        let claims_another_run = start.claim_first && start.run.slot().is_none();
+        if start.record_first || claims_another_run {
             plan.status.held_slot = Some(slot);
         }
         return;
@@ -144,6 +149,8 @@ fn start_or_hold(
     if world.missed_run_policy() == MissedRunPolicy::Skip {
         cursor.miss_through(newest, MissCause::Skipped, slots, plan);
     } else {
+        // The slots before this one are lost already, however long it has to wait itself.
+        cursor.miss_before(slot, world, plan);
         plan.status.held_slot = Some(newest);
         let announced = world.cronjob.status.held_slot;
         if announced.is_some_and(|announced| newest <= announced) {

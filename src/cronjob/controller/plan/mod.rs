@@ -13,8 +13,13 @@ mod claim;
 mod conditions;
 mod cursor;
 mod due;
-mod history;
+mod ends;
+mod overdue;
+mod prune;
+mod recent;
+mod starts;
 mod step;
+mod stuck;
 mod world;
 
 pub use step::{Attempts, Step, next_step};
@@ -44,6 +49,10 @@ pub struct Plan {
     pub prune: Vec<Arc<JobFacts>>,
     /// Active Jobs that have just made a run wait or miss, and are worth reading afresh.
     pub blockers: Vec<Arc<JobFacts>>,
+    /// Jobs whose pods are worth a look before the status is written.
+    pub inspect: Vec<Arc<JobFacts>>,
+    /// Stuck Jobs of an earlier template, to delete if a fresh look agrees that they never started.
+    pub abandon: Vec<Arc<JobFacts>>,
     /// When to plan again, if nothing changes before then.
     pub wake: Option<Timestamp>,
 }
@@ -73,13 +82,14 @@ pub fn plan(world: World<'_>) -> Plan {
 
     // The past comes first. Whatever the Jobs show to have started is settled before anything
     // is chosen to start, so a run whose record a crash cut short is not chosen again.
-    history::record_starts(world, &mut plan);
-    history::record_ends(world, &mut plan);
+    starts::record(world, &mut plan);
+    stuck::list_active(world, &mut plan);
+    ends::record(world, &mut plan);
     let mut cursor = cursor::catch_up(world, &mut plan);
     claim::give_up_if_unconfirmed(world, &mut cursor, &mut plan);
 
     start_requested_run(world, &mut plan);
-    history::forget_old_requests(world, &mut plan.status.manual_jobs);
+    starts::forget_old_requests(world, &mut plan.status.manual_jobs);
     due::schedule(world, &mut cursor, &mut plan);
     cursor.store(world, &mut plan.status);
     plan.status.starting = claim::for_start(world, &plan);
@@ -87,8 +97,11 @@ pub fn plan(world: World<'_>) -> Plan {
     if let Some(failure) = world.failure {
         plan.notices.push(Notice::FailedCreate(failure.clone()));
     }
-    plan.status.conditions = conditions::derive(world, &plan);
-    plan.prune = history::surplus(world, &cursor);
+    recent::record_misses(world, &mut plan);
+    stuck::follow_up(world, &mut plan);
+    let success_due = overdue::watch(world, &mut plan);
+    conditions::derive(world, success_due, &mut plan);
+    plan.prune = prune::surplus(world, &cursor);
     plan
 }
 
@@ -144,6 +157,10 @@ impl Start {
 }
 
 impl Plan {
+    fn wake_by(&mut self, time: Timestamp) {
+        self.wake = Some(self.wake.unwrap_or(time).min(time));
+    }
+
     /// Lists a request as dealt with, though it gets no Job.
     fn drop_request(&mut self, job: &str, cause: DropCause) {
         self.status.manual_jobs.push(job.to_owned());

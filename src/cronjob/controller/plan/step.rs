@@ -13,12 +13,20 @@ pub struct Attempts {
     pub failure: Option<CreateFailure>,
     /// Whether it has read the plan's blockers from the API server.
     pub blockers_confirmed: bool,
+    /// Whether it has looked at pods.
+    pub inspected: bool,
+    /// Whether it has dealt with the Jobs to abandon.
+    pub abandoned: bool,
 }
 
 #[derive(Debug, PartialEq)]
 pub enum Step<'a> {
     /// Create the Job, and plan again.
     Start(&'a Start),
+    /// Look at the pods of slow and failed Jobs, and plan again.
+    Inspect,
+    /// Delete the stuck Jobs of an earlier template, and plan again.
+    Abandon,
     /// Read the Jobs that are in the way, and plan again.
     ConfirmBlockers,
     /// Stop, and leave the records to the deferred lane.
@@ -38,14 +46,25 @@ pub fn next_step<'a>(
     // on to record the failure, whatever its lane, or users would not learn of it.
     if attempts.failure.is_none() {
         if let Some(start) = &plan.start {
+            // A status that is written first records the Jobs that have failed, once and for all.
+            let writes_first = start.claim_first || start.record_first;
+            if writes_first && !attempts.inspected && plan.inspect.iter().any(|job| job.failing) {
+                return Step::Inspect;
+            }
             return Step::Start(start);
         }
         // Other CronJobs may be waiting to start, and most records are in no hurry. A claim is: if
         // we crash while it stands, a run that did start may be reported as given up.
         let can_wait = lane == Lane::Urgent && cronjob.status.starting.is_none();
-        if can_wait && has_records_to_write(plan, cronjob) {
+        if can_wait && has_work_left(plan, cronjob) {
             return Step::Defer;
         }
+    }
+    if !plan.inspect.is_empty() && !attempts.inspected {
+        return Step::Inspect;
+    }
+    if !plan.abandon.is_empty() && !attempts.abandoned {
+        return Step::Abandon;
     }
     // The cache may lag, and a Job that has just finished must not cost a slot its run.
     if !plan.blockers.is_empty() && !attempts.blockers_confirmed {
@@ -54,8 +73,12 @@ pub fn next_step<'a>(
     Step::Record
 }
 
-fn has_records_to_write(plan: &Plan, cronjob: &CronJobFacts) -> bool {
-    cronjob.needs_write(&plan.status) || !plan.notices.is_empty() || !plan.prune.is_empty()
+fn has_work_left(plan: &Plan, cronjob: &CronJobFacts) -> bool {
+    cronjob.needs_write(&plan.status)
+        || !plan.notices.is_empty()
+        || [&plan.prune, &plan.inspect, &plan.abandon]
+            .iter()
+            .any(|jobs| !jobs.is_empty())
 }
 
 #[cfg(test)]
@@ -82,6 +105,8 @@ mod tests {
                 }
                 "status" => plan.status.active_count = Some(1),
                 "notice" => plan.notices.push(Notice::Created { job: "job".into() }),
+                "inspect" => plan.inspect = job(),
+                "abandon" => plan.abandon = job(),
                 "prune" => plan.prune = job(),
                 "blockers" => plan.blockers = job(),
                 _ => panic!("no such part: {part}"),
@@ -102,6 +127,12 @@ mod tests {
             ("notice", Urgent, "", "Defer"),
             ("prune", Urgent, "", "Defer"),
             ("status blockers", Urgent, "", "Defer"),
+            ("inspect", Urgent, "", "Defer"),
+            ("abandon", Urgent, "", "Defer"),
+            ("start inspect", Deferred, "", "Start"),
+            ("inspect abandon", Deferred, "", "Inspect"),
+            ("inspect abandon", Deferred, "inspected", "Abandon"),
+            ("abandon", Deferred, "abandoned", "Record"),
             ("", Urgent, "", "Record"),
             ("status", Deferred, "", "Record"),
             ("status blockers", Deferred, "", "ConfirmBlockers"),
@@ -112,6 +143,8 @@ mod tests {
             let attempts = Attempts {
                 failure: (tried == "failed").then(|| CreateFailure::name_clash(&run)),
                 blockers_confirmed: tried == "confirmed",
+                inspected: tried == "inspected",
+                abandoned: tried == "abandoned",
             };
             let mut cronjob = CronJobFacts::example(Timestamp::UNIX_EPOCH, "{}");
             cronjob.status.starting = (tried == "claimed").then(|| Claim {

@@ -5,6 +5,7 @@ use crate::{
         api::{Defaults, DegradedReason},
         controller::{
             facts::{CronJobFacts, End},
+            inspections::Inspections,
             notice::{CreateFailure, MissCause},
         },
     },
@@ -19,6 +20,7 @@ fn at(second: i64) -> Timestamp {
 struct Case {
     cronjob: CronJobFacts,
     jobs: Vec<(Arc<JobFacts>, Presence)>,
+    inspections: Inspections,
 }
 
 impl Case {
@@ -27,6 +29,7 @@ impl Case {
         let mut case = Self {
             cronjob: Self::facts(spec),
             jobs: Vec::new(),
+            inspections: Inspections::new(),
         };
         case.settle(0);
         case
@@ -51,6 +54,7 @@ impl Case {
             cronjob: &self.cronjob,
             jobs: &self.jobs,
             defaults: &Defaults::STANDARD,
+            inspections: &self.inspections,
             failure: None,
             claim_is_unused: false,
             now: at(second),
@@ -62,6 +66,8 @@ impl Case {
             JobFacts {
                 slot: run.slot(),
                 trigger: run.trigger,
+                scheduled_at: run.scheduled_at,
+                template_hash: self.cronjob.template_hash().map(Into::into),
                 answers_request: run.trigger == Trigger::Manual,
                 ..JobFacts::example(&run.name, at(second))
             }
@@ -91,7 +97,9 @@ impl Case {
             Arc::make_mut(job).end = Some(End {
                 succeeded,
                 time: at(second),
+                duration: at(second).duration_since(job.created),
             });
+            Arc::make_mut(job).failing = !succeeded;
         }
     }
 }
@@ -266,6 +274,7 @@ fn a_refusal_degrades_until_a_job_is_created() {
     let world = World {
         cronjob: &case.cronjob,
         jobs: &[],
+        inspections: &case.inspections,
         defaults: &Defaults::STANDARD,
         failure: Some(&failure),
         claim_is_unused: false,

@@ -9,6 +9,7 @@ use crate::{
         },
         controller::{
             facts::{CronJobFacts, JobFacts},
+            inspections::Inspections,
             notice::CreateFailure,
         },
     },
@@ -22,6 +23,7 @@ pub struct World<'a> {
     /// Its Jobs. The cache keeps a deleted Job, as a tombstone, until a status that was planned
     /// with it has been written, so a Job that is deleted at once still counts as started.
     pub jobs: &'a [(Arc<JobFacts>, Presence)],
+    pub inspections: &'a Inspections,
     pub defaults: &'a Defaults,
     /// Why the start of the previous plan failed, if it did.
     pub failure: Option<&'a CreateFailure>,
@@ -116,7 +118,13 @@ impl<'a> World<'a> {
     /// The failures in a row that `status` counts, if they are enough to pause the schedule.
     pub(super) fn pausing_failures(self, status: &CronJobStatus) -> Option<i32> {
         let limit = self.cronjob.spec()?.pause_after_failures?;
-        let failures = status.consecutive_failures?;
+        let mut failures = status.consecutive_failures?;
+        // Under `Allow`, Jobs that cannot start would pile up without end, as they never fail.
+        if self.concurrency_policy() == ConcurrencyPolicy::Allow {
+            for job in &status.active {
+                failures = failures.saturating_add((job.never_started == Some(true)).into());
+            }
+        }
         if failures >= limit.max(1) {
             Some(failures)
         } else {

@@ -41,9 +41,13 @@ impl Model {
         let created = self.cronjob.created.as_second();
         let mut epochs = self.specs.clone();
         epochs.dedup_by_key(|(spec, ..)| spec.every);
-        for (index, (spec, _, begins)) in epochs.iter().enumerate() {
+        for (spec, _, begins) in &epochs {
             // After a step of the clock, a later edit may carry an earlier time.
-            let later_edits = epochs[index + 1..].iter().map(|(_, written, _)| *written);
+            let later = self
+                .specs
+                .iter()
+                .filter(|(later, ..)| later.every > spec.every);
+            let later_edits = later.map(|(_, written, _)| *written);
             let end = later_edits.min().unwrap_or(due_through);
             for second in created.max(*begins) + 1..=end {
                 if !spec.has_slot(second) {

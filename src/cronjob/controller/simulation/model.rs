@@ -54,6 +54,8 @@ pub struct Model {
     /// The runs given up as unconfirmed, and how many creates or terms ended with no clear answer.
     pub unconfirmed: BTreeSet<String>,
     pub interruptions: usize,
+    /// The Jobs that no container of has run. The cache learns nothing when one gets going.
+    pub stuck: BTreeSet<String>,
     pub events_fail: bool,
     /// Only the leader's memory holds the record, and the promise needs that until it is written back.
     pub record_is_lost: bool,
@@ -108,6 +110,7 @@ impl Model {
             dropped: BTreeSet::new(),
             unconfirmed: BTreeSet::new(),
             interruptions: 0,
+            stuck: BTreeSet::new(),
             events_fail: false,
             record_is_lost: false,
             restores: 0,
@@ -197,8 +200,14 @@ impl Model {
         let end = Some(End {
             succeeded,
             time: at(self.now),
+            duration: Default::default(),
         });
-        let job = self.store_job(JobFacts { end, ..job });
+        self.stuck.remove(&job.name);
+        let job = self.store_job(JobFacts {
+            end,
+            failing: !succeeded,
+            ..job
+        });
         if self.spec().vanishing {
             self.remove_job(&job.name);
         }
@@ -214,7 +223,7 @@ impl Model {
 
     /// One thing that users, Jobs or the clock might do.
     pub fn disturb(&mut self) {
-        match self.rng.u8(..43) {
+        match self.rng.u8(..46) {
             0..20 => self.now += self.rng.i64(1..60),
             20 => self.now += self.rng.i64(200..900),
             21 => self.now -= self.rng.i64(1..200),
@@ -231,6 +240,8 @@ impl Model {
             // A schedule that no leader has ever seen leaves no trace of its slots.
             38 if self.cronjob.status.observed_uid.as_deref() != Some(&self.cronjob.uid.0) => {}
             38 => self.edit(|spec| spec.every += 1),
+            43 | 44 => self.edit(|spec| spec.revision += 1),
+            45 => self.stuck.clear(),
             39 => self.events_fail = !self.events_fail,
             40 | 41 => {
                 self.backup = Some(Backup {

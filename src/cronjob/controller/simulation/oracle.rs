@@ -27,6 +27,8 @@ pub struct Spec {
     pub suspend: bool,
     /// Its Jobs are deleted the moment that they finish.
     pub vanishing: bool,
+    /// Grows with each edit of the template.
+    pub revision: u32,
 }
 
 impl Spec {
@@ -54,6 +56,7 @@ impl Spec {
             concurrency: rng.choice(policies).unwrap(),
             history: rng.usize(..3),
             suspend: false,
+            revision: 0,
             vanishing: rng.u8(..3) == 0,
             excluded,
             bounds,
@@ -87,7 +90,8 @@ impl Spec {
             "successfulJobsHistoryLimit": self.history,
             "failedJobsHistoryLimit": self.history,
             "suspend": self.suspend,
-            "jobTemplate": {"spec": {"ttlSecondsAfterFinished": self.vanishing.then_some(0)}},
+            "succeedWithinSeconds": 100,
+        "jobTemplate": {"revision": self.revision, "spec": {"ttlSecondsAfterFinished": self.vanishing.then_some(0)}},
         })
     }
 

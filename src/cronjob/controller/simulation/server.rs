@@ -18,6 +18,7 @@ use crate::{
             notice::{DropCause, MissCause, Notice},
         },
     },
+    pod::Diagnosis,
 };
 use jiff::Timestamp;
 use kube::core::Status;
@@ -145,7 +146,14 @@ impl Model {
             self.last_slot = Some(slot);
         }
         let uid = Uid(format!("job-{}", self.trace.len()).into());
+        let is_stuck = self.rng.u8(..3) == 0;
+        if is_stuck {
+            self.stuck.insert(run.name.clone());
+        }
         Ok(self.store_job(JobFacts {
+            scheduled_at: run.scheduled_at,
+            template_hash: cronjob.template_hash().map(Into::into),
+            waiting_since: is_stuck.then_some(at(self.now)),
             uid,
             slot,
             trigger: run.trigger,
@@ -202,6 +210,18 @@ impl Effects for &RefCell<Model> {
         })
     }
 
+    async fn inspect(&self, job: &JobFacts) -> Option<Diagnosis> {
+        let mut model = self.borrow_mut();
+        let is_stuck = model
+            .call(|model| Ok(model.stuck.contains(&job.name)))
+            .ok()?;
+        Some(Diagnosis {
+            stuck: is_stuck.then(|| "no image".into()),
+            never_started: is_stuck,
+            last_failure: None,
+        })
+    }
+
     async fn try_job(&self, _: &CronJobFacts, run: &Run) -> Result<(), ApiError> {
         self.borrow_mut().call(|model| {
             if model.jobs.contains_key(&run.name) {
@@ -226,6 +246,16 @@ impl Effects for &RefCell<Model> {
     async fn delete_job(&self, job: &JobFacts) -> Result<(), ApiError> {
         self.borrow_mut().call(|model| {
             model.writes += 1;
+            let is_active = model
+                .jobs
+                .get(&job.name)
+                .is_some_and(|job| job.end.is_none());
+            model.require(
+                !is_active
+                    || model.stuck.contains(&job.name)
+                    || model.spec().concurrency == "Replace",
+                "only Replace deletes a Job that is running",
+            );
             model.remove_job(&job.name);
             Ok(())
         })

@@ -1,0 +1,64 @@
+//! The dead man's switch: by when a run must next have succeeded.
+
+use super::{Plan, World};
+use crate::{
+    cronjob::controller::health::{SuccessDue, success_due},
+    schedule::{second_before, whole_second},
+};
+use jiff::{SignedDuration, Timestamp};
+
+/// Writes `successDueTime`, and asks to be woken then.
+pub fn watch(world: World<'_>, plan: &mut Plan) -> Option<SuccessDue> {
+    plan.status.success_due_time = None;
+    let created = world.cronjob.created;
+    let since = plan
+        .status
+        .last_successful_time
+        .unwrap_or(created)
+        .max(created);
+    // An excuse that a later success has overtaken is no longer worth storing.
+    let excuses = [plan.status.excused_through, new_excuse(world, plan)];
+    let excused = excuses
+        .into_iter()
+        .flatten()
+        .max()
+        .filter(|time| *time > since);
+    plan.status.excused_through = excused;
+    if world.is_suspended() {
+        return None;
+    }
+
+    let within = world.cronjob.spec()?.succeed_within_seconds;
+    let within = within.map(|seconds| SignedDuration::from_secs(seconds.max(1)));
+    let due = success_due(
+        world.cronjob.slots().ok()?,
+        excused.unwrap_or(since),
+        within,
+    )?;
+    plan.status.success_due_time = Some(due.time);
+    if due.time > world.now {
+        plan.wake_by(due.time);
+    }
+    Some(due)
+}
+
+/// A time before which, as this plan is the first to find, no slot can be held against the CronJob.
+fn new_excuse(world: World<'_>, plan: &Plan) -> Option<Timestamp> {
+    let stored = &world.cronjob.status;
+    let resumed = stored.is_suspended() && !world.is_suspended();
+    let rescheduled = stored.schedule_hash.is_some()
+        && (stored.schedule_hash != plan.status.schedule_hash
+            || stored.limits_hash != plan.status.limits_hash);
+    if resumed || rescheduled {
+        return Some(whole_second(world.cronjob.changed_at));
+    }
+    if stored.health.is_some() {
+        return None;
+    }
+    // Whoever ran it before us kept no record of suspensions, and perhaps none of successes. So we
+    // answer only for the Jobs that are still active, and for the slots that are not yet settled.
+    let active = world
+        .active_jobs()
+        .map(|job| second_before(job.scheduled_at));
+    active.chain([world.cronjob.cursor()]).min()
+}

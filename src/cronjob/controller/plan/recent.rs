@@ -1,0 +1,59 @@
+//! `status.recentRuns`.
+
+use super::{Plan, World};
+use crate::cronjob::{
+    api::{CronJobStatus, RECENT_RUNS, RunRecord, RunResult, job::Trigger},
+    controller::notice::Notice,
+};
+use jiff::Timestamp;
+
+/// Runs are in the order of their slots, so a backfill of old ones pushes no later run out.
+pub fn insert(status: &mut CronJobStatus, record: RunRecord) {
+    let runs = &mut status.recent_runs;
+    let place = runs.partition_point(|run| run.scheduled_at > record.scheduled_at);
+    runs.insert(place, record);
+    runs.truncate(RECENT_RUNS);
+}
+
+/// Enters the slots that the plan gives up.
+pub fn record_misses(world: World<'_>, plan: &mut Plan) {
+    for notice in &plan.notices {
+        let Notice::Missed { through, cause, .. } = notice else {
+            continue;
+        };
+        let count = i64::try_from(notice.missed(world.cronjob)).unwrap_or(i64::MAX);
+        let earlier = take_adjoining_miss(world, *through, &mut plan.status);
+        let record = RunRecord {
+            job: None,
+            scheduled_at: *through,
+            trigger: Trigger::Schedule,
+            result: RunResult::Missed,
+            duration_seconds: None,
+            cause: Some(cause.explain().into()),
+            slots: Some(count.saturating_add(earlier)),
+        };
+        insert(&mut plan.status, record);
+        // Whoever suspends a CronJob means its slots to pass, so they must page no one.
+        if !world.cronjob.status.is_suspended() {
+            plan.status.last_missed_time = Some(world.now);
+        }
+    }
+}
+
+/// Removes the entry for the slots missed just before `through`, and returns their number.
+fn take_adjoining_miss(world: World<'_>, through: Timestamp, status: &mut CronJobStatus) -> i64 {
+    let runs = &mut status.recent_runs;
+    let place = runs.partition_point(|run| run.scheduled_at > through);
+    let Some(before) = runs.get(place) else {
+        return 0;
+    };
+    // An active Job has no entry yet, but will have one between the two.
+    let between = before.scheduled_at..through;
+    let has_job_between = world
+        .active_jobs()
+        .any(|job| between.contains(&job.scheduled_at));
+    if before.result != RunResult::Missed || has_job_between {
+        return 0;
+    }
+    runs.remove(place).slots.unwrap_or(0)
+}
