@@ -40,7 +40,9 @@ pub struct JobSpec {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct JobStatus {
+    #[serde(deserialize_with = "any_time")]
     pub start_time: Option<Timestamp>,
+    #[serde(deserialize_with = "any_time")]
     pub completion_time: Option<Timestamp>,
     pub active: i32,
     pub ready: i32,
@@ -56,7 +58,16 @@ pub struct StatusCondition {
     pub status: String,
     pub reason: String,
     pub message: String,
+    #[serde(deserialize_with = "any_time")]
     pub last_transition_time: Option<Timestamp>,
+}
+
+/// The API server takes times that we cannot hold, and one odd Job must not end the watch on all.
+fn any_time<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<Timestamp>, D::Error> {
+    let text = Option::<String>::deserialize(deserializer)?;
+    Ok(text.and_then(|text| text.parse().ok()))
 }
 
 impl JobStatus {

@@ -14,6 +14,7 @@ mod examples;
 mod faults;
 mod files;
 mod fleet;
+mod health;
 mod install;
 mod offline;
 mod project;

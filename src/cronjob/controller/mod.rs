@@ -10,6 +10,7 @@ pub mod facts;
 pub mod health;
 mod inspections;
 mod live;
+mod memory;
 mod metrics;
 mod notice;
 mod plan;

@@ -5,7 +5,7 @@ use super::{
     health::{self, JobFault, paused_message},
 };
 use crate::{
-    client::ApiError,
+    client::{ApiError, ResourceVersion},
     controller::events::{Event, Severity},
     cronjob::api::{DegradedReason, job::Run},
 };
@@ -59,6 +59,11 @@ pub enum Notice {
     RequestDropped {
         job: String,
         cause: DropCause,
+    },
+    /// The status of the object at this `version` could not be read.
+    StatusUnreadable {
+        version: ResourceVersion,
+        fault: String,
     },
     FailedCreate(CreateFailure),
     Paused {
@@ -158,6 +163,7 @@ impl Notice {
             Self::Finished { .. } => (Severity::Warning, "JobFailed"),
             Self::Stuck { .. } => (Severity::Warning, "JobStuck"),
             Self::NeverStarted { .. } => (Severity::Warning, "JobNeverStarted"),
+            Self::StatusUnreadable { .. } => (Severity::Warning, "StatusUnreadable"),
             Self::Overdue { .. } => (Severity::Warning, "Overdue"),
             Self::Removed { .. } => (Severity::Normal, "JobRemoved"),
             Self::Held { .. } => (Severity::Normal, "RunHeld"),
@@ -184,6 +190,7 @@ impl Notice {
             | Self::Paused { job, .. }
             | Self::FailedCreate(CreateFailure { job, .. }) => job.clone(),
             Self::Missed { after, through, .. } => format!("{after} {through}"),
+            Self::StatusUnreadable { version, .. } => version.to_string(),
             Self::Overdue { due, .. } => due.to_string(),
         }
     }
@@ -207,6 +214,9 @@ impl Notice {
             Self::NeverStarted { job, cause } => {
                 format!("Job {job} was deleted, and had never started: {cause}")
             }
+            Self::StatusUnreadable { fault, .. } => format!(
+                "The status could not be read, and is written afresh; no slot up to now will run. {fault}"
+            ),
             Self::Overdue { message, .. } => message.clone(),
             Self::Removed { job } => {
                 format!("Job {job} was replaced or deleted while it was active")

@@ -28,7 +28,7 @@ use super::{
     caches::Caches,
     effects::Effects,
     facts::{CronJobFacts, JobFacts},
-    inspections::{Inspection, Inspections},
+    memory::{InspectionLog, UnusedClaims},
     notice::CreateFailure,
     plan::{Attempts, Plan, Start, Step, World, next_step, plan},
     quota,
@@ -51,10 +51,8 @@ pub struct Reconciler<E> {
     pub caches: Arc<Caches>,
     /// For each CronJob, the name of a Job whose create got no clear answer.
     unconfirmed_creates: Mutex<HashMap<Uid, String>>,
-    /// For each CronJob, the Jobs that we may have claimed in its status and have not created.
-    unused_claims: Mutex<HashMap<Uid, HashSet<String>>>,
-    /// For each CronJob with a slow or failed Job, what we have seen of the pods.
-    inspections: Mutex<HashMap<Uid, Inspections>>,
+    unused_claims: UnusedClaims,
+    inspections: InspectionLog,
     defaults: Defaults,
 }
 
@@ -80,8 +78,8 @@ impl<E: Effects> Reconciler<E> {
             effects,
             caches,
             unconfirmed_creates: Mutex::default(),
-            unused_claims: Mutex::default(),
-            inspections: Mutex::default(),
+            unused_claims: UnusedClaims::default(),
+            inspections: InspectionLog::default(),
             defaults,
         }
     }
@@ -114,7 +112,7 @@ impl<E: Effects> Reconciler<E> {
             match next_step(plan, cronjob, lane, &attempts) {
                 Step::Start(start) => {
                     if start.claim_first {
-                        self.note_unused_claim(uid, &start.run);
+                        self.unused_claims.insert(uid, &start.run.name);
                     }
                     if (start.claim_first || start.record_first)
                         && self.record(&decision).await? == Recording::Outdated
@@ -155,8 +153,8 @@ impl<E: Effects> Reconciler<E> {
                 }
             }
         }
-        self.unused_claims.lock().remove(uid);
-        self.inspections.lock().remove(uid);
+        self.unused_claims.forget(uid);
+        self.inspections.forget(uid);
         self.caches.forget(uid);
         Ok(())
     }
@@ -173,14 +171,14 @@ impl<E: Effects> Reconciler<E> {
             .filter(|(_, presence)| *presence == Presence::Gone)
             .map(|(job, _)| job.uid.clone())
             .collect();
-        let inspections = self.inspections_of(uid, &jobs);
+        let inspections = self.inspections.of(uid, &jobs);
         let plan = plan(World {
             inspections: &inspections,
             cronjob: &cronjob,
             jobs: &jobs,
             defaults: &self.defaults,
             failure: attempts.failure.as_ref(),
-            claim_is_unused: self.has_unused_claim(&cronjob),
+            claim_is_unused: self.unused_claims.has_claim_of(&cronjob),
             now: self.effects.now(),
         });
         Some(Decision {
@@ -190,28 +188,14 @@ impl<E: Effects> Reconciler<E> {
         })
     }
 
-    /// What we have seen of the pods of `jobs`. What we saw of Jobs that have gone is dropped.
-    fn inspections_of(&self, uid: &Uid, jobs: &[(Arc<JobFacts>, Presence)]) -> Inspections {
-        let mut all = self.inspections.lock();
-        let mut inspections = all.remove(uid).unwrap_or_default();
-        inspections.retain(|inspected, _| jobs.iter().any(|(job, _)| job.uid == *inspected));
-        if !inspections.is_empty() {
-            all.insert(uid.clone(), inspections.clone());
-        }
-        inspections
-    }
-
     /// Looks at the pods of `job`, and returns whether it is stuck with no container ever started.
     async fn inspect(&self, cronjob: &Uid, job: &JobFacts) -> bool {
         let found = self.effects.inspect(job).await;
         let is_hopeless = found
             .as_ref()
             .is_some_and(|it| it.stuck.is_some() && it.never_started);
-        let mut all = self.inspections.lock();
-        let inspections = all.entry(cronjob.clone()).or_default();
-        let earlier = inspections.remove(&job.uid);
-        let inspection = Inspection::new(job, found, earlier, self.effects.now());
-        inspections.insert(job.uid.clone(), inspection);
+        self.inspections
+            .note(cronjob, job, found, self.effects.now());
         is_hopeless
     }
 
@@ -223,22 +207,6 @@ impl<E: Effects> Reconciler<E> {
             }
         }
         Ok(())
-    }
-
-    fn note_unused_claim(&self, uid: &Uid, run: &Run) {
-        let mut claims = self.unused_claims.lock();
-        claims
-            .entry(uid.clone())
-            .or_default()
-            .insert(run.name.clone());
-    }
-
-    fn has_unused_claim(&self, cronjob: &CronJobFacts) -> bool {
-        let claims = self.unused_claims.lock();
-        match (&cronjob.status.starting, claims.get(&cronjob.uid)) {
-            (Some(claim), Some(unused)) => unused.contains(&claim.job),
-            _ => false,
-        }
     }
 
     /// Step 1. Returns `None` once the run's Job is in the cache, or else why it is not.
@@ -287,16 +255,13 @@ impl<E: Effects> Reconciler<E> {
             self.replace(cronjob, start).await?;
         }
         // From here on the Job may exist, unless the server says that it does not.
-        let was_claimed = match self.unused_claims.lock().get_mut(&cronjob.uid) {
-            Some(unused) => unused.remove(&run.name),
-            None => false,
-        };
+        let was_claimed = self.unused_claims.remove(&cronjob.uid, &run.name);
         let result = self.effects.create_job(cronjob, run).await;
         if was_claimed
             && let Err(error) = &result
             && !error.may_have_written()
         {
-            self.note_unused_claim(&cronjob.uid, run);
+            self.unused_claims.insert(&cronjob.uid, &run.name);
         }
         result
     }
@@ -382,6 +347,9 @@ impl<E: Effects> Reconciler<E> {
                 StatusWrite::Written(version) => {
                     let written = cronjob.with_written(plan.status.clone(), version);
                     self.caches.cronjobs.lock().put(written);
+                    if plan.status.starting.is_none() {
+                        self.unused_claims.forget(&cronjob.uid);
+                    }
                 }
                 StatusWrite::Changed(fresh) => {
                     self.caches.cronjobs.lock().put(fresh);
@@ -394,9 +362,6 @@ impl<E: Effects> Reconciler<E> {
             }
         }
 
-        if plan.status.starting.is_none() {
-            self.unused_claims.lock().remove(&cronjob.uid);
-        }
         // The status now records every run of ours that the plan saw, so the cache need not keep
         // their deleted Jobs.
         self.caches

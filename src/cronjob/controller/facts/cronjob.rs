@@ -12,6 +12,7 @@ use crate::{
         slots::{Definition, InvalidSpec, Placement, Slots},
     },
     schedule::{ClockRule, whole_second},
+    validation::explain_type_error,
 };
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -42,6 +43,8 @@ pub struct CronJobFacts {
     /// The record that we go by. It is the stored status, unless that had to be repaired.
     pub status: CronJobStatus,
     pub status_is_repaired: bool,
+    /// Where the stored status could not be read, if it could not.
+    pub unreadable_status: Option<String>,
     /// Where the stored status's history ends, if that is before this object was created.
     pub restored_through: Option<Timestamp>,
 }
@@ -94,15 +97,31 @@ impl CronJobFacts {
             written_at,
             seen_at,
             definition,
-            status: read_status(stored.status.as_deref(), seen_at),
+            status: CronJobStatus::default(),
             status_is_repaired: false,
+            unreadable_status: None,
             restored_through: None,
         };
+        if let Some(status) = &stored.status {
+            facts.read_status(status.get());
+        }
         facts.vet(
             metadata.last_status_write(),
             metadata.shows_a_later_request(),
         );
         facts
+    }
+
+    fn read_status(&mut self, json: &str) {
+        if let Ok(status) = serde_json::from_str(json) {
+            self.status = status;
+            return;
+        }
+        // Any past slot may have run, so only later ones may start.
+        self.status.settled_through = Some(whole_second(self.seen_at));
+        self.status_is_repaired = true;
+        let error = explain_type_error::<CronJobStatus>(json, "status");
+        self.unreadable_status = Some(error.map(|it| it.to_string()).unwrap_or_default());
     }
 
     /// Judges the status and the request as they were stored.
@@ -114,8 +133,9 @@ impl CronJobFacts {
         };
         // Our first status for an object deals with the request that it was born with. So if there
         // is such a status, a request that it does not list came later.
-        self.request_is_inherited =
-            !shows_a_later_request && !restore::is_own(&self.status, holder);
+        // A status that cannot be read may have listed any request as served.
+        self.request_is_inherited = self.unreadable_status.is_some()
+            || (!shows_a_later_request && !restore::is_own(&self.status, holder));
         self.restored_through = restore::restored_through(&self.status, holder);
         if let Some(repaired) = restore::repair(&self.status, holder, self.seen_at) {
             self.status = repaired;
@@ -129,6 +149,7 @@ impl CronJobFacts {
             version,
             status,
             status_is_repaired: false,
+            unreadable_status: None,
             restored_through: None,
             ..self.clone()
         }
@@ -187,20 +208,6 @@ impl CronJobFacts {
         self.requested_job
             .as_ref()
             .filter(|job| !self.status.manual_jobs.contains(job))
-    }
-}
-
-fn read_status(json: Option<&RawValue>, seen_at: Timestamp) -> CronJobStatus {
-    let Some(json) = json else {
-        return CronJobStatus::default();
-    };
-    match serde_json::from_str(json.get()) {
-        Ok(status) => status,
-        // Any past slot may have run, so only later ones may start.
-        Err(_) => CronJobStatus {
-            settled_through: Some(whole_second(seen_at)),
-            ..CronJobStatus::default()
-        },
     }
 }
 

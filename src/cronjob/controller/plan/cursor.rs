@@ -87,6 +87,12 @@ pub fn catch_up(world: World<'_>, plan: &mut Plan) -> Cursor {
         time: world.cronjob.cursor(),
     };
     report_restore(world, plan);
+    if let Some(fault) = &world.cronjob.unreadable_status {
+        plan.notices.push(Notice::StatusUnreadable {
+            version: world.cronjob.version,
+            fault: fault.clone(),
+        });
+    }
     pass_edit(world, &mut cursor, plan);
 
     // The plan's `lastScheduleTime` already covers every Job that we started, recorded or not. A

@@ -15,7 +15,7 @@ impl Model {
             "the last run-now request runs, or is dropped with a reason",
         );
         self.require(
-            self.unconfirmed.len() <= self.interruptions,
+            self.unconfirmed.is_subset(&self.interrupted),
             "only a start that was interrupted is given up",
         );
         let owned = self.jobs.values().filter(|job| job.owner.is_some());

@@ -7,7 +7,10 @@ mod oracle;
 mod server;
 
 use super::{Caches, reconcile::Reconciler};
-use crate::{controller::Lane, cronjob::api::Defaults};
+use crate::{
+    controller::{Lane, Presence},
+    cronjob::api::Defaults,
+};
 use futures::FutureExt;
 use kube::runtime::watcher::Event;
 use model::{Bug, Model};
@@ -21,7 +24,15 @@ impl<'a> Leader<'a> {
     fn elect(model: &'a RefCell<Model>, caches: Arc<Caches>) -> Self {
         let leader = Self(Reconciler::new(model, caches, Defaults::STANDARD));
         model.borrow_mut().crashed = false;
-        model.borrow_mut().interruptions += 1;
+        // The claim that this term finds may be the stored one, or one that the cache remembers.
+        let stored = model.borrow().cronjob.clone();
+        let cached = leader.0.caches.cronjobs.lock().get(&stored.uid);
+        let claims = [
+            stored.status.starting,
+            cached.and_then(|it| it.status.starting.clone()),
+        ];
+        let claimed = claims.into_iter().flatten().map(|claim| claim.job);
+        model.borrow_mut().interrupted.extend(claimed);
         leader.relist();
         leader
     }
@@ -124,8 +135,20 @@ fn play(seed: u64, bug: Option<Bug>) -> Model {
     });
     let writes = model.borrow().writes;
     Leader::elect(&model, Arc::default()).reconcile(Lane::Deferred);
+    let cached = leader
+        .0
+        .caches
+        .jobs
+        .lock()
+        .owned_by(&model.borrow().cronjob.uid);
     drop(leader);
     let mut model = model.into_inner();
+    model.require(
+        cached
+            .iter()
+            .all(|(_, presence)| *presence == Presence::Live),
+        "no tombstone is kept for ever",
+    );
     model.require(
         at_rest && model.writes == writes,
         "an idle CronJob costs no writes, even on a restart",
@@ -147,7 +170,8 @@ fn every_slot_gets_one_job_or_a_reason_in_thousands_of_histories() {
         });
         (model.created.len(), model.missed.len(), failure)
     };
-    let results: Vec<_> = (0..3000).into_par_iter().map(play).collect();
+    let histories = std::env::var("HISTORIES").map_or(3000, |count| count.parse().unwrap());
+    let results: Vec<_> = (0..histories).into_par_iter().map(play).collect();
     let failures: Vec<_> = results
         .iter()
         .filter_map(|(.., failure)| failure.as_ref())

@@ -51,9 +51,9 @@ pub struct Model {
     /// The requests that the present object was born with, and those given up with a notice.
     pub inherited: BTreeSet<String>,
     pub dropped: BTreeSet<String>,
-    /// The runs given up as unconfirmed, and how many creates or terms ended with no clear answer.
+    /// The runs given up as unconfirmed, and those whose create or term ended with no clear answer.
     pub unconfirmed: BTreeSet<String>,
-    pub interruptions: usize,
+    pub interrupted: BTreeSet<String>,
     /// The Jobs that no container of has run. The cache learns nothing when one gets going.
     pub stuck: BTreeSet<String>,
     pub events_fail: bool,
@@ -109,7 +109,7 @@ impl Model {
             inherited: BTreeSet::new(),
             dropped: BTreeSet::new(),
             unconfirmed: BTreeSet::new(),
-            interruptions: 0,
+            interrupted: BTreeSet::new(),
             stuck: BTreeSet::new(),
             events_fail: false,
             record_is_lost: false,

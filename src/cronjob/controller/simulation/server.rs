@@ -68,7 +68,7 @@ impl Model {
             } => {
                 self.missed.push((*after, *through));
                 if *cause == MissCause::Unconfirmed {
-                    self.unconfirmed.insert(through.to_string());
+                    self.unconfirmed.insert(Run::scheduled("c", *through).name);
                 }
             }
             Notice::RequestDropped { job, cause } => {
@@ -238,7 +238,7 @@ impl Effects for &RefCell<Model> {
         let mut model = self.borrow_mut();
         let result = model.call(|model| model.create(cronjob, run));
         if result.as_ref().is_err_and(ApiError::may_have_written) {
-            model.interruptions += 1;
+            model.interrupted.insert(run.name.clone());
         }
         result
     }

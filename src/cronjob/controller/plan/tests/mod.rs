@@ -1,3 +1,5 @@
+mod health;
+
 use super::*;
 use crate::{
     controller::Presence,
@@ -50,7 +52,11 @@ impl Case {
     }
 
     fn plan(&self, second: i64) -> Plan {
-        plan(World {
+        plan(self.world(second))
+    }
+
+    fn world(&self, second: i64) -> World<'_> {
+        World {
             cronjob: &self.cronjob,
             jobs: &self.jobs,
             defaults: &Defaults::STANDARD,
@@ -58,7 +64,7 @@ impl Case {
             failure: None,
             claim_is_unused: false,
             now: at(second),
-        })
+        }
     }
 
     fn add(&mut self, run: &Run, second: i64) {
@@ -82,11 +88,19 @@ impl Case {
         loop {
             let plan = self.plan(second);
             let Some(Start { run, replaces, .. }) = plan.start else {
-                self.jobs.retain(|(job, _)| !plan.prune.contains(job));
+                self.jobs.retain(|(job, presence)| {
+                    *presence == Presence::Live && !plan.prune.contains(job)
+                });
                 self.cronjob.status = plan.status;
                 return (started, plan.notices);
             };
-            self.jobs.retain(|(job, _)| !replaces.contains(job));
+            for (_, presence) in self
+                .jobs
+                .iter_mut()
+                .filter(|(job, _)| replaces.contains(job))
+            {
+                *presence = Presence::Gone;
+            }
             self.add(&run, second);
             started.push(run.scheduled_at.as_second() - at(0).as_second());
         }
