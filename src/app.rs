@@ -35,10 +35,19 @@ pub fn crd(kind: Option<OptionalKind>) -> anyhow::Result<String> {
 }
 
 /// The operator for CronJobs and for the optional `kinds`.
-pub fn operator(defaults: Defaults, kinds: impl IntoIterator<Item = OptionalKind>) -> Operator {
+pub fn operator(
+    defaults: Defaults,
+    kinds: impl IntoIterator<Item = OptionalKind>,
+    cronjob_metrics: bool,
+) -> Operator {
     cronjob::controller::register_metrics();
     let caches = Arc::<cronjob::controller::Caches>::default();
-    let mut operator = Operator::new("cronwarden")
+    let mut operator = Operator::new("cronwarden");
+    if cronjob_metrics {
+        let caches = caches.clone();
+        operator = operator.export(move |text| cronjob::controller::write_gauges(&caches, text));
+    }
+    operator = operator
         .mutate(defaults)
         .sample(SAMPLE_REVIEW)
         .validate(Rules(ClockRule::OncePerDay))

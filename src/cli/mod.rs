@@ -20,7 +20,9 @@ use crate::{
     cronjob::api::Defaults,
     operator::Flags,
 };
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{
+    ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand, builder::BoolishValueParser,
+};
 use output::{exit_code, print};
 use std::{path::Path, process::ExitCode};
 
@@ -36,6 +38,10 @@ struct CommandLine {
     /// Also serve and reconcile these kinds
     #[arg(long, value_name = "KINDS", value_delimiter = ',', ignore_case = true)]
     enable_kinds: Vec<OptionalKind>,
+
+    /// Export gauges for each CronJob, which the alerts that name one need
+    #[arg(long, value_name = "BOOL", default_value_t = true, action = ArgAction::Set, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_parser = BoolishValueParser::new())]
+    cronjob_metrics: bool,
 
     #[command(flatten)]
     flags: Flags,
@@ -103,8 +109,12 @@ pub fn main() -> ExitCode {
     let command_line =
         CommandLine::from_arg_matches(&parser.get_matches()).unwrap_or_else(|error| error.exit());
     let result = match command_line.command {
-        None => app::operator(command_line.defaults, command_line.enable_kinds)
-            .run_blocking(command_line.flags),
+        None => app::operator(
+            command_line.defaults,
+            command_line.enable_kinds,
+            command_line.cronjob_metrics,
+        )
+        .run_blocking(command_line.flags),
         Some(command) => command.run(),
     };
     exit_code(result)

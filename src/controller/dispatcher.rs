@@ -62,6 +62,11 @@ impl Dispatcher {
         self.unsynced.token()
     }
 
+    /// Ends once [`Self::run`] has begun and every watch has listed.
+    pub async fn synced(&self) {
+        self.unsynced.wait().await;
+    }
+
     pub fn add(&self, keys: Vec<Uid>, change: Change) {
         for key in keys {
             self.queue.lock().add(key, change);

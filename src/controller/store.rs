@@ -141,6 +141,15 @@ impl<T: Cached> Store<T> {
             .collect()
     }
 
+    /// Every object that still exists, in no order.
+    pub fn live(&self) -> Vec<Arc<T>> {
+        let entries = self.by_owner.values().flat_map(BTreeMap::values);
+        entries
+            .filter(|entry| entry.presence == Presence::Live)
+            .map(|entry| entry.object.clone())
+            .collect()
+    }
+
     /// The live object that is its own owner, as the objects that a controller reconciles are.
     pub fn get(&self, uid: &Uid) -> Option<Arc<T>> {
         let entry = self.by_owner.get(uid)?.get(uid)?;

@@ -16,6 +16,7 @@ use crate::{
         owned::{self, Reconcile},
     },
     crd,
+    telemetry::metrics::Exporter,
 };
 use futures::future::BoxFuture;
 use kube::CustomResourceExt;
@@ -47,6 +48,7 @@ pub struct Operator {
     crds: Vec<fn() -> anyhow::Result<String>>,
     routes: Vec<Route>,
     controllers: Vec<StartController>,
+    exporters: Vec<Exporter>,
     sample: Option<SampleReview>,
 }
 
@@ -70,6 +72,7 @@ impl Operator {
             crds: Vec::new(),
             routes: Vec::new(),
             controllers: Vec::new(),
+            exporters: Vec::new(),
             sample: None,
         }
     }
@@ -116,6 +119,12 @@ impl Operator {
     {
         self.controllers
             .push(Box::new(move |term| Box::pin(run(term))));
+        self
+    }
+
+    /// Lets `write` append series to each scrape.
+    pub(crate) fn export(mut self, write: impl Fn(&mut String) + Send + Sync + 'static) -> Self {
+        self.exporters.push(Arc::new(write));
         self
     }
 

@@ -7,6 +7,7 @@ use crate::{
     client::Cluster,
     controller::{Scope, Term, lease::Candidate},
     server::{BindAddress, Listener, Shutdown, probes, scrape, tls},
+    telemetry::metrics::Exporter,
     text::stable_hash,
 };
 use anyhow::{Context, bail};
@@ -61,7 +62,7 @@ impl Process {
         Ok(())
     }
 
-    pub async fn start_metrics(&mut self) -> anyhow::Result<()> {
+    pub async fn start_metrics(&mut self, exporters: Vec<Exporter>) -> anyhow::Result<()> {
         let flags = &self.flags.monitoring;
         let BindAddress::On { host, port } = &flags.metrics_bind_address else {
             return Ok(());
@@ -88,7 +89,11 @@ impl Process {
         let listener = self
             .bind("metrics", host.as_deref(), *port, "--metrics-bind-address")
             .await?;
-        let server = listener.serve(scrape::router(reviewer), acceptor, Shutdown::default());
+        let server = listener.serve(
+            scrape::router(reviewer, exporters),
+            acceptor,
+            Shutdown::default(),
+        );
         self.background.spawn("metrics server", server);
         Ok(())
     }

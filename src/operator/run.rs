@@ -78,12 +78,12 @@ impl Operator {
         let webhook_certificate = Resolver::new(Role::Leaf);
         if self.routes.is_empty() || webhooks_disabled {
             process.start_probes(None).await?;
-            process.start_metrics().await?;
+            process.start_metrics(self.exporters).await?;
         } else {
             process
                 .start_probes(Some(webhook_certificate.clone()))
                 .await?;
-            process.start_metrics().await?;
+            process.start_metrics(self.exporters).await?;
             let address = process
                 .start_webhooks(self.routes, webhook_certificate)
                 .await?;

@@ -3,7 +3,7 @@
 use super::HttpError;
 use crate::{
     client::{ApiError, Cluster},
-    telemetry::metrics,
+    telemetry::metrics::{self, Exporter},
 };
 use axum::{
     Router,
@@ -17,22 +17,40 @@ use tokio::sync::Semaphore;
 const PATH: &str = "/metrics";
 /// Callers must not be able to flood the API server through us.
 static REVIEWS: Semaphore = Semaphore::const_new(4);
+/// A large fleet takes a core and megabytes to render, so scrapes take turns.
+static RENDERS: Semaphore = Semaphore::const_new(1);
 
 /// With a `reviewer`, a caller needs a bearer token that may `get` the path.
-pub fn router(reviewer: Option<Cluster>) -> Router {
-    Router::new().route(PATH, get(move |headers| scrape(reviewer, headers)))
+pub fn router(reviewer: Option<Cluster>, exporters: Vec<Exporter>) -> Router {
+    Router::new().route(
+        PATH,
+        get(move |headers| scrape(reviewer, exporters, headers)),
+    )
 }
 
 async fn scrape(
     reviewer: Option<Cluster>,
+    exporters: Vec<Exporter>,
     headers: HeaderMap,
 ) -> Result<impl IntoResponse, HttpError> {
     if let Some(cluster) = &reviewer {
         authorize(cluster, &headers).await?;
     }
-    let text = metrics::render()
+    let text = render(exporters)
+        .await
         .map_err(|error| HttpError(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))?;
     Ok(([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], text))
+}
+
+/// Renders on a thread of its own, so that no start, review or renewal of the Lease waits for it.
+async fn render(exporters: Vec<Exporter>) -> anyhow::Result<String> {
+    let turn = RENDERS.acquire().await?;
+    let rendering = tokio::task::spawn_blocking(move || {
+        // The work goes on if the caller hangs up, so the turn must last as long.
+        let _turn = turn;
+        metrics::render(&exporters)
+    });
+    Ok(rendering.await??)
 }
 
 async fn authorize(cluster: &Cluster, headers: &HeaderMap) -> Result<(), HttpError> {

@@ -1,11 +1,16 @@
 //! Builders for metrics in the process-wide Prometheus registry.
 //!
 //! Each part declares its own metrics. Label values are `&'static str` or made from the program's
-//! own names, never from user input.
+//! own names, never from user input. Series that come and go with users' objects are instead
+//! written at each scrape, by an [`Exporter`].
 
 use prometheus::{
     HistogramOpts, HistogramVec, IntCounterVec, IntGaugeVec, Opts, TextEncoder, core::Collector,
 };
+use std::{fmt::Write, sync::Arc};
+
+/// Appends series to a scrape, in Prometheus' text format. It runs on a thread that may block.
+pub type Exporter = Arc<dyn Fn(&mut String) + Send + Sync>;
 
 const SECONDS_BUCKETS: [f64; 16] = [
     0.0001, 0.0005, 0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 60.0,
@@ -42,6 +47,30 @@ pub fn seconds(name: &'static str, help: &str, labels: &[&str]) -> HistogramVec 
 pub const UNLABELLED: &[&str] = &[];
 
 /// Every metric, in Prometheus' text format.
-pub fn render() -> prometheus::Result<String> {
-    TextEncoder::new().encode_to_string(&prometheus::gather())
+pub fn render(exporters: &[Exporter]) -> prometheus::Result<String> {
+    let mut text = TextEncoder::new().encode_to_string(&prometheus::gather())?;
+    for export in exporters {
+        export(&mut text);
+    }
+    Ok(text)
+}
+
+/// `name="value"`, with the value escaped.
+pub fn label(name: &str, value: &str) -> String {
+    let escaped = value
+        .replace('\\', r"\\")
+        .replace('"', "\\\"")
+        .replace('\n', r"\n");
+    format!("{name}=\"{escaped}\"")
+}
+
+/// Begins a gauge, whose samples must follow before the next one's header.
+pub fn write_gauge_header(text: &mut String, name: &str, help: &str) {
+    text.push_str(&format!("# HELP {name} {help}\n# TYPE {name} gauge\n"));
+}
+
+/// `labels` are made by [`label`], with commas between.
+pub fn write_sample(text: &mut String, name: &str, labels: &str, value: i64) {
+    // Writing to a `String` cannot fail.
+    let _ = writeln!(text, "{name}{{{labels}}} {value}");
 }

@@ -142,7 +142,17 @@ fn the_service_account_can_do_all_that_the_manager_needs_and_no_more() {
                 .all(|name| name.starts_with("process_") || documented.contains(name)),
         "{families:#?}"
     );
-    assert!(!metrics.contains(&lab.namespace));
+    let naming: Vec<_> = metrics
+        .lines()
+        .filter(|line| line.contains(&lab.namespace))
+        .collect();
+    assert!(
+        !naming.is_empty()
+            && naming
+                .iter()
+                .all(|line| line.starts_with("cronwarden_cronjob_")),
+        "{naming:#?}"
+    );
     assert!(
         !manager.process.log().contains("forbidden: User"),
         "{}",

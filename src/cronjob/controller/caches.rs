@@ -10,7 +10,10 @@ use crate::{
 };
 use kube::runtime::watcher::Event;
 use parking_lot::Mutex;
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::HashMap,
+    sync::{Arc, Weak},
+};
 
 #[derive(Default)]
 pub struct Caches {
@@ -18,9 +21,27 @@ pub struct Caches {
     pub jobs: Mutex<Store<JobFacts>>,
     /// The CronJob that has each name now, by its [`namesake_key`].
     namesakes: Mutex<HashMap<Uid, Uid>>,
+    /// Alive while a term's watches keep the caches current.
+    watched: Mutex<Weak<()>>,
 }
 
 impl Caches {
+    /// Vouches for the caches from when they are `listed` until this future is dropped.
+    pub async fn vouch(&self, listed: impl Future<Output = ()>) {
+        listed.await;
+        let watched = Arc::new(());
+        *self.watched.lock() = Arc::downgrade(&watched);
+        std::future::pending::<()>().await;
+    }
+
+    /// Every CronJob, or none if all that we have is left over from an earlier term.
+    pub fn current_cronjobs(&self) -> Vec<Arc<CronJobFacts>> {
+        if self.watched.lock().strong_count() == 0 {
+            return Vec::new();
+        }
+        self.cronjobs.lock().live()
+    }
+
     /// Takes in an event from the watch of `namespace`, and returns the CronJobs that it affects.
     pub fn observe_cronjob(
         &self,

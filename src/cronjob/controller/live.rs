@@ -67,6 +67,7 @@ pub async fn run(defaults: Defaults, caches: Arc<Caches>, term: Term) {
     });
     tokio::select! {
         _ = futures::future::join(cronjobs, jobs) => {}
+        () = caches.vouch(dispatcher.synced()) => {}
         () = work => {}
     }
 }
@@ -84,16 +85,6 @@ pub fn creation(cronjob: &CronJobFacts, run: &Run) -> Call {
     let template = cronjob.spec().and_then(CronJobSpec::template);
     let jobs = Collection::of::<Job>(Some(&cronjob.namespace));
     Call::create(jobs, &job::manifest(cronjob.as_owner(), template, run)).metadata_only()
-}
-
-/// Whether a suspension, an active Job or a refusal made this run wait. That delay says nothing about ours.
-fn was_held(cronjob: &CronJobFacts, run: &Run) -> bool {
-    let status = &cronjob.status;
-    status.is_holding()
-        || status.create_failure().is_some()
-        || status
-            .held_slot
-            .is_some_and(|held| held >= run.scheduled_at)
 }
 
 struct Live {
@@ -149,7 +140,7 @@ impl Effects for Live {
         let job = self.cluster.call(creation(cronjob, run)).await?;
         metrics::count_start(run.trigger);
         if run.trigger == Trigger::Schedule
-            && !was_held(cronjob, run)
+            && !metrics::was_held(&cronjob.status, run.scheduled_at)
             && let Ok(slots) = cronjob.slots()
         {
             let due = shift(run.scheduled_at, slots.jitter());

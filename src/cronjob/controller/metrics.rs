@@ -2,10 +2,10 @@
 
 use super::notice::{MissCause, Notice};
 use crate::{
-    cronjob::api::job::Trigger,
+    cronjob::api::{ConditionType, CronJobStatus, job::Trigger},
     telemetry::metrics::{self, UNLABELLED},
 };
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use prometheus::{Histogram, IntCounter, IntCounterVec};
 use std::sync::LazyLock;
 use strum::IntoEnumIterator;
@@ -85,6 +85,20 @@ pub fn count_start(trigger: Trigger) {
     COUNTERS.started.with_label_values(&[trigger]).inc();
 }
 
+/// Whether a suspension, an active Job or a refusal made `slot` wait. That delay says nothing about ours.
+pub fn was_held(status: &CronJobStatus, slot: Timestamp) -> bool {
+    // A backlog may take several statuses to start, and only the first still shows the suspension.
+    let available: &str = ConditionType::Available.into();
+    let resumed_since = status
+        .conditions
+        .iter()
+        .any(|it| it.type_ == available && it.last_transition_time.0 > slot);
+    status.is_holding()
+        || resumed_since
+        || status.create_failure().is_some()
+        || status.held_slot.is_some_and(|held| held >= slot)
+}
+
 pub fn observe_start_delay(delay: SignedDuration) {
     COUNTERS.start_delay.observe(delay.as_secs_f64());
 }
@@ -113,5 +127,32 @@ pub fn count_notice(notice: &Notice, missed: usize) {
         }
         Notice::Held { .. } => COUNTERS.held.inc(),
         _ => {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn only_a_start_that_nothing_held_is_timed() {
+        let at = |second| Timestamp::from_second(second).unwrap();
+        let with = |kind, reason, since| json!({"conditions": [{"type": kind, "status": "True", "reason": reason, "message": "", "lastTransitionTime": at(since)}]});
+        for (status, held) in [
+            (json!({}), false),
+            (json!({"heldSlot": at(40)}), false),
+            (json!({"heldSlot": at(50)}), true),
+            (json!({"heldSlot": at(60)}), true),
+            (with("Available", "Scheduled", 40), false),
+            (with("Available", "Scheduled", 60), true),
+            (with("Available", "Suspended", 40), true),
+            (with("Available", "Paused", 40), true),
+            (with("Degraded", "FailedCreate", 50), true),
+            (with("Degraded", "JobFailed", 60), false),
+        ] {
+            let stored = serde_json::from_value(status.clone()).unwrap();
+            assert_eq!(was_held(&stored, at(50)), held, "{status}");
+        }
     }
 }

@@ -7,6 +7,7 @@ pub mod backfill;
 mod caches;
 mod effects;
 pub mod facts;
+mod gauges;
 pub mod health;
 mod inspections;
 mod live;
@@ -18,6 +19,7 @@ mod quota;
 mod reconcile;
 
 pub use caches::Caches;
+pub use gauges::write_gauges;
 pub use live::{creation, cronjob_path, run};
 pub use metrics::register_metrics;
 
