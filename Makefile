@@ -27,7 +27,7 @@ lint: ## Check formatting, types and clippy
 	cargo check
 	cargo clippy --workspace --all-targets --test chart -- -D warnings
 
-test-deploy: ## Test the Helm chart and the alert rules; needs promtool, and helm or conda
+test-deploy: ## Test the Helm chart, the alerts and the dashboard; needs prometheus, promtool, and helm or conda
 	cargo test --test chart
 
 soak: ## Kill, freeze and restart things for SECONDS (600) while counting Jobs per slot

@@ -1,5 +1,10 @@
 //! The Helm chart stays in step with the kustomize output, and the alert rules fire as meant.
 
+#[path = "behaviour/lab.rs"]
+#[expect(dead_code, reason = "most of it is for the behaviour tests")]
+mod lab;
+mod monitoring;
+
 use serde_json::{Value, json};
 use std::{collections::BTreeMap, process::Command};
 use testbed::{Outcome, Scratch, checkout, documents, run, tools};
@@ -65,6 +70,7 @@ fn the_chart_renders_what_kustomize_does() {
         "networkPolicy.enabled=true",
         "serviceMonitor.enabled=true",
         "alerts.enabled=true",
+        "dashboard.enabled=true",
     ];
     for (entry, components, settings) in [
         ("config/default", &[][..], &[][..]),
@@ -72,7 +78,13 @@ fn the_chart_renders_what_kustomize_does() {
         ("config/apps", &[], &[apps]),
         (
             "config/cert-manager",
-            &["apps", "network-policy", "service-monitor", "alerts"],
+            &[
+                "apps",
+                "network-policy",
+                "service-monitor",
+                "alerts",
+                "dashboard",
+            ],
             &everything,
         ),
     ] {
@@ -90,6 +102,12 @@ fn the_chart_renders_what_kustomize_does() {
             assert_eq!(object, charts[&key], "{key} in {entry}");
         }
     }
+}
+
+#[test]
+fn a_value_turns_the_gauges_off() {
+    let rendered = helm_template(&["cronjobMetrics.enabled=false"]).expect_success();
+    assert!(rendered.contains("- --cronjob-metrics=false\n"));
 }
 
 #[test]

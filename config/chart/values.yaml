@@ -41,10 +41,19 @@ networkPolicy:
   # Labels of the namespaces that may scrape. Empty means `metrics: enabled`.
   metricsNamespaceLabels: {}
 
+cronjobMetrics:
+  # Up to nine series for each CronJob. The alerts that name a CronJob, and the dashboard, need them.
+  enabled: true
+
 # These two need the Prometheus Operator. Their labels are for its selectors.
 serviceMonitor:
   enabled: false
   labels: {}
 alerts:
+  enabled: false
+  labels: {}
+
+# A ConfigMap for Grafana's dashboard sidecar, labelled `grafana_dashboard: "1"`.
+dashboard:
   enabled: false
   labels: {}

@@ -63,6 +63,9 @@ spec:
             {{- with .Values.enableKinds }}
             - --enable-kinds={{ join "," . }}
             {{- end }}
+            {{- if not .Values.cronjobMetrics.enabled }}
+            - --cronjob-metrics=false
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}

@@ -53,6 +53,7 @@ spec:
     - port: https
       path: /metrics
       scheme: https
+      honorLabels: true
       authorization:
         credentials:
           name: cronwarden-scraper-token

@@ -28,15 +28,75 @@ spec:
           annotations:
             summary: A replica cannot list or watch {{ $labels.resource }}.
             description: It misses their changes, and a leader that has not listed starts no Jobs. Its log gives the cause.
+        # Only the leader exports a CronJob's gauges, so they move between pods, with a gap. These rules
+        # drop the pod's labels, and go by the last samples while a CronJob has no series at all. No `for`
+        # is shorter than that memory, so a gap cannot bring back an alert that has cleared.
+        - alert: CronwardenCronJobDegraded
+          expr: |
+            max by (namespace, cronjob, reason) (
+              cronwarden_cronjob_degraded{reason!="Overdue"}
+              or (
+                last_over_time(cronwarden_cronjob_degraded{reason!="Overdue"}[2m])
+                unless on (namespace, cronjob) cronwarden_cronjob_suspended
+              )
+            )
+            unless on (namespace, cronjob) last_over_time(cronwarden_cronjob_suspended[2m]) == 1
+          for: 2m
+          labels:
+            severity: warning
+          annotations:
+            summary: CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} is degraded ({{ $labels.reason }}).
+            description: "For the cause: kubectl -n {{ $labels.namespace }} describe cwj {{ $labels.cronjob }}"
+        - alert: CronwardenCronJobOverdue
+          # It goes by Prometheus's clock, so it fires even if the controller can write no status.
+          expr: |
+            time() - max by (namespace, cronjob) (
+              cronwarden_cronjob_success_due_timestamp_seconds
+              or (
+                last_over_time(cronwarden_cronjob_success_due_timestamp_seconds[2m])
+                unless on (namespace, cronjob) cronwarden_cronjob_suspended
+              )
+            ) > 0
+            unless on (namespace, cronjob) last_over_time(cronwarden_cronjob_suspended[2m]) == 1
+          for: 2m
+          labels:
+            severity: critical
+            reason: Overdue
+          annotations:
+            summary: CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} has not succeeded in time (Overdue).
+            description: "For the cause: kubectl -n {{ $labels.namespace }} describe cwj {{ $labels.cronjob }}"
         - alert: CronwardenRunsMissed
-          expr: sum by (reason) (increase(cronwarden_runs_missed_total[15m])) > 0
+          # The time comes from the status, so it does not matter which replica saw the miss.
+          expr: |
+            time() - max by (namespace, cronjob) (last_over_time(cronwarden_cronjob_last_missed_timestamp_seconds[2m])) < 15 * 60
+            unless on (namespace, cronjob) last_over_time(cronwarden_cronjob_suspended[2m]) == 1
+          labels:
+            severity: warning
+            reason: Missed
+          annotations:
+            summary: CronJob {{ $labels.namespace }}/{{ $labels.cronjob }} missed a scheduled run.
+            description: "For the cause: kubectl -n {{ $labels.namespace }} describe cwj {{ $labels.cronjob }}"
+        - alert: CronwardenRunsMissed
+          # The same for the whole fleet, under --cronjob-metrics=false. A new replica may count misses
+          # before its first scrape, and `increase` does not see those.
+          expr: |
+            sum by (reason) (
+              increase(cronwarden_runs_missed_total[15m]) > 0
+              or (
+                cronwarden_runs_missed_total > 0
+                unless cronwarden_runs_missed_total offset 15m
+                unless on (job, instance) time() - process_start_time_seconds > 15 * 60
+              )
+            )
+            unless on () count(last_over_time(cronwarden_cronjob_suspended[20m]))
           labels:
             severity: warning
           annotations:
             summary: Scheduled runs were missed ({{ $labels.reason }}).
             description: The Events of each CronJob say which.
         - alert: CronwardenStartsLate
-          expr: histogram_quantile(0.9, sum by (le) (rate(cronwarden_start_delay_seconds_bucket[15m]))) > 10
+          # Held starts are not in the histogram. The window is shorter than `for`, so one late batch is quiet.
+          expr: histogram_quantile(0.9, sum by (le) (rate(cronwarden_start_delay_seconds_bucket[10m]))) > 10
           for: 15m
           labels:
             severity: warning
@@ -44,7 +104,8 @@ spec:
             summary: Over a tenth of Jobs start more than 10 s late.
             description: Check the API server's latency and the leader's CPU.
         - alert: CronwardenJobCreationFailing
-          expr: sum(increase(cronwarden_job_create_failures_total[15m])) > 0
+          # The window is much shorter than `for`, so failures that have stopped cannot fire it.
+          expr: sum(increase(cronwarden_job_create_failures_total[3m])) > 0
           for: 15m
           labels:
             severity: warning

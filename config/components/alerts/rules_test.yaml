@@ -47,7 +47,153 @@ tests:
               description: It misses their changes, and a leader that has not listed starts no Jobs. Its log gives the cause.
       - {alertname: CronwardenWatchStale, eval_time: 13m}
 
-  - name: one missed run fires, then clears
+  - name: a degraded CronJob fires through a change of leader, and clears at once
+    interval: 1m
+    input_series:
+      - series: cronwarden_cronjob_suspended{namespace="shop", cronjob="a", pod="a"}
+        values: 0x5 stale
+      - series: cronwarden_cronjob_degraded{namespace="shop", cronjob="a", reason="JobStuck", pod="a"}
+        values: _ 1x4 stale
+      - series: cronwarden_cronjob_suspended{namespace="shop", cronjob="a", pod="b"}
+        values: _x7 0x10
+      - series: cronwarden_cronjob_degraded{namespace="shop", cronjob="a", reason="JobStuck", pod="b"}
+        values: _x7 1 1 1 stale
+    alert_rule_test:
+      - {alertname: CronwardenCronJobDegraded, eval_time: 2m}
+      - alertname: CronwardenCronJobDegraded
+        eval_time: 3m
+        exp_alerts: &stuck
+          - exp_labels: {severity: warning, namespace: shop, cronjob: a, reason: JobStuck}
+            exp_annotations:
+              summary: CronJob shop/a is degraded (JobStuck).
+              description: "For the cause: kubectl -n shop describe cwj a"
+      - {alertname: CronwardenCronJobDegraded, eval_time: 6m, exp_alerts: *stuck}
+      - {alertname: CronwardenCronJobDegraded, eval_time: 7m, exp_alerts: *stuck}
+      - {alertname: CronwardenCronJobDegraded, eval_time: 9m, exp_alerts: *stuck}
+      - {alertname: CronwardenCronJobDegraded, eval_time: 10m}
+
+  - name: a gap does not bring back an alert that has cleared
+    interval: 1m
+    input_series:
+      - series: cronwarden_cronjob_suspended{namespace="shop", cronjob="a", pod="a"}
+        values: 0x6 stale
+      - series: cronwarden_cronjob_degraded{namespace="shop", cronjob="a", reason="JobStuck", pod="a"}
+        values: 1x5 stale
+    alert_rule_test:
+      - {alertname: CronwardenCronJobDegraded, eval_time: 5m, exp_alerts: *stuck}
+      - {alertname: CronwardenCronJobDegraded, eval_time: 6m}
+      - {alertname: CronwardenCronJobDegraded, eval_time: 7m}
+      - {alertname: CronwardenCronJobDegraded, eval_time: 8m}
+      - {alertname: CronwardenCronJobDegraded, eval_time: 9m}
+
+  - name: a brief fault, and a suspended CronJob, page no one
+    interval: 1m
+    input_series:
+      - series: cronwarden_cronjob_suspended{namespace="shop", cronjob="brief", pod="a"}
+        values: 0x10
+      - series: cronwarden_cronjob_degraded{namespace="shop", cronjob="brief", reason="FailedCreate", pod="a"}
+        values: _ 1 1 stale
+      - series: cronwarden_cronjob_suspended{namespace="shop", cronjob="off", pod="a"}
+        values: 1x5 stale
+      - series: cronwarden_cronjob_degraded{namespace="shop", cronjob="off", reason="JobStuck", pod="a"}
+        values: 1x5 stale
+      - series: cronwarden_cronjob_success_due_timestamp_seconds{namespace="shop", cronjob="off", pod="a"}
+        values: 0x5 stale
+      - series: cronwarden_cronjob_last_missed_timestamp_seconds{namespace="shop", cronjob="off", pod="a"}
+        values: 0x5 stale
+    alert_rule_test:
+      - {alertname: CronwardenCronJobDegraded, eval_time: 3m}
+      - {alertname: CronwardenCronJobDegraded, eval_time: 4m}
+      - {alertname: CronwardenCronJobDegraded, eval_time: 6m}
+      - {alertname: CronwardenCronJobOverdue, eval_time: 5m}
+      - {alertname: CronwardenCronJobOverdue, eval_time: 6m}
+      - {alertname: CronwardenRunsMissed, eval_time: 5m}
+      - {alertname: CronwardenRunsMissed, eval_time: 6m}
+
+  - name: the due time alone fires, through a change of leader, until a success moves it
+    interval: 1m
+    input_series:
+      - series: cronwarden_cronjob_suspended{namespace="shop", cronjob="a", pod="a"}
+        values: 0x9 stale
+      - series: cronwarden_cronjob_success_due_timestamp_seconds{namespace="shop", cronjob="a", pod="a"}
+        values: 270x9 stale
+      - series: cronwarden_cronjob_suspended{namespace="shop", cronjob="a", pod="b"}
+        values: _x11 0x10
+      - series: cronwarden_cronjob_success_due_timestamp_seconds{namespace="shop", cronjob="a", pod="b"}
+        values: _x11 270 270 9000x5
+      - series: cronwarden_cronjob_degraded{namespace="shop", cronjob="a", reason="Overdue", pod="b"}
+        values: _x11 1x4
+    alert_rule_test:
+      - {alertname: CronwardenCronJobOverdue, eval_time: 6m}
+      - alertname: CronwardenCronJobOverdue
+        eval_time: 7m
+        exp_alerts: &overdue
+          - exp_labels: {severity: critical, namespace: shop, cronjob: a, reason: Overdue}
+            exp_annotations:
+              summary: CronJob shop/a has not succeeded in time (Overdue).
+              description: "For the cause: kubectl -n shop describe cwj a"
+      - {alertname: CronwardenCronJobOverdue, eval_time: 10m, exp_alerts: *overdue}
+      - {alertname: CronwardenCronJobOverdue, eval_time: 12m, exp_alerts: *overdue}
+      - {alertname: CronwardenCronJobOverdue, eval_time: 13m}
+      - {alertname: CronwardenCronJobDegraded, eval_time: 14m}
+
+  - name: a new leader misses slots before its first scrape
+    interval: 1m
+    input_series:
+      - series: cronwarden_cronjob_suspended{namespace="shop", cronjob="a", pod="b"}
+        values: _x5 0x30
+      - series: cronwarden_cronjob_last_missed_timestamp_seconds{namespace="shop", cronjob="a", pod="b"}
+        values: _x5 280x30
+      - series: cronwarden_runs_missed_total{reason="superseded", instance="b"}
+        values: _x5 3x30
+    alert_rule_test:
+      - alertname: CronwardenRunsMissed
+        eval_time: 5m
+        exp_alerts: &missed
+          - exp_labels: {severity: warning, namespace: shop, cronjob: a, reason: Missed}
+            exp_annotations:
+              summary: CronJob shop/a missed a scheduled run.
+              description: "For the cause: kubectl -n shop describe cwj a"
+      - {alertname: CronwardenRunsMissed, eval_time: 19m, exp_alerts: *missed}
+      - {alertname: CronwardenRunsMissed, eval_time: 20m}
+
+  - name: the same without the gauges, where an old replica that is newly scraped is quiet
+    interval: 1m
+    input_series:
+      - series: cronwarden_runs_missed_total{reason="superseded", instance="b"}
+        values: _x5 3x30
+      - series: cronwarden_runs_missed_total{reason="deadline", instance="old"}
+        values: _x5 7x30
+      - series: process_start_time_seconds{instance="old"}
+        values: _x5 -9000x30
+    alert_rule_test:
+      - alertname: CronwardenRunsMissed
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, reason: superseded}
+            exp_annotations:
+              summary: Scheduled runs were missed (superseded).
+              description: The Events of each CronJob say which.
+      - {alertname: CronwardenRunsMissed, eval_time: 21m}
+
+  - name: creation fails for 90 s, and one batch starts late
+    interval: 1m
+    input_series:
+      - series: cronwarden_job_create_failures_total
+        values: 0 6 8 9x30
+      - series: cronwarden_start_delay_seconds_bucket{le="10"}
+        values: 0x30
+      - series: cronwarden_start_delay_seconds_bucket{le="60"}
+        values: 0 5 9x30
+      - series: cronwarden_start_delay_seconds_bucket{le="+Inf"}
+        values: 0 5 9x30
+    alert_rule_test:
+      - {alertname: CronwardenJobCreationFailing, eval_time: 16m}
+      - {alertname: CronwardenJobCreationFailing, eval_time: 17m}
+      - {alertname: CronwardenStartsLate, eval_time: 16m}
+      - {alertname: CronwardenStartsLate, eval_time: 17m}
+
+  - name: without the gauges, one missed run fires, then clears
     interval: 1m
     input_series:
       - series: cronwarden_runs_missed_total{reason="deadline"}

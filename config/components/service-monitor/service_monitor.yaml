@@ -14,6 +14,8 @@ spec:
     - port: https
       path: /metrics
       scheme: https
+      # Otherwise `namespace` would be the manager's, and not the CronJob's.
+      honorLabels: true
       authorization:
         credentials:
           name: cronwarden-scraper-token
