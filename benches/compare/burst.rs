@@ -128,19 +128,9 @@ pub fn run(table: &mut Table) {
         Fleet::new(Controller::Ours, 1000, &objects::every_feature()).burst(),
     );
 
-    let (plane, base) = (ControlPlane::start(), objects::small());
-    let (_manager, watch) = (peers::cronwarden(&plane, &[]), plane.api.watch(JOBS));
-    objects::create_fleet(
-        &plane.api,
-        &base,
-        1,
-        &json!({"schedule": "@every 1s", "concurrencyPolicy": "Allow"}),
-    );
-    last_job_seen(&watch, 20);
-    let delay = |(job, seen): (String, SystemTime)| {
-        (unix(seen) - job["c0-".len()..].parse::<f64>().expect("a slot")) * 1e3
-    };
-    let delays: Vec<_> = watch.seen("ADDED").into_iter().map(delay).collect();
+    let plane = ControlPlane::start();
+    let _manager = peers::cronwarden(&plane, &[]);
+    let delays = start_delays(&plane, "lone");
     table.add(
         "A lone slot to its Job, median of 20",
         "ms",
@@ -151,6 +141,25 @@ pub fn run(table: &mut Table) {
         "ms",
         quantile(delays, 1.0),
     );
+}
+
+/// Runs a CronJob for 20 slots, and returns the milliseconds from each until a watch saw its Job.
+pub fn start_delays(plane: &ControlPlane, name: &str) -> Vec<f64> {
+    let spec = json!({"schedule": "@every 1s", "concurrencyPolicy": "Allow"});
+    let cronjob = objects::variant(&objects::small(), name, &spec);
+    let collection = objects::collection(&cronjob);
+    let watch = plane.api.watch(JOBS);
+    plane.api.post(&collection, &cronjob).expect_success();
+    last_job_seen(&watch, 20);
+    plane
+        .api
+        .delete(&format!("{collection}/{name}"))
+        .expect_success();
+    let delay = |(job, seen): (String, SystemTime)| {
+        let slot = job.strip_prefix(name)?.strip_prefix('-')?;
+        Some((unix(seen) - slot.parse::<f64>().expect("a slot")) * 1e3)
+    };
+    watch.seen("ADDED").into_iter().filter_map(delay).collect()
 }
 
 pub fn growth(table: &mut Table) {

@@ -13,19 +13,21 @@ mod memory;
 mod objects;
 mod peers;
 mod recovery;
+mod scrape;
 mod table;
 
 use table::Table;
 
 type Part = (&'static str, fn(&mut Table));
 
-const PARTS: [Part; 9] = [
+const PARTS: [Part; 10] = [
     ("admission", admission::run),
     ("flood", admission::flood),
     ("apply", apply::run),
     ("kinds", apply::kinds),
     ("burst", burst::run),
     ("growth", burst::growth),
+    ("scrape", scrape::run),
     ("memory", memory::run),
     ("recovery", recovery::run),
     ("commands", commands::run),
