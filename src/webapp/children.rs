@@ -79,14 +79,21 @@ impl Reconcile for WebApps {
     }
 
     fn status(&self, app: &WebApp, observed: &Observed<'_>) -> WebAppStatus {
-        let name = app.name_any();
-        let deployment = observed.child_of::<Deployment>(&name);
-        WebAppStatus {
-            replicas: Some(deployment.map_or(0, |live| live.count("/status/replicas"))),
-            ready_replicas: Some(deployment.map_or(0, |live| live.count("/status/readyReplicas"))),
-            selector: Some(format!("{POD_LABEL}={name}")),
-            observed_generation: app.metadata.generation,
-            conditions: observed.readiness(deployment),
-        }
+        status(&app.name_any(), observed)
+    }
+
+    fn status_of_unreadable(&self, name: &str, observed: &Observed<'_>) -> Option<WebAppStatus> {
+        Some(status(name, observed))
+    }
+}
+
+fn status(name: &str, observed: &Observed<'_>) -> WebAppStatus {
+    let deployment = observed.child_of::<Deployment>(name);
+    WebAppStatus {
+        replicas: Some(deployment.map_or(0, |live| live.count("/status/replicas"))),
+        ready_replicas: Some(deployment.map_or(0, |live| live.count("/status/readyReplicas"))),
+        selector: Some(format!("{POD_LABEL}={name}")),
+        observed_generation: observed.conditions.generation,
+        conditions: observed.readiness(deployment),
     }
 }

@@ -59,7 +59,7 @@ pub struct WebAppStatus {
     pub selector: Option<String>,
     /// The generation of the spec that this status describes.
     pub observed_generation: Option<i64>,
-    /// Ready and Degraded.
+    /// Ready, Degraded and Stalled.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(schema_with = "crd::conditions")]
     pub conditions: Vec<Condition>,

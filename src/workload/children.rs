@@ -27,12 +27,7 @@ fn live_workload<'a>(workload: &Workload, observed: &'a Observed<'_>) -> Option<
 
 /// The revisions that the pods list, if this generation was already carried out in full.
 fn settled_revisions<'a>(workload: &Workload, observed: &'a Observed<'_>) -> Option<&'a str> {
-    let carried_out = observed.conditions.previous.iter().any(|condition| {
-        condition.type_ == "Degraded"
-            && condition.status == "False"
-            && condition.observed_generation == workload.metadata.generation
-    });
-    if !carried_out {
+    if !observed.is_generation_applied() {
         return None;
     }
     let live = live_workload(workload, observed)?;
@@ -118,5 +113,13 @@ impl Reconcile for Workloads {
             observed_generation: workload.metadata.generation,
             conditions,
         }
+    }
+
+    fn status_of_unreadable(&self, _: &str, observed: &Observed<'_>) -> Option<WorkloadStatus> {
+        Some(WorkloadStatus {
+            ready: Some(false),
+            observed_generation: observed.conditions.generation,
+            conditions: observed.readiness(None),
+        })
     }
 }

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use testbed::{Manager, documents, proxy::Proxy, read, until, webhooks::decode};
 
 const ENABLED: [&str; 2] = ["--enable-kinds=WebApp,Workload", "--log-level=debug"];
+const REVISION: &str = "apps.tutorial.kubebuilder.io/data-revision";
 const PARENT_NAME: &str = "apps.tutorial.kubebuilder.io/workload-name";
 
 fn sample(kind: &str, spec: Value) -> Value {
@@ -533,4 +534,132 @@ fn a_workload_that_nests_too_deeply_is_denied_and_if_stored_stops_no_other() {
     lab.post("workloads", &sample("workload", json!({})))
         .expect_success();
     wait_until_applied(&lab, "workloads/worker");
+}
+
+/// Reports a rollout that is getting nowhere, as the Deployment controller would.
+fn hold_up(lab: &Lab, deployment: &str, conditions: Value) {
+    let path = format!("deployments/{deployment}");
+    let generation = &lab.get(&path)["metadata"]["generation"];
+    let status = json!({"observedGeneration": generation, "conditions": conditions});
+    lab.patch(&format!("{path}/status"), json!({"status": status}))
+        .expect_success();
+}
+
+#[test]
+fn a_rollout_that_gets_nowhere_degrades_its_parent_until_it_is_mended() {
+    let lab = Lab::new();
+    let _manager = lab.manager(&ENABLED);
+    let late =
+        json!({"type": "Progressing", "status": "False", "reason": "ProgressDeadlineExceeded"});
+    let refused = json!({"type": "ReplicaFailure", "status": "True", "reason": "FailedCreate", "message": "exceeded\nquota"});
+    for (kind, name, edit) in [
+        ("webapp", "shop", json!({"replicas": 2})),
+        (
+            "workload",
+            "worker",
+            json!({"template": {"spec": {"replicas": 2}}}),
+        ),
+    ] {
+        let parent = format!("{kind}s/{name}");
+        lab.post(&format!("{kind}s"), &sample(kind, json!({})))
+            .expect_success();
+        wait_until_applied(&lab, &parent);
+        for (conditions, reason, cause) in [
+            (
+                json!([late]),
+                "ProgressDeadlineExceeded",
+                "0 of 1 pods are ready",
+            ),
+            (json!([late, refused]), "ReplicaFailure", "exceeded quota"),
+        ] {
+            hold_up(&lab, name, conditions);
+            let object = lab.wait_for(&parent, |it| condition(it, "Degraded")["reason"] == reason);
+            let states =
+                ["Ready", "Degraded", "Stalled"].map(|it| text(&condition(&object, it)["status"]));
+            assert_eq!(states, ["False", "True", "False"]);
+            let message = text(&condition(&object, "Degraded")["message"]);
+            assert!(message.contains(cause), "{message}");
+        }
+        // The Deployment's conditions are still there, but are about the spec before.
+        lab.patch(&parent, json!({"spec": edit})).expect_success();
+        wait_until_applied(&lab, &parent);
+        roll_out(&lab, name);
+        lab.wait_for(&parent, |it| condition(it, "Ready")["status"] == "True");
+    }
+
+    hold_up(&lab, "worker", json!([late]));
+    lab.patch(
+        "deployments/worker/status",
+        json!({"status": {"availableReplicas": 0}}),
+    )
+    .expect_success();
+    lab.wait_for("workloads/worker", |it| {
+        condition(it, "Degraded")["status"] == "True"
+    });
+    lab.delete("secrets/worker-login");
+    let repaired = lab.wait_for("secrets/worker-login", |_| true);
+    assert_eq!(
+        repaired["metadata"]["annotations"][REVISION], "1",
+        "a repair rolls no pods, even while the rollout is held up"
+    );
+}
+
+#[test]
+fn an_unreadable_spec_stalls_and_an_unreadable_status_is_told_and_replaced() {
+    let lab = Lab::new();
+    for (kind, name) in [("webapp", "shop"), ("workload", "worker")] {
+        lab.post(&format!("{kind}s"), &sample(kind, json!({})))
+            .expect_success();
+        let untimed = json!({"status": {"conditions": [{"type": "Ready", "status": "True"}]}});
+        lab.patch(&format!("{kind}s/{name}/status"), untimed)
+            .expect_success();
+    }
+    let _manager = lab.manager(&ENABLED);
+    let too_deep = r#"{"x":"#.repeat(200) + "1" + &"}".repeat(200);
+    for (kind, name, spoil, field, mend) in [
+        (
+            "webapp",
+            "shop",
+            r#"{"port": 4294967296}"#.to_owned(),
+            "spec.port",
+            json!({"port": 80}),
+        ),
+        (
+            "workload",
+            "worker",
+            format!(r#"{{"template": {too_deep}}}"#),
+            "spec",
+            json!({"template": {"x": null}}),
+        ),
+    ] {
+        let parent = format!("{kind}s/{name}");
+        wait_until_applied(&lab, &parent);
+        assert_eq!(
+            lab.wait_for_events(name, "UnreadableStatus"),
+            ["cannot read status.conditions[0]; the status is written afresh"]
+        );
+
+        let deployment = lab.get(&format!("deployments/{name}"));
+        let patch = format!(r#"{{"spec": {spoil}}}"#);
+        let spoiled = lab.api.send(
+            "PATCH",
+            &lab.path(&parent),
+            "application/merge-patch+json",
+            &patch,
+        );
+        assert!(spoiled.is_success(), "{}", spoiled.text);
+        let message = format!("cannot read {field}");
+        assert_eq!(lab.wait_for_events(name, "InvalidSpec"), [&*message]);
+        let stalled = r#"jsonpath={.status.conditions[?(@.type=="Stalled")]['status','message']}"#;
+        until("Stalled", || {
+            lab.kubectl(&["get", &parent, "-o", stalled], "")
+                .expect_success()
+                == format!("True {message}")
+        });
+        assert_eq!(lab.get(&format!("deployments/{name}")), deployment);
+
+        lab.patch(&parent, json!({"spec": mend})).expect_success();
+        let mended = wait_until_applied(&lab, &parent);
+        assert_eq!(condition(&mended, "Stalled")["status"], "False");
+    }
 }

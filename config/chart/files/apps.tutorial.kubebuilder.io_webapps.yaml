@@ -72,7 +72,7 @@ spec:
             nullable: true
             properties:
               conditions:
-                description: Ready and Degraded.
+                description: Ready, Degraded and Stalled.
                 items:
                   properties:
                     lastTransitionTime:

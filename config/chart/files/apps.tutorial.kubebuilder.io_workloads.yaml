@@ -94,7 +94,7 @@ spec:
             nullable: true
             properties:
               conditions:
-                description: Ready and Degraded.
+                description: Ready, Degraded and Stalled.
                 items:
                   properties:
                     lastTransitionTime:

@@ -46,4 +46,10 @@ pub trait Reconcile: Send + Sync + 'static {
 
     /// The status that `object` should have. It is written only when it differs.
     fn status(&self, object: &Self::Kind, observed: &Observed<'_>) -> Self::Status;
+
+    /// The status of an object that cannot be read as a `Kind`, for which
+    /// [`Observed::readiness`] reports `InvalidSpec`. With `None`, only an Event says so.
+    fn status_of_unreadable(&self, _name: &str, _observed: &Observed<'_>) -> Option<Self::Status> {
+        None
+    }
 }

@@ -1,9 +1,10 @@
 //! What the controller tells a kind about one object.
 
-use super::Object;
+use super::{Object, rollout::RolloutFault};
 use crate::{client::ApiError, controller::Conditions};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use kube::{Resource, core::ApiResource};
+use strum::VariantNames;
 
 /// What the controller knows about one object.
 #[derive(Debug)]
@@ -69,17 +70,38 @@ impl<'a> Observed<'a> {
             .find(|child| child.is_a(resource) && child.name() == name)
     }
 
-    /// The conditions `Ready` and `Degraded`. `Ready` follows the rollout of `workload`.
+    /// Whether the stored conditions say that every child of this generation was applied.
+    pub(crate) fn is_generation_applied(&self) -> bool {
+        let mut stored = self.conditions.previous.iter();
+        let Some(degraded) = stored.find(|it| it.type_ == "Degraded") else {
+            return false;
+        };
+        degraded.observed_generation == self.conditions.generation
+            && (degraded.status == "False" || RolloutFault::VARIANTS.contains(&&*degraded.reason))
+    }
+
+    /// The conditions `Ready`, `Degraded` and `Stalled`. They follow the rollout of `workload`.
     pub fn readiness(&self, workload: Option<&Object>) -> Vec<Condition> {
+        let mut conditions = if let Some(blocker) = self.blocker {
+            self.degraded(blocker.into(), &blocker.to_string())
+        } else if let Some(fault) = &workload.and_then(Object::rollout_fault) {
+            self.degraded(fault.into(), &fault.to_string())
+        } else {
+            self.not_degraded(workload)
+        };
+        conditions.push(self.stalled());
+        conditions
+    }
+
+    fn degraded(&self, reason: &str, message: &str) -> Vec<Condition> {
+        vec![
+            self.conditions.state("Ready", false, reason, message),
+            self.conditions.state("Degraded", true, reason, message),
+        ]
+    }
+
+    fn not_degraded(&self, workload: Option<&Object>) -> Vec<Condition> {
         let conditions = &self.conditions;
-        if let Some(blocker) = self.blocker {
-            let reason: &str = blocker.into();
-            let message = blocker.to_string();
-            return vec![
-                conditions.state("Ready", false, reason, &message),
-                conditions.state("Degraded", true, reason, &message),
-            ];
-        }
         let waiting = match workload {
             Some(workload) => workload.rollout_waiting(),
             None => Some("The workload does not exist yet".to_owned()),
@@ -90,5 +112,16 @@ impl<'a> Observed<'a> {
         };
         let degraded = conditions.state("Degraded", false, "AsExpected", "Every child is applied");
         vec![ready, degraded]
+    }
+
+    /// GitOps tools stop waiting when this is true, so it is kept for what only an edit can mend.
+    fn stalled(&self) -> Condition {
+        let conditions = &self.conditions;
+        match self.blocker {
+            Some(blocker @ Blocker::InvalidSpec(message)) => {
+                conditions.state("Stalled", true, blocker.into(), message)
+            }
+            _ => conditions.state("Stalled", false, "AsExpected", "The spec is valid"),
+        }
     }
 }

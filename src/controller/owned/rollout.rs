@@ -1,6 +1,10 @@
-//! Whether a Deployment, DaemonSet or StatefulSet has rolled out.
+//! Whether a Deployment, DaemonSet or StatefulSet has rolled out, and if not, why.
 
 use super::Object;
+use crate::text::one_line;
+use serde_json::Value;
+
+const LONGEST_CAUSE: usize = 800;
 
 /// The pods of a workload, which each kind reports under names of its own.
 struct PodCounts {
@@ -10,10 +14,48 @@ struct PodCounts {
     total: i64,
 }
 
+/// Why a rollout is getting nowhere. A variant's name is the reason of a condition.
+#[derive(Debug, thiserror::Error, strum::IntoStaticStr, strum::VariantNames)]
+pub(super) enum RolloutFault {
+    #[error("The Deployment cannot get its pods: {0}")]
+    ReplicaFailure(String),
+    #[error("The Deployment has passed its progress deadline: {0}")]
+    ProgressDeadlineExceeded(String),
+}
+
 impl Object {
+    /// What its own controller says is wrong with its rollout. Only a Deployment's does.
+    pub(super) fn rollout_fault(&self) -> Option<RolloutFault> {
+        // Its conditions are still about the spec before.
+        if !self.is_taken_up() {
+            return None;
+        }
+        let waiting = self.rollout_waiting()?;
+        // Refused pods also pass the deadline in the end, and the refusal says more.
+        if let Some(failure) = self.condition("ReplicaFailure")
+            && failure["status"] == "True"
+        {
+            let cause = failure["message"].as_str().unwrap_or_default();
+            return Some(RolloutFault::ReplicaFailure(one_line(cause, LONGEST_CAUSE)));
+        }
+        if self.condition("Progressing")?["reason"] == "ProgressDeadlineExceeded" {
+            return Some(RolloutFault::ProgressDeadlineExceeded(waiting));
+        }
+        None
+    }
+
+    fn condition(&self, kind: &str) -> Option<&Value> {
+        let conditions = self.json["status"]["conditions"].as_array()?;
+        conditions.iter().find(|it| it["type"] == kind)
+    }
+
+    fn is_taken_up(&self) -> bool {
+        self.count("/status/observedGeneration") >= self.count("/metadata/generation")
+    }
+
     /// What its rollout is waiting for, or `None` once it is complete.
     pub fn rollout_waiting(&self) -> Option<String> {
-        if self.count("/status/observedGeneration") < self.count("/metadata/generation") {
+        if !self.is_taken_up() {
             return Some(format!(
                 "The {} has not yet taken up its latest spec",
                 self.kind()

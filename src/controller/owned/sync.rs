@@ -5,15 +5,17 @@ use crate::{
     client::{ApiError, Call, Cluster, Collection, ResourceVersion, Uid},
     controller::{
         Cached, Change, Conditions, Dispatcher, Next, Presence, StatusWrite, Store, Term,
-        controlled_by, write_status,
+        controlled_by,
+        events::{self, Recorder, Severity},
+        write_status,
     },
 };
 use futures::future::{join, join_all};
 use jiff::Timestamp;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+use k8s_openapi::{api::core::v1::ObjectReference, apimachinery::pkg::apis::meta::v1::Condition};
 use kube::{Resource, core::ApiResource, runtime::watcher::Event};
 use parking_lot::Mutex;
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use std::{collections::HashMap, sync::Arc};
 
@@ -23,9 +25,6 @@ const MUST_NOT_EXIST: &str = "1";
 /// Why a parent must be tried again.
 #[derive(Debug, thiserror::Error)]
 enum SyncError {
-    /// serde's message could repeat a secret value, so only the path is kept.
-    #[error("cannot read {0}")]
-    Unreadable(serde_path_to_error::Path),
     #[error("a child changed while it was being applied")]
     StaleCache,
     #[error(transparent)]
@@ -34,6 +33,15 @@ enum SyncError {
     StatusNotJson(#[from] serde_json::Error),
     #[error(transparent)]
     StatusNotWritten(#[from] ApiError),
+}
+
+/// serde's message could repeat a secret value, so only the path is kept.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot read {0}")]
+struct Unreadable(serde_path_to_error::Path);
+
+fn read_as<K: DeserializeOwned>(json: &Value) -> Result<K, Unreadable> {
+    serde_path_to_error::deserialize(json).map_err(|error| Unreadable(error.path().clone()))
 }
 
 /// The cached children of one kind.
@@ -46,6 +54,7 @@ struct ChildCache {
 struct ChildSync<'a, R> {
     kind: &'a R,
     cluster: &'a Cluster,
+    recorder: Recorder,
     /// The label on every child, which keeps all other objects out of the cache.
     label: String,
     /// The annotation on every child that names its parent. Unlike a UID, a name survives a restore.
@@ -63,6 +72,7 @@ pub(crate) async fn run<R: Reconcile>(kind: &R, term: Term) {
     let controller = &ChildSync {
         kind,
         cluster: &term.cluster,
+        recorder: Recorder::new(term.cluster.clone()),
         label: format!("{}/{name}-uid", resource.group),
         annotation: format!("{}/{name}-name", resource.group),
         parents: Mutex::default(),
@@ -140,14 +150,20 @@ impl<R: Reconcile> ChildSync<'_, R> {
     }
 
     async fn sync(&self, parent: &Object) -> Result<(), SyncError> {
-        let object: R::Kind = serde_path_to_error::deserialize(parent.json())
-            .map_err(|error| SyncError::Unreadable(error.path().clone()))?;
         let previous =
             Vec::<Condition>::deserialize(&parent.json["status"]["conditions"]).unwrap_or_default();
         let conditions = Conditions {
             previous: &previous,
-            generation: object.meta().generation,
+            generation: parent.json["metadata"]["generation"].as_i64(),
             now: Timestamp::now(),
+        };
+        let object = match self.read(parent) {
+            Ok(object) => object,
+            Err(unreadable) => {
+                return self
+                    .report_unreadable(parent, &unreadable, conditions)
+                    .await;
+            }
         };
 
         let live = self.live_children(parent);
@@ -174,6 +190,58 @@ impl<R: Reconcile> ChildSync<'_, R> {
             Some(blocker) => Err(SyncError::Blocked(blocker)),
             None => Ok(()),
         }
+    }
+
+    /// Reads `parent` as its kind. A status can be worked out again, so one that cannot be read
+    /// is left out.
+    fn read(&self, parent: &Object) -> Result<R::Kind, Unreadable> {
+        let unreadable = match read_as(parent.json()) {
+            Ok(object) => return Ok(object),
+            Err(unreadable) => unreadable,
+        };
+        let mut rest = parent.json().clone();
+        rest["status"] = Value::Null;
+        let object = read_as(&rest)?;
+        let message = format!("{unreadable}; the status is written afresh");
+        self.warn(parent, "UnreadableStatus", message);
+        Ok(object)
+    }
+
+    async fn report_unreadable(
+        &self,
+        parent: &Object,
+        unreadable: &Unreadable,
+        conditions: Conditions<'_>,
+    ) -> Result<(), SyncError> {
+        let blocker = Blocker::InvalidSpec(unreadable.to_string());
+        self.warn(parent, (&blocker).into(), blocker.to_string());
+        let live = self.live_children(parent);
+        let mut observed = Observed::new(live.iter().map(Arc::as_ref), conditions);
+        observed.blocker = Some(&blocker);
+        if let Some(status) = self.kind.status_of_unreadable(parent.name(), &observed) {
+            self.update_status(parent, serde_json::to_value(status)?)
+                .await?;
+        }
+        Err(SyncError::Blocked(blocker))
+    }
+
+    /// Records a warning about `parent`, once for each generation.
+    fn warn(&self, parent: &Object, reason: &'static str, message: String) {
+        let subject = ObjectReference {
+            api_version: Some(R::Kind::api_version(&()).into_owned()),
+            kind: Some(R::Kind::kind(&()).into_owned()),
+            namespace: Some(parent.namespace().to_owned()),
+            name: Some(parent.name().to_owned()),
+            uid: Some(parent.uid().0.to_string()),
+            ..ObjectReference::default()
+        };
+        let event = events::Event {
+            severity: Severity::Warning,
+            reason,
+            key: parent.count("/metadata/generation").to_string(),
+            message,
+        };
+        self.recorder.record(&event, &subject);
     }
 
     fn live_children(&self, parent: &Object) -> Vec<Arc<Object>> {

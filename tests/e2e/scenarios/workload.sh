@@ -57,6 +57,17 @@ await_workload_ready
 prints 2 replica_sets
 note "new data rolled the pods once"
 
+degraded() { field "$WORKLOAD" '.status.conditions[?(@.type=="Degraded")].reason'; }
+change_deployment() { k patch "$WORKLOAD" --type=merge -p "{\"spec\": {\"template\": {\"spec\": $1}}}" >/dev/null; }
+change_deployment '{"template": {"spec": {"serviceAccountName": "absent"}}}'
+await 60 "refused pods to degrade it" prints ReplicaFailure degraded
+change_deployment '{"progressDeadlineSeconds": 5, "template": {"spec": {"serviceAccountName": "default", "nodeSelector": {"no": "node"}}}}'
+await 60 "the progress deadline to degrade it" prints ProgressDeadlineExceeded degraded
+change_deployment '{"progressDeadlineSeconds": null, "template": {"spec": {"nodeSelector": null}}}'
+await_workload_ready
+prints AsExpected degraded
+note "refused pods and a passed deadline each degraded it, until it was mended"
+
 apply_workload DaemonSet close-
 await 120 "the Deployment to go" gone deployments,replicasets
 await 120 "the DaemonSet's log" prints close-sesame k logs daemonset/worker
