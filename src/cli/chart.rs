@@ -17,18 +17,6 @@ const MIN_LABEL_WIDTH: usize = 8;
 /// The fewest columns from one mark on the axis to the next.
 const MARK_SPACING: usize = 7;
 
-pub fn terminal_width() -> usize {
-    if let Ok(text) = std::env::var("COLUMNS")
-        && let Ok(columns) = text.parse()
-    {
-        return columns;
-    }
-    match console::Term::stdout().size_checked() {
-        Some((_rows, columns)) => columns.into(),
-        None => 80,
-    }
-}
-
 /// How a line is shared between a label and the day.
 struct Layout {
     label_width: usize,

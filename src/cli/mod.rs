@@ -2,6 +2,7 @@
 
 mod arguments;
 mod backfill;
+mod board;
 mod chart;
 mod check;
 mod day;
@@ -12,6 +13,7 @@ mod library;
 mod output;
 mod reference;
 mod session;
+mod status;
 mod timeline;
 mod trigger;
 
@@ -62,6 +64,8 @@ enum CliCommand {
     Explain(explain::ExplainArgs),
     /// Give admission's verdict on manifests, with no cluster
     Check(check::CheckArgs),
+    /// Show the health of CronJobs, ours and built-in ones, worst first
+    Status(status::StatusArgs),
     /// Ask for one run of a CronJob now
     Trigger(trigger::TriggerArgs),
     /// Run past slots of a CronJob
@@ -126,6 +130,7 @@ impl CliCommand {
             Self::Crd { kind } => print(&app::crd(kind)?),
             Self::Explain(explain) => explain.run(),
             Self::Check(check) => check.run(),
+            Self::Status(status) => session::block_on(status.run()),
             Self::Trigger(trigger) => session::block_on(trigger.run()),
             Self::Backfill(backfill) => session::block_on(backfill.run()),
             Self::Import(import) => import.run(),

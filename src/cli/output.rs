@@ -24,6 +24,17 @@ pub fn print(text: &str) -> anyhow::Result<ExitCode> {
     }
 }
 
+/// `None` if the output is not for a terminal.
+pub fn terminal_width() -> Option<usize> {
+    if let Ok(text) = std::env::var("COLUMNS")
+        && let Ok(columns) = text.parse()
+    {
+        return Some(columns);
+    }
+    let (_rows, columns) = console::Term::stdout().size_checked()?;
+    Some(columns.into())
+}
+
 /// Reports an error in one line.
 pub fn exit_code(result: anyhow::Result<ExitCode>) -> ExitCode {
     match result {

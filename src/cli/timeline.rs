@@ -4,15 +4,16 @@ use super::{
     arguments, chart,
     day::{Day, MINUTES, Minute, Row, minutes_after},
     input::InputFlags,
-    output::{OutputFormat, print, print_json},
+    output::{OutputFormat, print, print_json, terminal_width},
 };
 use crate::{
     cronjob::{
         admit::offline::Flavour,
         api::CronJobStatus,
+        built_in::move_zone_prefix,
         slots::{Definition, InvalidSpec, Placement, Slots},
     },
-    schedule::{self, ZonePrefix, second_before, shift},
+    schedule::{self, second_before, shift},
 };
 use anyhow::Context;
 use jiff::{SignedDuration, Timestamp};
@@ -67,7 +68,7 @@ impl TimelineArgs {
         let day = self.read_day(from)?;
         match self.output {
             OutputFormat::Json => print_json(&day),
-            OutputFormat::Text => print(&chart::draw(&day, &zone, chart::terminal_width())),
+            OutputFormat::Text => print(&chart::draw(&day, &zone, terminal_width().unwrap_or(80))),
         }
     }
 
@@ -199,16 +200,12 @@ fn anchor_of(flavour: Flavour, object: &Value) -> Option<Timestamp> {
     time_of(&object["metadata"]["creationTimestamp"])
 }
 
-/// An old batch/v1 CronJob may name its zone in its schedule, and that wins over `timeZone`.
 fn spec_json(flavour: Flavour, spec: &Value) -> String {
+    let mut spec = spec.clone();
     if flavour == Flavour::BuiltIn
-        && let Some(text) = spec["schedule"].as_str()
-        && let Some(prefix) = ZonePrefix::split(text)
+        && let Some(fields) = spec.as_object_mut()
     {
-        let mut spec = spec.clone();
-        spec["schedule"] = prefix.schedule.into();
-        spec["timeZone"] = prefix.zone.into();
-        return spec.to_string();
+        move_zone_prefix(fields);
     }
     spec.to_string()
 }

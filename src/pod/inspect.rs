@@ -28,22 +28,34 @@ pub async fn inspect(
     };
     let pods = pods_of(cluster, namespace, &job).await?;
 
-    // Events are slow to list, so we read only those of the one object whose status is silent.
-    let silent = match pods.iter().find(|pod| pod.is_being_set_up()) {
-        _ if !job.wants_pods() => None,
-        Some(pod) => Some(&pod.metadata.uid),
-        None if pods.iter().any(PodState::is_live) => None,
-        None => Some(uid),
-    };
-    let mut events: Vec<EventState> = Vec::new();
-    if let Some(subject) = silent {
-        let about = ListParams::default().fields(&format!("involvedObject.uid={}", subject.0));
+    let mut events = Vec::new();
+    if let Some(subject) = silent_subject(&job, &pods) {
         // Without them we still know what the pods say, and whether there are any.
-        events = list_matching(cluster, &Collection::of::<Event>(Some(namespace)), about)
+        events = events_about(cluster, namespace, subject)
             .await
             .unwrap_or_default();
     }
     Ok(Some(diagnose(&job, &pods, &events, Timestamp::now())))
+}
+
+/// Events are slow to list, so we read only those of the one object whose status is silent.
+pub fn silent_subject<'a>(job: &'a JobState, pods: &'a [PodState]) -> Option<&'a Uid> {
+    match pods.iter().find(|pod| pod.is_being_set_up()) {
+        _ if !job.wants_pods() => None,
+        Some(pod) => Some(&pod.metadata.uid),
+        None if pods.iter().any(PodState::is_live) => None,
+        None => Some(&job.metadata.uid),
+    }
+}
+
+/// The Events about the object with this UID.
+pub async fn events_about(
+    cluster: &Cluster,
+    namespace: &str,
+    subject: &Uid,
+) -> Result<Vec<EventState>, ApiError> {
+    let about = ListParams::default().fields(&format!("involvedObject.uid={}", subject.0));
+    list_matching(cluster, &Collection::of::<Event>(Some(namespace)), about).await
 }
 
 async fn pods_of(

@@ -8,7 +8,7 @@ mod inspect;
 pub mod state;
 
 pub use diagnosis::{Diagnosis, diagnose};
-pub use inspect::inspect;
+pub use inspect::{events_about, inspect, silent_subject};
 
 #[cfg(test)]
 mod tests;

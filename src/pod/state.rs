@@ -63,7 +63,7 @@ pub struct StatusCondition {
 }
 
 /// The API server takes times that we cannot hold, and one odd Job must not end the watch on all.
-fn any_time<'de, D: serde::Deserializer<'de>>(
+pub fn any_time<'de, D: serde::Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Option<Timestamp>, D::Error> {
     let text = Option::<String>::deserialize(deserializer)?;

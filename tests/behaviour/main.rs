@@ -22,5 +22,6 @@ mod restore;
 mod rotation;
 mod server;
 mod standalone;
+mod status;
 mod templates;
 mod vanishing;

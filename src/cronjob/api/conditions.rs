@@ -34,7 +34,7 @@ pub enum ProgressingReason {
 }
 
 /// What needs attention, the most pressing first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr)]
 pub enum DegradedReason {
     InvalidSpec,
     FailedCreate,
@@ -79,7 +79,7 @@ impl Health {
 }
 
 impl CronJobStatus {
-    fn condition(&self, wanted: ConditionType) -> Option<&Condition> {
+    pub fn condition(&self, wanted: ConditionType) -> Option<&Condition> {
         let wanted: &str = wanted.into();
         self.conditions
             .iter()

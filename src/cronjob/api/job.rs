@@ -79,6 +79,12 @@ pub fn requester_of(job: &str) -> Option<&str> {
     }
 }
 
+/// The slot, if `job` is a name that [`Run::scheduled`] could have made for `cronjob`.
+pub fn slot_in_name(cronjob: &str, job: &str) -> Option<Timestamp> {
+    let second = job.strip_prefix(cronjob)?.strip_prefix('-')?;
+    Timestamp::from_second(second.parse().ok()?).ok()
+}
+
 /// The API server writes equal templates as equal text, so this changes only when the template does.
 pub fn template_hash(template: Option<&str>) -> String {
     stable_digest(template)

@@ -172,7 +172,8 @@ fn slot_of(job: &Metadata, cronjob: &str) -> Option<Timestamp> {
     }
 }
 
-fn end_of(status: &JobStatus, created: Timestamp) -> Option<End> {
+/// `None` if it has not finished.
+pub fn end_of(status: &JobStatus, created: Timestamp) -> Option<End> {
     let ending = status.ending()?;
     // Only a Job that succeeded has a completion time.
     let time = status

@@ -9,4 +9,4 @@ mod restore;
 pub use cronjob::CronJobFacts;
 #[cfg(test)]
 pub use job::Orphan;
-pub use job::{End, JobFacts, namesake_key};
+pub use job::{End, JobFacts, end_of, namesake_key};

@@ -2,7 +2,10 @@
 
 use super::{Plan, World, recent};
 use crate::cronjob::{
-    api::{FinishedJob, JobReference, RunRecord, RunResult, job::Trigger},
+    api::{
+        FinishedJob, JobReference, RunRecord, RunResult,
+        job::{Trigger, slot_in_name},
+    },
     controller::{
         facts::{End, JobFacts},
         health::failure_cause,
@@ -158,7 +161,7 @@ fn record_removal(world: World<'_>, listed: &JobReference, plan: &mut Plan) {
         Some(job) => world.list(job, Some(listed)),
         None => listed.clone(),
     };
-    let (scheduled_at, trigger) = match (tombstone, slot_in_name(world, &name)) {
+    let (scheduled_at, trigger) = match (tombstone, slot_in_name(&world.cronjob.name, &name)) {
         (Some(job), _) => (job.scheduled_at, job.trigger),
         (None, Some(slot)) => (slot, Trigger::Schedule),
         (None, None) => (world.now, Trigger::Manual),
@@ -184,9 +187,4 @@ fn record_removal(world: World<'_>, listed: &JobReference, plan: &mut Plan) {
         _ => plan.notices.push(Notice::Removed { job: name }),
     }
     recent::insert(&mut plan.status, record);
-}
-
-fn slot_in_name(world: World<'_>, job: &str) -> Option<Timestamp> {
-    let second = job.strip_prefix(&world.cronjob.name)?.strip_prefix('-')?;
-    Timestamp::from_second(second.parse().ok()?).ok()
 }
