@@ -142,6 +142,11 @@ pub fn manifest(owner: Owner<'_>, template: Option<&str>, run: &Run) -> Value {
     );
     if run.trigger == Trigger::Backfill {
         set(&mut job, &["metadata", "annotations", BACKFILL], "true");
+        // A user creates this Job. Where owner references are enforced, blocking the owner's
+        // deletion takes a right to its finalizers, which the `edit` role lacks.
+        if let Some(reference) = job["metadata"]["ownerReferences"][0].as_object_mut() {
+            reference.remove("blockOwnerDeletion");
+        }
     }
     job
 }
