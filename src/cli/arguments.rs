@@ -1,21 +1,92 @@
 //! Parsers for the values that several subcommands take. An error is the advice that clap prints.
 
-use crate::validation::names;
+use crate::{
+    cronjob::{admit::offline::Flavour, api::CronJob},
+    validation::names,
+};
 use jiff::Timestamp;
+use kube::Resource;
 
 pub fn time(text: &str) -> Result<Timestamp, &'static str> {
     text.parse()
         .map_err(|_| "write an RFC 3339 time, such as 2027-03-14T07:00:00Z")
 }
 
-/// `NAME`, or `KIND/NAME` as kubectl prints it.
+/// One of our CronJobs, as `NAME` or as kubectl's `KIND/NAME`.
 pub fn cronjob_name(text: &str) -> Result<String, &'static str> {
-    let name = match text.split_once('/') {
-        Some((kind, name)) if kind == "cwj" || kind.starts_with("cronjob") => name,
-        _ => text,
+    let Some((kind, name)) = text.split_once('/') else {
+        return object_name(text);
     };
-    match names::dns_subdomain(name) {
+    match flavour_of(kind) {
+        Some(Flavour::Ours) => object_name(name),
+        Some(Flavour::BuiltIn) => Err(
+            "this names the built-in kind, a batch/v1 CronJob; for Cronwarden's, write NAME or cwj/NAME",
+        ),
+        None => Err("this names another kind; for a Cronwarden CronJob, write NAME or cwj/NAME"),
+    }
+}
+
+/// A batch/v1 CronJob, as `NAME` or as kubectl's `KIND/NAME`.
+pub fn built_in_name(text: &str) -> Result<String, &'static str> {
+    let Some((kind, name)) = text.split_once('/') else {
+        return object_name(text);
+    };
+    match flavour_of(kind) {
+        Some(Flavour::BuiltIn) => object_name(name),
+        Some(Flavour::Ours) => Err(
+            "this names Cronwarden's own kind; for a built-in CronJob, write NAME or cronjob.batch/NAME",
+        ),
+        None => {
+            Err("this names another kind; for a built-in CronJob, write NAME or cronjob.batch/NAME")
+        }
+    }
+}
+
+fn object_name(text: &str) -> Result<String, &'static str> {
+    match names::dns_subdomain(text) {
         Some(advice) => Err(advice),
-        None => Ok(name.to_owned()),
+        None => Ok(text.to_owned()),
+    }
+}
+
+/// Whose CronJob kubectl takes `RESOURCE[.VERSION][.GROUP]` for. With no group, the built-in wins.
+fn flavour_of(kind: &str) -> Option<Flavour> {
+    let kind = kind.to_ascii_lowercase();
+    let (resource, rest) = kind.split_once('.').unwrap_or((&kind, ""));
+    let group = rest.strip_prefix("v1.").unwrap_or(rest);
+    match (resource, group) {
+        ("cronjob" | "cronjobs" | "cj", "" | "batch" | "v1beta1.batch") => Some(Flavour::BuiltIn),
+        ("cwj", "") => Some(Flavour::Ours),
+        ("cronjob" | "cronjobs" | "cwj", _) if group == CronJob::group(&()) => Some(Flavour::Ours),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_kind_means_what_it_does_to_kubectl() {
+        use Flavour::*;
+        for (kind, expected) in [
+            ("cwj", Some(Ours)),
+            ("cronjob.batch.tutorial.kubebuilder.io", Some(Ours)),
+            ("cronjobs.v1.batch.tutorial.kubebuilder.io", Some(Ours)),
+            ("CronJob.batch.tutorial.kubebuilder.io", Some(Ours)),
+            ("cj", Some(BuiltIn)),
+            ("cronjob", Some(BuiltIn)),
+            ("CronJobs", Some(BuiltIn)),
+            ("cronjob.batch", Some(BuiltIn)),
+            ("cronjobs.v1.batch", Some(BuiltIn)),
+            ("cronjobs.example.com", None),
+            ("cronjobs.batch.tutorial.kubebuilder.io.example.com", None),
+            ("cronjobber", None),
+            ("cwj.batch", None),
+            ("job", None),
+            ("", None),
+        ] {
+            assert_eq!(flavour_of(kind), expected, "{kind}");
+        }
     }
 }

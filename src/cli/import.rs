@@ -1,6 +1,6 @@
 //! `cronwarden import`.
 
-use super::{input::InputFlags, output::print};
+use super::{arguments, input::InputFlags, output::print};
 use crate::{
     cronjob::{admit::offline::Flavour, api::Defaults},
     schedule::ZonePrefix,
@@ -20,7 +20,7 @@ const AUTHORED: [&str; 5] = ["name", "generateName", "namespace", "labels", "ann
 #[derive(clap::Args)]
 pub struct ImportArgs {
     /// Import only the CronJob of this name; repeatable
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = arguments::built_in_name)]
     name: Vec<String>,
 
     #[command(flatten)]
