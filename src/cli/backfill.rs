@@ -3,7 +3,7 @@
 use super::{
     arguments,
     output::print,
-    session::{KubectlFlags, Session},
+    session::{KubectlFlags, ReadFailures, Session},
 };
 use crate::{
     controller::{Store, watch::watch},
@@ -29,6 +29,8 @@ use tokio::time::{Instant, timeout};
 
 /// Some waits end with time and not with news of a Job, so they are looked at this often.
 const RECHECK: Duration = Duration::from_millis(250);
+/// How often the CronJob is read while nothing starts, to notice that it is gone.
+const OWNER_RECHECK: Duration = Duration::from_secs(1);
 const LIST_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
@@ -79,7 +81,7 @@ impl BackfillArgs {
         backfill.bar.finish_and_clear();
         if let Err(error) = result {
             let advice = self.how_to_go_on(backfill.waiting.front());
-            bail!("{error:#}. Jobs already created go on. {advice}");
+            bail!("{error:#}. Jobs already created are left as they are. {advice}");
         }
         ensure!(
             backfill.failed == 0,
@@ -169,24 +171,43 @@ impl<'a> Backfill<'a> {
         let Session { cluster, namespace } = self.session;
         let kind = ApiResource::erase::<Job>(&());
         let mut events = pin!(watch(cluster, &kind, Some(namespace), Default::default()));
-        let began = Instant::now();
-        let mut synced = false;
+        let mut listing_since = Some(Instant::now());
+        let mut owner_read = Instant::now();
+        let mut failures = ReadFailures::default();
         while !self.waiting.is_empty() || !self.running.is_empty() {
             if let Ok(Some(event)) = timeout(RECHECK, events.next()).await {
-                if matches!(event, Event::InitDone) {
-                    synced = true;
+                match event {
+                    Event::Init if listing_since.is_none() => listing_since = Some(Instant::now()),
+                    Event::InitDone => listing_since = None,
+                    _ => {}
                 }
                 self.jobs.observe(event, None);
             }
+            let failed_before = self.failed;
             self.report_ended_runs()?;
+            // A Job that has gone may have gone with its CronJob, which is then the cause to name.
+            if self.failed > failed_before || owner_read.elapsed() >= OWNER_RECHECK {
+                let read = self.session.find_cronjob(&self.cronjob.name).await;
+                if let Some(current) = failures.tolerate(read)? {
+                    self.same_owner(current)?;
+                }
+                owner_read = Instant::now();
+            }
             // Until every Job is listed, we cannot tell which slots have one, so nothing starts.
-            if synced {
-                self.start_what_may_start().await?;
-            } else if began.elapsed() >= LIST_TIMEOUT {
-                bail!("cannot list Jobs in namespace {namespace}");
+            match listing_since {
+                None => self.start_what_may_start().await?,
+                Some(since) if since.elapsed() >= LIST_TIMEOUT => {
+                    bail!("cannot list Jobs in namespace {namespace}")
+                }
+                Some(_) => {}
             }
         }
         Ok(())
+    }
+
+    fn same_owner(&self, current: Option<CronJobFacts>) -> anyhow::Result<CronJobFacts> {
+        backfill::same_owner(self.cronjob, current)
+            .map_err(|loss| anyhow!("CronJob {} {loss}", self.cronjob.name))
     }
 
     /// Starts the waiting runs in order, until one has to wait.
@@ -206,25 +227,21 @@ impl<'a> Backfill<'a> {
                     self.yielding_since = None;
                     break;
                 }
-                BackfillStep::FollowExisting => self.report(&run, "already has a Job")?,
+                BackfillStep::FollowExisting => self.follow_existing(run)?,
                 BackfillStep::TryToCreate => {
-                    let name = &self.cronjob.name;
-                    let current = self.session.cronjob(name).await?;
+                    let current = self.session.find_cronjob(&self.cronjob.name).await?;
+                    let current = self.same_owner(current)?;
                     match view.clearance(&current, self.yielded_for(), Timestamp::now()) {
-                        Clearance::Create => self.create(&current, &run).await?,
+                        Clearance::Create => self.create(&current, run).await?,
                         Clearance::Yield => {
                             self.yielding_since.get_or_insert_with(Instant::now);
                             break;
-                        }
-                        Clearance::Recreated => {
-                            bail!("CronJob {name} was deleted and created again")
                         }
                     }
                 }
             }
             self.yielding_since = None;
             self.waiting.pop_front();
-            self.running.push(run);
             // A Job that existed may have ended long ago, which makes room at once.
             self.report_ended_runs()?;
         }
@@ -238,29 +255,51 @@ impl<'a> Backfill<'a> {
         }
     }
 
-    async fn create(&mut self, current: &CronJobFacts, run: &Run) -> anyhow::Result<()> {
-        let reply = self.session.cluster.call(creation(current, run)).await;
+    async fn create(&mut self, current: &CronJobFacts, run: Run) -> anyhow::Result<()> {
+        let reply = self.session.cluster.call(creation(current, &run)).await;
+        if let Err(error) = &reply
+            && error.is_conflict()
+            && let Some(job) = self.session.find_job(&run.name).await?
+        {
+            if job.owner.as_ref() != Some(&current.uid) {
+                self.report(&run, "already has a Job")?;
+                return self.report_end(&run, backfill::outcome_of_namesake(&job));
+            }
+            // The controller, or another backfill, has just started this slot.
+            self.jobs.put(job);
+            return self.follow_existing(run);
+        }
         let job = reply.with_context(|| format!("cannot create Job {}", run.name))?;
         // A running run with no cached Job reads as deleted, so this cannot wait for the watch.
         self.jobs.put(job);
+        self.running.push(run);
+        Ok(())
+    }
+
+    fn follow_existing(&mut self, run: Run) -> anyhow::Result<()> {
+        self.report(&run, "already has a Job")?;
+        self.running.push(run);
         Ok(())
     }
 
     fn report_ended_runs(&mut self) -> anyhow::Result<()> {
         let jobs = self.jobs.owned_by(&self.cronjob.uid);
         for run in std::mem::take(&mut self.running) {
-            let Some(outcome) = backfill::outcome_of(&run, &jobs) else {
-                self.running.push(run);
-                continue;
-            };
-            if outcome != BackfillOutcome::Succeeded {
-                self.failed += 1;
+            match backfill::outcome_of(&run, &jobs) {
+                Some(outcome) => self.report_end(&run, outcome)?,
+                None => self.running.push(run),
             }
-            self.report(&run, outcome)?;
-            self.bar.inc(1);
         }
         self.bar.tick();
         Ok(())
+    }
+
+    fn report_end(&mut self, run: &Run, outcome: BackfillOutcome) -> anyhow::Result<()> {
+        if outcome != BackfillOutcome::Succeeded {
+            self.failed += 1;
+        }
+        self.bar.inc(1);
+        self.report(run, outcome)
     }
 
     fn report(&self, run: &Run, news: impl std::fmt::Display) -> anyhow::Result<()> {

@@ -1,13 +1,23 @@
 //! kubectl's flags, and the connection to the cluster that they name.
 
 use crate::{
-    client::{Call, Cluster, Kubeconfig},
-    cronjob::controller::{cronjob_path, facts::CronJobFacts},
+    client::{ApiError, Call, Cluster, Kubeconfig},
+    cronjob::controller::{
+        cronjob_path,
+        facts::{CronJobFacts, JobFacts},
+        job_path,
+    },
     operator::flags,
     text::quote,
 };
 use anyhow::{Context, bail, ensure};
-use std::path::PathBuf;
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+/// An API server that is starting may refuse for a moment what it will then allow.
+const LONGEST_DENIAL: Duration = Duration::from_secs(15);
 
 /// Runs a subcommand's calls to the cluster on the current thread.
 pub fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
@@ -71,10 +81,19 @@ impl KubectlFlags {
 }
 
 impl Session {
+    pub async fn find_cronjob(&self, name: &str) -> Result<Option<CronJobFacts>, ApiError> {
+        let path = cronjob_path(&self.namespace, name);
+        self.cluster.find(Call::get(path)).await
+    }
+
+    pub async fn find_job(&self, name: &str) -> Result<Option<JobFacts>, ApiError> {
+        let path = job_path(&self.namespace, name);
+        self.cluster.find(Call::get(path)).await
+    }
+
     /// The CronJob called `name`, which must be able to start Jobs.
     pub async fn cronjob(&self, name: &str) -> anyhow::Result<CronJobFacts> {
-        let call = Call::get(cronjob_path(&self.namespace, name));
-        let Some(cronjob) = self.cluster.find::<CronJobFacts>(call).await? else {
+        let Some(cronjob) = self.find_cronjob(name).await? else {
             bail!(
                 "no Cronwarden CronJob {} in namespace {}; list them with `kubectl get cwj`",
                 quote(name),
@@ -86,5 +105,31 @@ impl Session {
             bail!("CronJob {name} cannot be read: {fault}");
         }
         Ok(cronjob)
+    }
+}
+
+/// Decides which failed reads a command that waits should sit out.
+#[derive(Default)]
+pub struct ReadFailures {
+    denied_since: Option<Instant>,
+}
+
+impl ReadFailures {
+    /// `None` for a failure that may pass. A denial that lasts, as of an expired token or in a
+    /// deleted namespace, is an error.
+    pub fn tolerate<T>(&mut self, read: Result<T, ApiError>) -> Result<Option<T>, ApiError> {
+        match read {
+            Err(error) if matches!(error.code(), Some(401 | 403)) => {
+                let since = self.denied_since.get_or_insert_with(Instant::now);
+                if since.elapsed() >= LONGEST_DENIAL {
+                    return Err(error);
+                }
+                Ok(None)
+            }
+            read => {
+                self.denied_since = None;
+                Ok(read.ok())
+            }
+        }
     }
 }

@@ -3,21 +3,22 @@
 use super::{
     arguments,
     output::print,
-    session::{KubectlFlags, Session},
+    session::{KubectlFlags, ReadFailures, Session},
 };
 use crate::{
-    client::Call,
+    client::{ApiError, Call, Uid},
     controller::watch::watch_named,
     cronjob::{
         api::{ConcurrencyPolicy, Defaults, RUN_NOW},
         controller::{
             cronjob_path,
             facts::{CronJobFacts, JobFacts},
+            run_now::{RequestOutcome, RequestView},
         },
     },
     operator::flags,
 };
-use anyhow::bail;
+use anyhow::{Context, bail, ensure};
 use futures::{Stream, StreamExt};
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::api::batch::v1::Job;
@@ -30,7 +31,7 @@ use tokio::time::{Instant, sleep, timeout};
 /// How long the controller gets to take up an earlier request, and the watch to begin.
 const PATIENCE: Duration = Duration::from_secs(5);
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
-/// After this long with no news of the Job, the status is asked whether it was refused.
+/// After this long with no news of the Job, the CronJob is asked what became of the request.
 const QUIET_PERIOD: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
@@ -59,6 +60,7 @@ impl TriggerArgs {
         let request = RunNowRequest {
             session: &session,
             cronjob: &self.name,
+            uid: cronjob.uid.clone(),
             job: cronjob.as_owner().manual_job(&value),
             value,
         };
@@ -77,6 +79,7 @@ impl TriggerArgs {
 struct RunNowRequest<'a> {
     session: &'a Session,
     cronjob: &'a str,
+    uid: Uid,
     value: String,
     /// The name of the Job that will answer it.
     job: String,
@@ -87,6 +90,11 @@ impl RunNowRequest<'_> {
         let began = Instant::now();
         loop {
             let cronjob = self.session.cronjob(self.cronjob).await?;
+            ensure!(
+                cronjob.uid == self.uid,
+                "CronJob {} was deleted and created again",
+                self.cronjob
+            );
             // The annotation holds one request, so writing over one that still waits would lose it.
             if let Some(earlier) = cronjob.pending_request() {
                 if began.elapsed() > PATIENCE {
@@ -128,55 +136,103 @@ impl RunNowRequest<'_> {
             bail!("cannot watch Jobs in namespace {namespace}");
         }
         self.send().await?;
-        match timeout(limit, self.until_succeeded(&mut events)).await {
-            Ok(Ok(())) => print(&format!("Job {job} succeeded.\n")),
-            Ok(Err(error)) => Err(error),
+        match timeout(limit, self.until_ended(&mut events)).await {
+            Ok(outcome) => self.report(outcome?),
             Err(_) => bail!("Job {job} has not finished; the request stands"),
         }
     }
 
-    /// Fails if the Job fails, is deleted or is refused.
-    async fn until_succeeded(
+    async fn until_ended(
         &self,
         events: &mut (impl Stream<Item = Event<JobFacts>> + Unpin),
-    ) -> anyhow::Result<()> {
-        let name = &self.job;
+    ) -> anyhow::Result<RequestOutcome> {
+        let mut failures = ReadFailures::default();
+        // What the latest looks have all found, and since when.
+        let mut found: Option<(RequestOutcome, Instant)> = None;
         loop {
-            let Ok(event) = timeout(QUIET_PERIOD, events.next()).await else {
-                self.check_not_refused().await?;
-                continue;
-            };
-            let is_deleted = matches!(event, Some(Event::Delete(_)));
-            let Some(Event::Apply(job) | Event::InitApply(job) | Event::Delete(job)) = event else {
-                continue;
-            };
-            match job.end {
-                Some(end) if end.succeeded => return Ok(()),
-                Some(_) => bail!(
-                    "Job {name} failed; see `kubectl logs -n {} job/{name}`",
-                    self.session.namespace
-                ),
-                None if is_deleted => bail!("Job {name} was deleted before it finished"),
-                None => {}
+            if let Ok(Some(event)) = timeout(QUIET_PERIOD, events.next()).await {
+                match outcome_in(&event) {
+                    Some(RequestOutcome::JobDeleted) => return Ok(self.why_deleted().await),
+                    Some(outcome) => return Ok(outcome),
+                    // A watch that is failing begins again and again, which is no news of the Job.
+                    None if matches!(event, Event::Init) => {}
+                    None => continue,
+                }
             }
+            let look = failures.tolerate(self.look().await);
+            let look = look.with_context(|| format!("cannot follow Job {}", self.job))?;
+            let Some(outcome) = look.flatten() else {
+                found = None;
+                continue;
+            };
+            let since = match found {
+                Some((earlier, since)) if earlier == outcome => since,
+                _ => Instant::now(),
+            };
+            if since.elapsed() >= outcome.settling_time() {
+                return Ok(outcome);
+            }
+            found = Some((outcome, since));
         }
     }
 
-    async fn check_not_refused(&self) -> anyhow::Result<()> {
-        // A blip of the API server is no reason to stop waiting.
-        let Ok(cronjob) = self.session.cronjob(self.cronjob).await else {
-            return Ok(());
+    async fn look(&self) -> Result<Option<RequestOutcome>, ApiError> {
+        let cronjob = self.session.find_cronjob(self.cronjob).await?;
+        let job = self.session.find_job(&self.job).await?;
+        let view = RequestView {
+            asked: &self.uid,
+            job_name: &self.job,
+            cronjob: cronjob.as_ref(),
+            job: job.as_ref(),
         };
-        // While the request waits, its Job does not exist. So a condition that names the Job says
-        // why it could not be created.
-        let mut conditions = cronjob.status.conditions.iter();
-        if cronjob.pending_request().is_some()
-            && let Some(refusal) =
-                conditions.find(|condition| condition.message.contains(&self.job))
-        {
-            bail!("{}; the request stands", refusal.message);
+        Ok(view.outcome())
+    }
+
+    /// Deleting a CronJob deletes its Jobs, and then that is the cause to name.
+    async fn why_deleted(&self) -> RequestOutcome {
+        match self.look().await {
+            Ok(Some(
+                cause @ (RequestOutcome::CronJobDeleted | RequestOutcome::CronJobRecreated),
+            )) => cause,
+            _ => RequestOutcome::JobDeleted,
         }
-        Ok(())
+    }
+
+    fn report(&self, outcome: RequestOutcome) -> anyhow::Result<ExitCode> {
+        let Self { cronjob, job, .. } = self;
+        let namespace = &self.session.namespace;
+        match outcome {
+            RequestOutcome::Succeeded => print(&format!("Job {job} succeeded.\n")),
+            RequestOutcome::Failed => {
+                bail!("Job {job} failed; see `kubectl logs -n {namespace} job/{job}`")
+            }
+            RequestOutcome::JobDeleted => bail!("Job {job} was deleted before it finished"),
+            RequestOutcome::CronJobDeleted => {
+                bail!("CronJob {cronjob} was deleted before Job {job} finished")
+            }
+            RequestOutcome::CronJobRecreated => {
+                bail!("CronJob {cronjob} was deleted and created again before Job {job} finished")
+            }
+            RequestOutcome::Overwritten => {
+                bail!("the request was overwritten by another before Job {job} started")
+            }
+            RequestOutcome::Removed => {
+                bail!("the request was removed from CronJob {cronjob} before Job {job} started")
+            }
+            RequestOutcome::Refused(cause) => bail!("{cause}; the request stands"),
+            RequestOutcome::Untraceable => bail!(
+                "the controller is done with the request, but there is no Job {job} and no record of its end, \
+                 so it may or may not have run; `kubectl describe -n {namespace} cwj {cronjob}` may say more"
+            ),
+        }
+    }
+}
+
+fn outcome_in(event: &Event<JobFacts>) -> Option<RequestOutcome> {
+    match event {
+        Event::Apply(job) | Event::InitApply(job) => RequestOutcome::of_job(job, false),
+        Event::Delete(job) => RequestOutcome::of_job(job, true),
+        Event::Init | Event::InitDone => None,
     }
 }
 

@@ -91,8 +91,27 @@ pub enum Clearance {
     Create,
     /// The controller has just started a run, or is about to, and goes first.
     Yield,
-    /// The CronJob is a namesake of the one that the backfill began with.
+}
+
+/// Why the CronJob that a backfill began with is no more. Each completes "CronJob NAME".
+#[derive(Debug, PartialEq, Eq, strum::Display)]
+pub enum OwnerLoss {
+    #[strum(to_string = "was deleted")]
+    Deleted,
+    #[strum(to_string = "was deleted and created again")]
     Recreated,
+}
+
+/// `current`, which a fresh read by name has found, if it is still the CronJob `original`.
+pub fn same_owner(
+    original: &CronJobFacts,
+    current: Option<CronJobFacts>,
+) -> Result<CronJobFacts, OwnerLoss> {
+    match current {
+        Some(current) if current.uid != original.uid => Err(OwnerLoss::Recreated),
+        Some(current) if !current.deleting => Ok(current),
+        _ => Err(OwnerLoss::Deleted),
+    }
 }
 
 impl BackfillView<'_> {
@@ -119,9 +138,6 @@ impl BackfillView<'_> {
         yielded_for: Duration,
         now: Timestamp,
     ) -> Clearance {
-        if current.uid != self.cronjob.uid {
-            return Clearance::Recreated;
-        }
         // A controller that is down never takes its turn, so yielding has an end.
         if !self.runs_alone() || yielded_for >= COURTESY {
             return Clearance::Create;
@@ -180,6 +196,17 @@ pub enum BackfillOutcome {
     Failed,
     #[strum(to_string = "was deleted before it finished")]
     Deleted,
+    #[strum(to_string = "was not run, as a Job that this CronJob does not own has its name")]
+    NameTaken,
+}
+
+/// The outcome of a run whose name is taken by a Job that its CronJob does not own. A restore
+/// leaves the Jobs of past slots with no owner, and those slots have run.
+pub fn outcome_of_namesake(job: &JobFacts) -> BackfillOutcome {
+    match job.end {
+        Some(end) if end.succeeded && job.owner.is_none() => BackfillOutcome::Succeeded,
+        _ => BackfillOutcome::NameTaken,
+    }
 }
 
 /// How a run that was started has ended. `None` while its Job is active.
@@ -195,7 +222,7 @@ pub fn outcome_of(run: &Run, jobs: &[(Arc<JobFacts>, Presence)]) -> Option<Backf
     match &job.end {
         Some(end) if end.succeeded => Some(BackfillOutcome::Succeeded),
         Some(_) => Some(BackfillOutcome::Failed),
-        None if *presence == Presence::Live => None,
+        None if *presence == Presence::Live && !job.deleting => None,
         None => Some(BackfillOutcome::Deleted),
     }
 }
@@ -352,7 +379,6 @@ mod tests {
             ("Forbid", next("05:00:01"), 0, Yield),
             ("Forbid", next("05:00:02"), 0, Create),
             ("Forbid", jittered, 0, Create),
-            ("Allow", json!({"metadata": {"uid": "new"}}), 9, Recreated),
         ] {
             let view = BackfillView {
                 cronjob: &with_policy(Some(policy)),

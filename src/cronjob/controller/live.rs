@@ -76,7 +76,7 @@ pub fn cronjob_path(namespace: &str, name: &str) -> ObjectPath {
     Collection::of::<CronJob>(Some(namespace)).named(name)
 }
 
-fn job_path(namespace: &str, name: &str) -> ObjectPath {
+pub fn job_path(namespace: &str, name: &str) -> ObjectPath {
     Collection::of::<Job>(Some(namespace)).named(name)
 }
 

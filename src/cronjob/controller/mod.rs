@@ -17,10 +17,11 @@ mod notice;
 mod plan;
 mod quota;
 mod reconcile;
+pub mod run_now;
 
 pub use caches::Caches;
 pub use gauges::write_gauges;
-pub use live::{creation, cronjob_path, run};
+pub use live::{creation, cronjob_path, job_path, run};
 pub use metrics::register_metrics;
 
 #[cfg(test)]
