@@ -442,9 +442,11 @@ fn trigger_waits_out_an_outage_and_gives_the_verdict_on_a_job_that_went_meanwhil
     let _manager = lab.manager(&[]);
     lab.create("a", json!({"successfulJobsHistoryLimit": 0}));
     let proxy = Proxy::start(&lab.api);
-    // The first list is answered, and no watch or later read of a Job.
-    proxy.set(|line| {
-        if line.contains("watch=true") || line.contains("/jobs/") {
+    // Jobs can be listed until the request is made, and never watched.
+    let mut has_asked = false;
+    proxy.set(move |line| {
+        has_asked |= line.contains("PATCH");
+        if line.contains("watch=true") || (has_asked && line.contains("/jobs")) {
             Fault::Unavailable
         } else {
             Fault::None

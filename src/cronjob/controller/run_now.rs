@@ -8,8 +8,8 @@ use std::time::Duration;
 
 /// The controller may have read a request just before it was overwritten, and still start it.
 const LATE_START: Duration = Duration::from_secs(2);
-/// A request may be recorded ahead of its Job, whose creation a slow webhook can then hold up.
-const SLOW_CREATE: Duration = Duration::from_secs(15);
+/// Our watch may lag behind the status, and still bring the end of a Job that is gone.
+const WATCH_LAG: Duration = Duration::from_secs(5);
 
 /// How a request has ended.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -53,7 +53,7 @@ impl RequestOutcome {
     pub fn settling_time(&self) -> Duration {
         match self {
             Self::Overwritten | Self::Removed => LATE_START,
-            Self::Untraceable => SLOW_CREATE,
+            Self::Untraceable => WATCH_LAG,
             _ => Duration::ZERO,
         }
     }
