@@ -24,4 +24,5 @@ mod server;
 mod standalone;
 mod status;
 mod templates;
+mod upgrade;
 mod vanishing;
