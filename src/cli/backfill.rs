@@ -12,7 +12,7 @@ use crate::{
         controller::{
             backfill::{self, BackfillOutcome, BackfillStep, BackfillView, Clearance},
             creation,
-            facts::{CronJobFacts, JobFacts},
+            facts::{CronJobFacts, JobFacts, namesake_key},
         },
     },
     operator::StopSignal,
@@ -214,9 +214,12 @@ impl<'a> Backfill<'a> {
     async fn start_what_may_start(&mut self) -> anyhow::Result<()> {
         while let Some(run) = self.waiting.front().cloned() {
             let jobs = self.jobs.owned_by(&self.cronjob.uid);
+            let namesakes = namesake_key(&self.cronjob.namespace, &self.cronjob.name);
+            let orphans = self.jobs.owned_by(&namesakes);
             let view = BackfillView {
                 cronjob: self.cronjob,
                 jobs: &jobs,
+                orphans: &orphans,
                 running: self.running.len(),
                 parallel: self.parallel,
             };

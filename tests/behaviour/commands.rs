@@ -495,16 +495,18 @@ fn backfill_fills_a_gap_from_before_the_creation_around_the_jobs_that_a_restore_
     let created = time(&owner["metadata"]["creationTimestamp"]).unwrap();
     let slots = [3, 2, 1].map(|back| created - hours(back));
     let jobs = slots.map(|slot| format!("a-{}", slot.as_second()));
-    for (index, succeeded) in [(0, true), (1, false)] {
-        lab.create_job(&jobs[index], None, Some(slots[index]));
-        lab.finish(&jobs[index], succeeded);
-    }
+    lab.create_job(&jobs[0], None, Some(slots[0]));
+    lab.create_job(&jobs[1], None, Some(slots[1]));
+    lab.finish(&jobs[0], true);
     let (from, to) = (slots[0].to_string(), slots[2].to_string());
     let backfill = background(
         &lab,
         &scratch,
         &["backfill", "a", "--from", &from, "--to", &to],
     );
+    let wait = format!("Waiting for Job {}", jobs[1]);
+    until("the wait", || backfill.log().contains(&wait));
+    lab.finish(&jobs[1], false);
     assert_eq!(lab.wait_for_jobs("a", 3), jobs);
     lab.finish(&jobs[2], true);
     expect_failure(backfill, "1 of 3 slots did not succeed");

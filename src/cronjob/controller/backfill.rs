@@ -66,6 +66,8 @@ pub struct BackfillView<'a> {
     pub cronjob: &'a CronJobFacts,
     /// The CronJob's Jobs, tombstones included.
     pub jobs: &'a [(Arc<JobFacts>, Presence)],
+    /// The Jobs that a former CronJob of this name left with no owner, tombstones included.
+    pub orphans: &'a [(Arc<JobFacts>, Presence)],
     /// How many of the backfill's runs have yet to end.
     pub running: usize,
     /// How many may run at once under `Allow`.
@@ -124,7 +126,7 @@ impl BackfillView<'_> {
             return BackfillStep::FollowExisting;
         }
         if self.runs_alone()
-            && let Some(active) = self.counted_jobs().find(|job| job.end.is_none())
+            && let Some(active) = self.active_job()
         {
             return BackfillStep::WaitForJob(active.name.clone());
         }
@@ -166,6 +168,14 @@ impl BackfillView<'_> {
             .iter()
             .filter(|(job, presence)| *presence == Presence::Live || job.end.is_some())
             .map(|(job, _)| job.as_ref())
+    }
+
+    /// An orphan does the same work, so it counts here as it does for the controller.
+    fn active_job(&self) -> Option<&JobFacts> {
+        let mut jobs = self.jobs.iter().chain(self.orphans);
+        let (job, _) =
+            jobs.find(|(job, presence)| *presence == Presence::Live && job.end.is_none())?;
+        Some(job)
     }
 
     fn has_job(&self, name: &str) -> bool {
@@ -347,6 +357,7 @@ mod tests {
             let view = BackfillView {
                 cronjob: &with_policy(policy),
                 jobs: &jobs,
+                orphans: &[],
                 running,
                 parallel: 4,
             };
@@ -383,6 +394,7 @@ mod tests {
             let view = BackfillView {
                 cronjob: &with_policy(Some(policy)),
                 jobs: &[job("finished", 1, "Complete", Live)],
+                orphans: &[],
                 running: 0,
                 parallel: 4,
             };
