@@ -174,6 +174,7 @@ mod tests {
             end: Some(End {
                 succeeded: true,
                 time: TIME,
+                duration: Default::default(),
             }),
             ..dying.clone()
         };
