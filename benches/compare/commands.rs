@@ -7,7 +7,9 @@ use crate::{
 };
 use serde_json::{Value, json};
 use std::process::Command;
-use testbed::{ControlPlane, Scratch, read, until};
+use testbed::{Api, ControlPlane, Scratch, read, until};
+
+const CORE: &str = "/api/v1/namespaces/default";
 
 fn time(scratch: &Scratch, arguments: &[&str]) -> f64 {
     let once = |_| {
@@ -151,4 +153,79 @@ fn with_a_cluster(table: &mut Table, scratch: &Scratch) {
         wait_for_jobs(1101);
     });
     table.add("Catching up 1,000 slots of one CronJob", "s", catch_up);
+}
+
+/// `status` has the most to do for built-in CronJobs, which it judges from their Jobs and pods.
+pub fn status(table: &mut Table) {
+    let (plane, scratch) = (ControlPlane::start(), Scratch::default());
+    let account = json!({"metadata": {"name": "default"}});
+    plane
+        .api
+        .post(&format!("{CORE}/serviceaccounts"), &account)
+        .expect_success();
+    objects::in_parallel(2000, 8, |n| create_built_in(&plane.api, n));
+    let kubeconfig = format!("--kubeconfig={}", plane.kubeconfig.display());
+    let arguments = ["status", "-A", &kubeconfig];
+    until("every verdict", || {
+        let outcome = testbed::run(Command::new(CRONWARDEN).args(arguments), "");
+        outcome.stdout.ends_with("200 degraded, 1800 healthy.\n")
+    });
+    table.add(
+        "status, 2,000 built-in CronJobs with a Job and a pod each, 300 failed, stuck or slow",
+        "s",
+        time(&scratch, &arguments),
+    );
+}
+
+/// Of every 20, one has failed, one is stuck and one is slow to start.
+fn create_built_in(api: &Api, n: usize) {
+    let create = |path: &str, object: &Value| api.post(path, object).expect_success();
+    let set_status = |path: &str, object: &Value, status: Value| {
+        let name = object["metadata"]["name"].as_str().expect("a name");
+        api.patch(&format!("{path}/{name}/status"), &json!({"status": status}))
+            .expect_success();
+    };
+    let daily = json!({"schedule": "0 2 * * *"});
+    let mut cronjob = objects::variant(&objects::small(), &format!("c{n}"), &daily);
+    cronjob["apiVersion"] = "batch/v1".into();
+    let cronjob = create(&objects::collection(&cronjob), &cronjob);
+    let now = jiff::Timestamp::now();
+    let job = create(JOBS, &objects::job(&cronjob, now.as_second() / 60));
+
+    let exited = |code| json!({"terminated": {"exitCode": code}});
+    let waiting = |reason| json!({"waiting": {"reason": reason}});
+    let (phase, state, conditions) = match n % 20 {
+        0 => ("Failed", exited(1), &["FailureTarget", "Failed"][..]),
+        1 => ("Pending", waiting("ErrImagePull"), &[][..]),
+        2 => ("Pending", waiting("ContainerCreating"), &[][..]),
+        _ => (
+            "Succeeded",
+            exited(0),
+            &["SuccessCriteriaMet", "Complete"][..],
+        ),
+    };
+    let conditions = conditions.iter();
+    let conditions: Value = conditions
+        .map(|it| json!({"type": it, "status": "True"}))
+        .collect();
+    let completed = (phase == "Succeeded").then_some(now);
+    let status = json!({"startTime": now, "completionTime": completed, "conditions": conditions});
+    set_status(JOBS, &job, status);
+
+    let (name, uid) = (&job["metadata"]["name"], &job["metadata"]["uid"]);
+    let mut pod = job["spec"]["template"].clone();
+    pod["metadata"]["name"] = name.clone();
+    pod["metadata"]["ownerReferences"] = json!([{"apiVersion": "batch/v1", "kind": "Job", "name": name, "uid": uid, "controller": true}]);
+    let pods = format!("{CORE}/pods");
+    let pod = create(&pods, &pod);
+    let container = json!({"name": pod["spec"]["containers"][0]["name"], "state": state});
+    set_status(
+        &pods,
+        &pod,
+        json!({"phase": phase, "containerStatuses": [container]}),
+    );
+    let subject =
+        json!({"kind": "Pod", "namespace": "default", "name": name, "uid": pod["metadata"]["uid"]});
+    let event = json!({"metadata": {"name": name}, "involvedObject": subject, "reason": "Pulling"});
+    create(&format!("{CORE}/events"), &event);
 }

@@ -20,7 +20,7 @@ use table::Table;
 
 type Part = (&'static str, fn(&mut Table));
 
-const PARTS: [Part; 10] = [
+const PARTS: [Part; 11] = [
     ("admission", admission::run),
     ("flood", admission::flood),
     ("apply", apply::run),
@@ -31,6 +31,7 @@ const PARTS: [Part; 10] = [
     ("memory", memory::run),
     ("recovery", recovery::run),
     ("commands", commands::run),
+    ("status", commands::status),
 ];
 
 fn main() {
