@@ -13,10 +13,12 @@ use crate::{
         controller::{
             cronjob_path,
             facts::{CronJobFacts, JobFacts},
+            health::{JobFault, stuck_message, suffix},
             run_now::{RequestOutcome, RequestView},
         },
     },
     operator::flags,
+    text::one_line,
 };
 use anyhow::{Context, bail, ensure};
 use futures::{Stream, StreamExt};
@@ -25,7 +27,7 @@ use k8s_openapi::api::batch::v1::Job;
 use kube::runtime::watcher::Event;
 use serde::de::IgnoredAny;
 use serde_json::json;
-use std::{pin::pin, process::ExitCode, time::Duration};
+use std::{collections::HashSet, pin::pin, process::ExitCode, time::Duration};
 use tokio::time::{Instant, sleep, timeout};
 
 /// How long the controller gets to take up an earlier request, and the watch to begin.
@@ -33,6 +35,7 @@ const PATIENCE: Duration = Duration::from_secs(5);
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// After this long with no news of the Job, the CronJob is asked what became of the request.
 const QUIET_PERIOD: Duration = Duration::from_secs(1);
+const LONGEST_CAUSE: usize = 1000;
 
 #[derive(clap::Args)]
 pub struct TriggerArgs {
@@ -83,6 +86,13 @@ struct RunNowRequest<'a> {
     value: String,
     /// The name of the Job that will answer it.
     job: String,
+}
+
+/// What one look at the CronJob and the Job has found.
+#[derive(Default)]
+struct Look {
+    outcome: Option<RequestOutcome>,
+    stuck: Option<String>,
 }
 
 impl RunNowRequest<'_> {
@@ -137,7 +147,7 @@ impl RunNowRequest<'_> {
         }
         self.send().await?;
         match timeout(limit, self.until_ended(&mut events)).await {
-            Ok(outcome) => self.report(outcome?),
+            Ok(outcome) => self.report(outcome?).await,
             Err(_) => bail!("Job {job} has not finished; the request stands"),
         }
     }
@@ -149,6 +159,7 @@ impl RunNowRequest<'_> {
         let mut failures = ReadFailures::default();
         // What the latest looks have all found, and since when.
         let mut found: Option<(RequestOutcome, Instant)> = None;
+        let mut told = HashSet::new();
         loop {
             if let Ok(Some(event)) = timeout(QUIET_PERIOD, events.next()).await {
                 match outcome_in(&event) {
@@ -161,7 +172,18 @@ impl RunNowRequest<'_> {
             }
             let look = failures.tolerate(self.look().await);
             let look = look.with_context(|| format!("cannot follow Job {}", self.job))?;
-            let Some(outcome) = look.flatten() else {
+            let look = look.unwrap_or_default();
+            if let Some(cause) = look.stuck
+                && !told.contains(&cause)
+            {
+                let stuck = JobFault {
+                    job: &self.job,
+                    cause: Some(&cause),
+                };
+                eprintln!("warning: {}", stuck_message(stuck));
+                told.insert(cause);
+            }
+            let Some(outcome) = look.outcome else {
                 found = None;
                 continue;
             };
@@ -176,7 +198,7 @@ impl RunNowRequest<'_> {
         }
     }
 
-    async fn look(&self) -> Result<Option<RequestOutcome>, ApiError> {
+    async fn look(&self) -> Result<Look, ApiError> {
         let cronjob = self.session.find_cronjob(self.cronjob).await?;
         let job = self.session.find_job(&self.job).await?;
         let view = RequestView {
@@ -185,12 +207,15 @@ impl RunNowRequest<'_> {
             cronjob: cronjob.as_ref(),
             job: job.as_ref(),
         };
-        Ok(view.outcome())
+        Ok(Look {
+            outcome: view.outcome(),
+            stuck: view.stuck().map(|cause| one_line(cause, LONGEST_CAUSE)),
+        })
     }
 
     /// Deleting a CronJob deletes its Jobs, and then that is the cause to name.
     async fn why_deleted(&self) -> RequestOutcome {
-        match self.look().await {
+        match self.look().await.map(|look| look.outcome) {
             Ok(Some(
                 cause @ (RequestOutcome::CronJobDeleted | RequestOutcome::CronJobRecreated),
             )) => cause,
@@ -198,15 +223,34 @@ impl RunNowRequest<'_> {
         }
     }
 
-    fn report(&self, outcome: RequestOutcome) -> anyhow::Result<ExitCode> {
+    /// `: cause`, or nothing. The controller records how a Job ended a moment after we see it end.
+    async fn recorded_cause(&self) -> String {
+        let began = Instant::now();
+        while began.elapsed() < PATIENCE
+            && let Ok(Some(cronjob)) = self.session.find_cronjob(self.cronjob).await
+        {
+            let mut runs = cronjob.status.recent_runs.iter();
+            if let Some(run) = runs.find(|run| run.job.as_deref() == Some(&self.job)) {
+                return one_line(&suffix(run.cause.as_deref()), LONGEST_CAUSE);
+            }
+            sleep(POLL_INTERVAL).await;
+        }
+        String::new()
+    }
+
+    async fn report(&self, outcome: RequestOutcome) -> anyhow::Result<ExitCode> {
         let Self { cronjob, job, .. } = self;
         let namespace = &self.session.namespace;
         match outcome {
             RequestOutcome::Succeeded => print(&format!("Job {job} succeeded.\n")),
             RequestOutcome::Failed => {
-                bail!("Job {job} failed; see `kubectl logs -n {namespace} job/{job}`")
+                let cause = self.recorded_cause().await;
+                bail!("Job {job} failed{cause}; see `kubectl logs -n {namespace} job/{job}`")
             }
-            RequestOutcome::JobDeleted => bail!("Job {job} was deleted before it finished"),
+            RequestOutcome::JobDeleted => {
+                let cause = self.recorded_cause().await;
+                bail!("Job {job} was deleted before it finished{cause}")
+            }
             RequestOutcome::CronJobDeleted => {
                 bail!("CronJob {cronjob} was deleted before Job {job} finished")
             }

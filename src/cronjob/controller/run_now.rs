@@ -91,6 +91,13 @@ impl RequestView<'_> {
         }
     }
 
+    /// Why the controller has found that the Job cannot get a container running.
+    pub fn stuck(&self) -> Option<&str> {
+        let mut active = self.cronjob?.status.active.iter();
+        let listed = active.find(|job| job.name.as_deref() == Some(self.job_name))?;
+        listed.stuck.as_deref()
+    }
+
     fn outcome_without_job(&self, cronjob: &CronJobFacts) -> Option<RequestOutcome> {
         let status = &cronjob.status;
         // The Job may have come and gone while our watch was down.
