@@ -12,6 +12,14 @@ pub fn time(text: &str) -> Result<Timestamp, &'static str> {
         .map_err(|_| "write an RFC 3339 time, such as 2027-03-14T07:00:00Z")
 }
 
+/// A user or a group. The API server ignores an empty one, and would act with the caller's rights.
+pub fn subject(text: &str) -> Result<String, &'static str> {
+    if text.trim().is_empty() || text.contains(char::is_control) {
+        return Err("write a name, with no control characters");
+    }
+    Ok(text.to_owned())
+}
+
 /// One of our CronJobs, as `NAME` or as kubectl's `KIND/NAME`.
 pub fn cronjob_name(text: &str) -> Result<String, &'static str> {
     let Some((kind, name)) = text.split_once('/') else {
@@ -40,6 +48,26 @@ pub fn built_in_name(text: &str) -> Result<String, &'static str> {
             Err("this names another kind; for a built-in CronJob, write NAME or cronjob.batch/NAME")
         }
     }
+}
+
+/// The name of a CronJob, and its kind if that was given.
+#[derive(Debug, Clone)]
+pub struct AnyCronJob {
+    pub name: String,
+    pub flavour: Option<Flavour>,
+}
+
+/// A CronJob of either kind, as `NAME` or as kubectl's `KIND/NAME`.
+pub fn any_cronjob(text: &str) -> Result<AnyCronJob, &'static str> {
+    let (flavour, name) = match text.split_once('/') {
+        Some((kind, name)) => {
+            let advice = "this names another kind; write NAME, cwj/NAME or cj/NAME";
+            (Some(flavour_of(kind).ok_or(advice)?), name)
+        }
+        None => (None, text),
+    };
+    let name = object_name(name)?;
+    Ok(AnyCronJob { name, flavour })
 }
 
 fn object_name(text: &str) -> Result<String, &'static str> {

@@ -2,8 +2,7 @@
 
 use super::{arguments, input::InputFlags, output::print};
 use crate::{
-    cronjob::{admit::offline::Flavour, api::Defaults},
-    schedule::ZonePrefix,
+    cronjob::{admit::offline::Flavour, api::Defaults, built_in::move_zone_prefix},
     text::{counted, plain},
     validation::Verdict,
 };
@@ -126,21 +125,4 @@ fn spell_out_policy(spec: &mut Map<String, Value>) {
     if policy.is_null() || policy == "" {
         spec.insert("concurrencyPolicy".into(), "Allow".into());
     }
-}
-
-/// We refuse a schedule that names its zone, so the zone moves to `timeZone`.
-fn move_zone_prefix(spec: &mut Map<String, Value>) {
-    let Some(Value::String(text)) = spec.get("schedule").cloned() else {
-        return;
-    };
-    let Some(prefix) = ZonePrefix::split(&text) else {
-        return;
-    };
-    // The built-in controller lets the prefix win, and reads an empty one as UTC.
-    let zone = match prefix.zone {
-        "" => "UTC",
-        zone => zone,
-    };
-    spec.insert("schedule".into(), prefix.schedule.into());
-    spec.insert("timeZone".into(), zone.into());
 }

@@ -10,6 +10,7 @@ mod explain;
 mod import;
 mod input;
 mod library;
+mod logs;
 mod output;
 mod reference;
 mod session;
@@ -66,6 +67,8 @@ enum CliCommand {
     Check(check::CheckArgs),
     /// Show the health of CronJobs, ours and built-in ones, worst first
     Status(status::StatusArgs),
+    /// Print the logs of a run of a CronJob, ours or a built-in one
+    Logs(logs::LogsArgs),
     /// Ask for one run of a CronJob now
     Trigger(trigger::TriggerArgs),
     /// Run past slots of a CronJob
@@ -131,6 +134,7 @@ impl CliCommand {
             Self::Explain(explain) => explain.run(),
             Self::Check(check) => check.run(),
             Self::Status(status) => session::block_on(status.run()),
+            Self::Logs(logs) => session::block_on(logs.run()),
             Self::Trigger(trigger) => session::block_on(trigger.run()),
             Self::Backfill(backfill) => session::block_on(backfill.run()),
             Self::Import(import) => import.run(),

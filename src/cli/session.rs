@@ -1,5 +1,6 @@
 //! kubectl's flags, and the connection to the cluster that they name.
 
+use super::arguments;
 use crate::{
     client::{ApiError, Call, Cluster, Kubeconfig},
     cronjob::controller::{
@@ -16,6 +17,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+const MANAGER: &str = "cronwarden-cli";
 /// An API server that is starting may refuse for a moment what it will then allow.
 const LONGEST_DENIAL: Duration = Duration::from_secs(15);
 
@@ -40,6 +42,14 @@ pub struct KubectlFlags {
     /// The kubeconfig file; else $KUBECONFIG or ~/.kube/config
     #[arg(long, value_name = "FILE")]
     kubeconfig: Option<PathBuf>,
+
+    /// The user to impersonate
+    #[arg(long = "as", value_name = "USER", value_parser = arguments::subject)]
+    as_user: Option<String>,
+
+    /// A group to impersonate; repeatable
+    #[arg(long, value_name = "GROUP", requires = "as_user", value_parser = arguments::subject)]
+    as_group: Vec<String>,
 }
 
 /// A cluster, and the namespace to work in.
@@ -50,13 +60,25 @@ pub struct Session {
 
 impl KubectlFlags {
     pub async fn connect(&self) -> anyhow::Result<Session> {
-        let kubeconfig = Kubeconfig {
+        self.session(Cluster::connect(MANAGER, self.to_kubeconfig()).await)
+    }
+
+    pub async fn connect_for_streams(&self) -> anyhow::Result<Session> {
+        self.session(Cluster::connect_for_streams(MANAGER, self.to_kubeconfig()).await)
+    }
+
+    fn to_kubeconfig(&self) -> Kubeconfig {
+        Kubeconfig {
             path: self.kubeconfig.clone(),
             context: self.context.clone(),
-        };
-        let cluster = Cluster::connect("cronwarden-cli", kubeconfig)
-            .await
-            .context("cannot connect to a cluster (see --kubeconfig and --context)")?;
+            as_user: self.as_user.clone(),
+            as_groups: self.as_group.clone(),
+        }
+    }
+
+    fn session(&self, connected: anyhow::Result<Cluster>) -> anyhow::Result<Session> {
+        let cluster =
+            connected.context("cannot connect to a cluster (see --kubeconfig and --context)")?;
         let namespace = match &self.namespace {
             Some(namespace) => namespace.clone(),
             None => cluster.client().default_namespace().to_owned(),
@@ -75,6 +97,12 @@ impl KubectlFlags {
         }
         if let Some(path) = &self.kubeconfig {
             words.extend(["--kubeconfig".to_owned(), path.display().to_string()]);
+        }
+        if let Some(user) = &self.as_user {
+            words.push(format!("--as={user}"));
+        }
+        for group in &self.as_group {
+            words.push(format!("--as-group={group}"));
         }
         words
     }

@@ -1,7 +1,8 @@
 //! `cronwarden status`. [`super::board`] draws it.
 
 use super::{
-    arguments, board,
+    arguments::{self, AnyCronJob},
+    board,
     output::{OutputFormat, print, print_json, terminal_width},
     session::KubectlFlags,
 };
@@ -18,8 +19,8 @@ use std::process::ExitCode;
 #[derive(clap::Args)]
 pub struct StatusArgs {
     /// Only the CronJob of this name, with its recent runs
-    #[arg(value_parser = arguments::cronjob_name)]
-    name: Option<String>,
+    #[arg(value_parser = arguments::any_cronjob)]
+    name: Option<AnyCronJob>,
 
     /// Look in every namespace
     #[arg(short = 'A', long)]
@@ -38,8 +39,8 @@ impl StatusArgs {
         let session = self.kubectl.connect().await?;
         let mut scope = Scope {
             namespace: Some(&session.namespace),
-            name: self.name.as_deref(),
-            flavour: None,
+            name: self.name.as_ref().map(|it| it.name.as_str()),
+            flavour: self.name.as_ref().and_then(|it| it.flavour),
         };
         if self.all_namespaces {
             scope.namespace = None;

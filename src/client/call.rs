@@ -5,8 +5,8 @@ use http::{HeaderValue, header};
 use json_patch::{AddOperation, PatchOperation, jsonptr::PointerBuf};
 use kube::{
     api::{
-        DeleteParams, GetParams, ListParams, Patch, PatchParams, PostParams, Preconditions,
-        WatchParams,
+        DeleteParams, GetParams, ListParams, LogParams, Patch, PatchParams, PostParams,
+        Preconditions, WatchParams,
     },
     core::request,
 };
@@ -31,6 +31,7 @@ pub struct Call {
 enum Verb {
     ServerVersion,
     Get(ObjectPath),
+    Logs(ObjectPath, LogParams),
     List(Collection, ListParams),
     Watch(Collection, WatchParams, ResourceVersion),
     Create(Collection, Vec<u8>),
@@ -56,6 +57,10 @@ impl Call {
 
     pub fn get(path: ObjectPath) -> Self {
         Self::new(Verb::Get(path))
+    }
+
+    pub fn logs(pod: ObjectPath, params: LogParams) -> Self {
+        Self::new(Verb::Logs(pod, params))
     }
 
     pub fn list(collection: Collection, params: ListParams) -> Self {
@@ -147,6 +152,7 @@ impl Call {
                 .body(Vec::new())
                 .map_err(request::Error::BuildRequest),
             Verb::Get(path) => path.collection.get(&path.name, &GetParams::default()),
+            Verb::Logs(pod, params) => pod.collection.logs(&pod.name, &params),
             Verb::List(collection, params) => collection.0.list(&params),
             Verb::Watch(collection, params, version) => {
                 collection.0.watch(&params, &version.to_string())

@@ -20,13 +20,17 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(WATCH_SECONDS as u64 + 5);
 
 type Chunks = BoxStream<'static, io::Result<bytes::Bytes>>;
 
+pub(super) fn split_lines(body: Body) -> Split<StreamReader<Chunks, bytes::Bytes>> {
+    let chunks = body.into_data_stream().map_err(io::Error::other).boxed();
+    StreamReader::new(chunks).split(b'\n')
+}
+
 /// The changes that an open watch brings, one to a line.
 pub struct Changes(Split<StreamReader<Chunks, bytes::Bytes>>);
 
 impl Changes {
     pub(super) fn new(body: Body) -> Self {
-        let chunks = body.into_data_stream().map_err(io::Error::other).boxed();
-        Self(StreamReader::new(chunks).split(b'\n'))
+        Self(split_lines(body))
     }
 
     /// The next change, or `None` once the server has ended the watch. Safe to cancel.

@@ -1,7 +1,8 @@
 //! Sends calls. Each has a deadline, honours 429, and can be fenced by a Lease.
 
-use super::{ApiError, Call, Changes, Fence, Kubeconfig, ObjectPath, Uid};
+use super::{ApiError, Call, Changes, Fence, Kubeconfig, ObjectPath, Uid, changes::split_lines};
 use bytes::Bytes;
+use futures::{Stream, stream};
 use http::{HeaderMap, Method, Response, StatusCode, header};
 use kube::{
     Client,
@@ -46,12 +47,28 @@ impl fmt::Debug for Cluster {
 impl Cluster {
     /// Finds the cluster. `manager` is the name that its writes are recorded under.
     pub(crate) async fn connect(manager: &'static str, from: Kubeconfig) -> anyhow::Result<Self> {
+        Self::connect_with(manager, from, Some(READ_TIMEOUT)).await
+    }
+
+    /// Like [`Self::connect`], for [`Self::lines`]: a log may be silent for hours.
+    pub(crate) async fn connect_for_streams(
+        manager: &'static str,
+        from: Kubeconfig,
+    ) -> anyhow::Result<Self> {
+        Self::connect_with(manager, from, None).await
+    }
+
+    async fn connect_with(
+        manager: &'static str,
+        from: Kubeconfig,
+        read_timeout: Option<Duration>,
+    ) -> anyhow::Result<Self> {
         let user_agent = manager.parse()?;
         let client = from.client(|config| {
             // kube would repeat a write without checking the fence again, so retries are ours.
             config.default_retry = false;
             config.connect_timeout = Some(CONNECT_TIMEOUT);
-            config.read_timeout = Some(READ_TIMEOUT);
+            config.read_timeout = read_timeout;
             // The time that a connection has idled in the pool would count against its next call.
             config.reset_reader_on_write = true;
             config.headers.push((header::USER_AGENT, user_agent));
@@ -125,10 +142,26 @@ impl Cluster {
 
     /// Opens the watch that `call` asks for.
     pub(crate) async fn watch(&self, call: Call) -> Result<Changes, ApiError> {
+        Ok(Changes::new(self.open(call).await?))
+    }
+
+    /// The answer to `call`, line by line as it comes. An error is its last item.
+    pub(crate) async fn lines(
+        &self,
+        call: Call,
+    ) -> Result<impl Stream<Item = Result<Vec<u8>, ApiError>> + use<>, ApiError> {
+        let lines = split_lines(self.open(call).await?);
+        Ok(stream::try_unfold(lines, |mut lines| async move {
+            let line = lines.next_segment().await.map_err(ApiError::transport)?;
+            Ok(line.map(|line| (line, lines)))
+        }))
+    }
+
+    async fn open(&self, call: Call) -> Result<Body, ApiError> {
         within_deadline(async {
             let response = self.wait_out_throttling(call).await?;
             if response.status().is_success() {
-                Ok(Changes::new(response.into_body()))
+                Ok(response.into_body())
             } else {
                 Err(refusal(&read_body(response).await?))
             }
@@ -261,7 +294,7 @@ mod tests {
     async fn connect(plane: &ControlPlane, url: &str) -> Cluster {
         let kubeconfig = Kubeconfig {
             path: Some(plane.kubeconfig_for(url, &plane.api.token)),
-            context: None,
+            ..Kubeconfig::default()
         };
         Cluster::connect("test", kubeconfig).await.unwrap()
     }

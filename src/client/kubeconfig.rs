@@ -12,6 +12,9 @@ use std::{env, ffi::OsString, fmt, path::PathBuf};
 pub struct Kubeconfig {
     pub path: Option<PathBuf>,
     pub context: Option<String>,
+    /// The user to impersonate, in place of any that the file names.
+    pub as_user: Option<String>,
+    pub as_groups: Vec<String>,
 }
 
 /// The one place that the cluster is taken from. If it cannot be used, no other is tried.
@@ -59,6 +62,13 @@ impl Kubeconfig {
         let source = self.source(Surroundings::read())?;
         let unusable = || format!("cannot use {source}");
         let mut config = source.load(self.context).await.with_context(unusable)?;
+        if self.as_user.is_some() {
+            let user = &mut config.auth_info;
+            user.impersonate = self.as_user;
+            user.impersonate_groups = Some(self.as_groups);
+            user.impersonate_uid = None;
+            user.impersonate_user_extra = None;
+        }
         adjust(&mut config);
         match Client::try_from(config) {
             Ok(client) => Ok(client),
@@ -140,6 +150,7 @@ mod tests {
             let given = Kubeconfig {
                 path: path.map(Into::into),
                 context: context.map(Into::into),
+                ..Kubeconfig::default()
             };
             let surroundings = Surroundings {
                 variable: variable.map(Into::into),

@@ -135,7 +135,7 @@ fn shutdown_delay(flags: &Flags) -> Duration {
 async fn connect(name: &'static str, flags: &Flags) -> anyhow::Result<Cluster> {
     let kubeconfig = Kubeconfig {
         path: flags.kubeconfig.clone(),
-        context: None,
+        ..Kubeconfig::default()
     };
     let cluster = Cluster::connect(name, kubeconfig).await.context(
         "cannot connect to a cluster (give --kubeconfig, or --standalone to serve only the webhooks)",

@@ -1,10 +1,12 @@
-//! `cronwarden status` and `cronwarden logs`, with the rights of someone who may only view.
+//! What the command line says of runs, to someone who may only view them.
 
 use crate::lab::*;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use std::process::Command;
-use testbed::{ControlPlane, Outcome, documents, eventually, read, run, until};
+use testbed::{
+    ControlPlane, Outcome, Process, Scratch, documents, eventually, kubelet, read, run, until,
+};
 
 /// A user with rights in the lab's namespace alone.
 struct User<'a> {
@@ -253,4 +255,118 @@ fn status_needs_nothing_installed_and_holds_no_suspension_against_a_built_in_cro
     assert!(due.as_second() > resumed + 3600);
     let admin = run(&mut lab.subcommand(&["status"]), "");
     assert_eq!((admin.code, &*admin.stderr), (Some(0), ""));
+}
+
+#[test]
+fn logs_are_of_the_latest_run_that_has_any_or_else_say_why_there_are_none() {
+    let (lab, scratch) = (Lab::new(), Scratch::default());
+    kubelet::register(&lab.api, &lab.namespace);
+    let viewer = User::viewer(&lab, &[]);
+    let refusal = |arguments: &[&str], cause: &str| {
+        let error = viewer.run(arguments).failed();
+        assert!(error.contains(cause), "{error}");
+    };
+    let owner = create_built_in(&lab, "a", json!({}));
+    refusal(&["logs", "a"], "it has not run yet");
+    for job in ["a-1", "a-2"] {
+        lab.create_job(job, Some(&owner), None);
+    }
+    let state = waiting("ErrImagePull", "no such tag");
+    add_pod(&lab, "a-2", "stuck", "Pending", &[("main", state)]);
+    refusal(&["logs", "cj/a"], "no such tag");
+
+    add_pod(&lab, "a-1", "p1", "Failed", &[("main", exited(1, "Error"))]);
+    let running = json!({"running": {}});
+    let containers = [("main", running), ("late", waiting("PodInitializing", ""))];
+    add_pod(&lab, "a-1", "p2", "Running", &containers);
+    let logs = viewer.run(&["logs", "a"]);
+    assert_eq!(logs.stdout, "p1/main\np2/main\n", "{}", logs.stderr);
+    assert!(
+        logs.stderr
+            .contains("an earlier run, as Job a-2 cannot start")
+    );
+    assert!(
+        logs.stderr
+            .contains("==> Job a-1, pod p2, container main <==")
+    );
+    refusal(&["logs", "a", "--slot=1970-01-01T00:02:00Z"], "no such tag");
+    refusal(
+        &["logs", "a", "--slot=1970-01-01T00:03:00Z"],
+        "no Job for slot",
+    );
+    refusal(&["logs", "cwj/a"], "found no CronJob");
+
+    let mut follow = viewer.command(&["logs", "a", "-f", "--slot=1970-01-01T00:01:00Z"]);
+    let mut follow = Process::spawn(&mut follow, &scratch.path("log"));
+    until("the running container", || {
+        follow.log().contains("p2/main?follow=true")
+    });
+    add_pod(&lab, "a-1", "p3", "Succeeded", &[("main", exited(0, ""))]);
+    lab.finish("a-1", true);
+    assert!(follow.wait().success());
+    let log = follow.log();
+    let lines: Vec<&str> = log.lines().filter(|it| !it.starts_with("==>")).collect();
+    assert_eq!(lines, ["p1/main", "p2/main?follow=true", "p3/main"]);
+
+    let ours = lab.create("b", json!({}));
+    let gone = json!({"job": "b-60", "scheduledAt": "1970-01-01T00:01:00Z", "trigger": "Schedule", "result": "Failed", "cause": "why"});
+    let status = json!({"status": {"recentRuns": [gone]}});
+    lab.patch("cronjobs/b/status", status).expect_success();
+    refusal(&["logs", "b"], "Job b-60 has been pruned; it failed: why");
+    lab.create_job("b-120", Some(&ours), None);
+    add_pod(&lab, "b-120", "q", "Running", &[("main", exited(1, ""))]);
+    let restarted = json!({"name": "main", "image": "busybox", "imageID": "", "ready": false, "restartCount": 1, "state": exited(1, ""), "lastState": exited(1, "")});
+    let status = json!({"status": {"containerStatuses": [restarted]}});
+    lab.patch("pods/q/status", status).expect_success();
+    let logs = viewer.run(&["logs", "b", "--slot=1970-01-01T00:02:00Z"]);
+    assert_eq!(logs.expect_success(), "q/main?previous=true\nq/main\n");
+    let unentitled = User::viewer(&lab, &["/pods/log"]).run(&["logs", "b"]);
+    assert!(unentitled.failed().contains("pods/log"));
+}
+
+#[test]
+fn trigger_says_once_why_a_run_is_stuck_and_then_how_it_failed() {
+    let (lab, scratch) = (Lab::new(), Scratch::default());
+    let _manager = lab.manager(&[]);
+    lab.create("a", json!({}));
+    let mut trigger = lab.subcommand(&["trigger", "a", "--wait"]);
+    let mut trigger = Process::spawn(&mut trigger, &scratch.path("log"));
+    let job = lab.wait_for_jobs("a", 1).remove(0);
+    let state = waiting("ErrImagePull", "no such tag");
+    add_pod(&lab, &job, "p1", "Pending", &[("main", state)]);
+    until("the cause", || trigger.log().contains("no such tag"));
+    lab.let_controller_work();
+    add_pod(&lab, &job, "p2", "Failed", &[("main", exited(3, "Error"))]);
+    lab.finish(&job, false);
+    assert_eq!(trigger.wait().code(), Some(1));
+    let log = trigger.log();
+    assert_eq!(log.matches("no such tag").count(), 1, "{log}");
+    assert!(
+        log.contains("failed: container main ended with exit code 3"),
+        "{log}"
+    );
+}
+
+#[test]
+fn every_cluster_command_acts_as_whom_it_is_told_to() {
+    let lab = Lab::new();
+    lab.create("a", json!({}));
+    let period = ["--from=2020-01-01T00:00:00Z", "--to=2020-01-02T00:00:00Z"];
+    for arguments in [
+        &["status"][..],
+        &["logs", "a"],
+        &["trigger", "a"],
+        &["backfill", "a", period[0], period[1]],
+        &["import"],
+        &["timeline"],
+    ] {
+        let error = run(lab.subcommand(arguments).arg("--as=jo"), "").failed();
+        assert!(error.contains("User \"jo\" cannot"), "{error}");
+    }
+    let status = |flags: &[&str]| run(lab.subcommand(&["status"]).args(flags), "").code;
+    let groups = ["--as=jo", "--as-group=a", "--as-group=system:masters"];
+    assert_eq!(status(&groups), Some(0));
+    for wrong in ["--as-group=a", "--as=", "--as=a\nb"] {
+        assert_eq!(status(&[wrong]), Some(2));
+    }
 }

@@ -211,6 +211,7 @@ impl BuiltInCronJob {
         ended.truncate(RECENT_RUNS);
         Report {
             flavour: Flavour::BuiltIn,
+            uid: metadata.uid.clone(),
             namespace: metadata.namespace.clone(),
             name: metadata.name.clone(),
             schedule: spec.schedule.clone(),

@@ -4,16 +4,19 @@
 //! the status that the controller stored, and [`built_in`] judges as that controller would.
 
 mod built_in;
+pub mod logs;
 mod objects;
 mod ours;
 mod survey;
 
-pub use survey::{Scope, Survey};
+pub use objects::OwnedJob;
+pub use survey::{Scope, Survey, jobs_by_owner, pods_of};
 
 use super::{
     admit::offline::Flavour,
     api::{DegradedReason, Health, RunRecord, Trouble},
 };
+use crate::client::Uid;
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
 
@@ -23,6 +26,8 @@ use serde::{Serialize, Serializer};
 pub struct Report {
     #[serde(rename = "apiVersion", serialize_with = "as_api_version")]
     pub flavour: Flavour,
+    #[serde(skip)]
+    pub uid: Uid,
     pub namespace: String,
     pub name: String,
     pub schedule: String,

@@ -26,6 +26,7 @@ pub struct OwnedJob {
 #[derive(Debug, Deserialize)]
 #[serde(from = "StoredPod")]
 pub struct OwnedPod {
+    pub name: String,
     /// The UID of its controller.
     pub owner: Option<Uid>,
     pub state: PodState,
@@ -131,6 +132,7 @@ impl From<StoredPod> for OwnedPod {
                 metadata: metadata.identity(),
                 status,
             },
+            name: metadata.name,
         }
     }
 }

@@ -31,6 +31,7 @@ pub fn report(cronjob: CronJobFacts, now: Timestamp) -> Report {
     }
     Report {
         flavour: Flavour::Ours,
+        uid: cronjob.uid,
         namespace: cronjob.namespace,
         name: cronjob.name,
         schedule: schedule.unwrap_or_default(),

@@ -136,7 +136,9 @@ impl Survey {
         jobs: &[&OwnedJob],
         others: Vec<Subject<'_>>,
     ) -> (HashMap<Uid, Diagnosis>, HashMap<Uid, Vec<EventState>>) {
-        let listed = self.note("pods", pods_of(cluster, jobs).await);
+        // Most pods have succeeded, and those tell nothing that their Job's count does not.
+        let unfinished = ListParams::default().fields("status.phase!=Succeeded");
+        let listed = self.note("pods", list_pods(cluster, jobs, unfinished).await);
         // With no sight of its pods, a Job would seem to have none.
         let jobs = if listed.is_some() { jobs } else { &[] };
         let mut pods: HashMap<Uid, Vec<PodState>> = HashMap::new();
@@ -239,10 +241,18 @@ pub async fn jobs_by_owner(
 
 /// The pods of `jobs`, and perhaps those of other Jobs.
 pub async fn pods_of(cluster: &Cluster, jobs: &[&OwnedJob]) -> Result<Vec<OwnedPod>, ApiError> {
+    list_pods(cluster, jobs, ListParams::default()).await
+}
+
+async fn list_pods(
+    cluster: &Cluster,
+    jobs: &[&OwnedJob],
+    params: ListParams,
+) -> Result<Vec<OwnedPod>, ApiError> {
     if jobs.is_empty() {
         return Ok(Vec::new());
     }
-    let mut params = ListParams::default().labels(JOB_UID);
+    let mut params = params.labels(JOB_UID);
     if jobs.len() <= MOST_JOBS_NAMED {
         let uids: Vec<&str> = jobs.iter().map(|job| &*job.uid().0).collect();
         params = params.labels(&format!("{JOB_UID} in ({})", uids.join(",")));

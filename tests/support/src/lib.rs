@@ -4,6 +4,7 @@
 
 mod api;
 mod etcd;
+pub mod kubelet;
 mod manager;
 pub mod pki;
 mod plane;
