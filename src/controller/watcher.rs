@@ -165,12 +165,19 @@ impl<T: Watchable> Watcher<T> {
             self.in_doubt = false;
             self.rewinds.mark_unchanged();
         }
+        let is_first = continue_token.is_none();
         let params = ListParams {
             continue_token,
             ..self.selectors().limit(PAGE_SIZE)
         };
         let call = Call::list(self.collection.clone(), params);
-        let page: Page<T> = self.cluster.call(call).await?;
+        let answer = self.cluster.call::<Page<T>>(call).await;
+        // What we have created since `Init` may be gone by the next attempt, so it must await the
+        // list too.
+        if answer.is_err() && is_first {
+            self.pending.push_back(Event::Init);
+        }
+        let page = answer?;
         self.version = page.metadata.resource_version;
         self.pending
             .extend(page.items.into_iter().map(Event::InitApply));

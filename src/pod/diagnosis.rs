@@ -6,6 +6,7 @@
 use super::state::{ContainerStatus, EventState, JobState, Phase, PodState, Terminated};
 use crate::{
     client::Uid,
+    schedule::shift,
     text::{one_line, quote},
 };
 use jiff::{SignedDuration, Timestamp};
@@ -16,12 +17,18 @@ const PATIENCE: SignedDuration = SignedDuration::from_mins(5);
 const STABLE_AFTER: SignedDuration = SignedDuration::from_secs(60);
 /// Fewer failures than this are ordinary retries.
 const CRASH_LOOP: i32 = 3;
+/// The Job controller waits longer than this before it replaces a pod that has failed.
+const FIRST_POD_WITHIN: SignedDuration = SignedDuration::from_secs(5);
 const LONGEST_CAUSE: usize = 400;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Diagnosis {
     /// Why the Job cannot get a container running.
     pub stuck: Option<String>,
+    /// What it is waiting for, if that will make it stuck should it last.
+    pub obstacle: Option<String>,
+    /// Whether Events that could have shown it to be stuck could not be read.
+    pub is_partial: bool,
     /// Whether everything shows that none of its containers has ever run.
     pub never_started: bool,
     /// How its pods last failed.
@@ -36,11 +43,18 @@ pub fn diagnose(
     now: Timestamp,
 ) -> Diagnosis {
     let mut stuck = None;
+    let mut obstacle = None;
     if job.wants_pods() {
         stuck = why_stuck(job, pods, events, now);
+        // With no pod and no Event, there is no obstacle to name.
+        if stuck.is_none() && !pods.is_empty() {
+            obstacle = why_stuck(job, pods, events, shift(now, PATIENCE));
+        }
     }
     Diagnosis {
         stuck: stuck.map(|cause| one_line(&cause, LONGEST_CAUSE)),
+        obstacle: obstacle.map(|cause| one_line(&cause, LONGEST_CAUSE)),
+        is_partial: false,
         never_started: never_started(job, pods),
         last_failure: last_failure(pods).map(|cause| one_line(&cause, LONGEST_CAUSE)),
     }
@@ -50,10 +64,15 @@ fn never_started(job: &JobState, pods: &[PodState]) -> bool {
     let status = &job.status;
     // Suspending a Job deletes its pods uncounted, so one that was ever suspended may have run.
     let was_suspended = status.conditions.iter().any(|it| it.r#type == "Suspended");
+    // A failure that its policy ignores leaves no trace either, so the first pod must still be there.
+    let has_first_pod = pods
+        .iter()
+        .any(|pod| pod.metadata.creation_timestamp.duration_since(job.began()) <= FIRST_POD_WITHIN);
+    let may_have_lost_a_pod = was_suspended || (job.ignores_some_failures() && !has_first_pod);
     status.ready == 0
         && status.succeeded == 0
         && status.failed == 0
-        && !was_suspended
+        && !may_have_lost_a_pod
         && !pods.iter().any(PodState::has_started)
 }
 
@@ -104,12 +123,8 @@ fn why_no_pod(
         return Some(format!("its pod is refused: {}", refusal(&event.message)));
     }
     // Events are best effort, so the lack of a pod has to count without one.
-    let since = job
-        .status
-        .start_time
-        .unwrap_or(job.metadata.creation_timestamp);
     let had_pods = !pods.is_empty() || job.status.failed > 0 || job.status.succeeded > 0;
-    if !had_pods && now.duration_since(since) >= PATIENCE {
+    if !had_pods && now.duration_since(job.began()) >= PATIENCE {
         return Some("no pod has been created for it, and no Event says why".to_owned());
     }
     None
@@ -126,7 +141,7 @@ fn refusal(message: &str) -> &str {
 }
 
 fn why_pod_is_stuck(pod: &PodState, events: &[EventState], now: Timestamp) -> Option<String> {
-    let is_old = now.duration_since(pod.metadata.creation_timestamp) >= PATIENCE;
+    let is_old = now.duration_since(pod.scheduling_changed()) >= PATIENCE;
     for container in pod.containers() {
         if let Some(cause) = why_container_is_stuck(container, is_old, now) {
             return Some(format!("container {} {cause}", container.name));
@@ -217,10 +232,7 @@ fn why_unschedulable(pod: &PodState, now: Timestamp) -> Option<String> {
     let mut conditions = pod.status.conditions.iter();
     let condition =
         conditions.find(|it| it.r#type == "PodScheduled" && it.reason == "Unschedulable")?;
-    let since = condition
-        .last_transition_time
-        .unwrap_or(pod.metadata.creation_timestamp);
-    if now.duration_since(since) < PATIENCE {
+    if now.duration_since(pod.scheduling_changed()) < PATIENCE {
         return None;
     }
     Some(format!("its pod is unschedulable: {}", condition.message))

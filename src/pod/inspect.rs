@@ -11,6 +11,10 @@ use k8s_openapi::api::{
     core::v1::{Event, Pod},
 };
 use kube::{api::ListParams, core::Selector};
+use std::time::Duration;
+
+/// The store for Events may be slow or down while the rest works.
+const EVENTS_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// Diagnoses one Job from fresh reads. Returns `None` if that Job no longer exists.
 ///
@@ -28,13 +32,23 @@ pub async fn inspect(
     };
     let pods = pods_of(cluster, namespace, &job).await?;
 
-    let mut events = Vec::new();
-    if let Some(subject) = silent_subject(&job, &pods) {
-        // Without them we still know what the pods say, and whether there are any.
-        events = events_about(cluster, namespace, subject)
-            .await
-            .unwrap_or_default();
+    let Some(subject) = silent_subject(&job, &pods) else {
+        return Ok(Some(diagnose(&job, &pods, &[], Timestamp::now())));
+    };
+    let listing = events_about(cluster, namespace, subject);
+    let Ok(Ok(events)) = tokio::time::timeout(EVENTS_TIMEOUT, listing).await else {
+        // We still know what the pods say, and whether there are any.
+        return Ok(Some(Diagnosis {
+            is_partial: true,
+            ..diagnose(&job, &pods, &[], Timestamp::now())
+        }));
+    };
+    let diagnosis = diagnose(&job, &pods, &events, Timestamp::now());
+    if diagnosis.stuck.is_none() {
+        return Ok(Some(diagnosis));
     }
+    // A stuck Job may be deleted for never having started, so the pods must have the last word.
+    let pods = pods_of(cluster, namespace, &job).await?;
     Ok(Some(diagnose(&job, &pods, &events, Timestamp::now())))
 }
 

@@ -35,6 +35,19 @@ pub struct JobSpec {
     parallelism: Option<i32>,
     managed_by: Option<String>,
     pub selector: Option<LabelSelector>,
+    pod_failure_policy: Option<FailurePolicy>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct FailurePolicy {
+    rules: Vec<FailureRule>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+struct FailureRule {
+    action: String,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -94,6 +107,23 @@ impl JobStatus {
 }
 
 impl JobState {
+    /// Whether a pod of it can fail without being counted.
+    pub fn ignores_some_failures(&self) -> bool {
+        let mut rules = self
+            .spec
+            .pod_failure_policy
+            .iter()
+            .flat_map(|policy| &policy.rules);
+        rules.any(|rule| rule.action == "Ignore")
+    }
+
+    /// When its controller first acted on it, or last resumed it.
+    pub fn began(&self) -> Timestamp {
+        self.status
+            .start_time
+            .unwrap_or(self.metadata.creation_timestamp)
+    }
+
     /// Whether the Job should have a pod in this cluster now. A queue such as Kueue suspends Jobs
     /// until their turn, and may run them elsewhere.
     pub fn wants_pods(&self) -> bool {
@@ -181,6 +211,14 @@ impl PodState {
     pub fn containers(&self) -> impl Iterator<Item = &ContainerStatus> {
         let init = self.status.init_container_statuses.iter();
         init.chain(&self.status.container_statuses)
+    }
+
+    /// When it was given a node or, until then, when it began to wait for one.
+    pub fn scheduling_changed(&self) -> Timestamp {
+        let mut conditions = self.status.conditions.iter();
+        let scheduled = conditions.find(|condition| condition.r#type == "PodScheduled");
+        let time = scheduled.and_then(|condition| condition.last_transition_time);
+        time.unwrap_or(self.metadata.creation_timestamp)
     }
 
     /// Whether it may yet run.

@@ -230,3 +230,24 @@ fn any_sign_of_a_container_having_run_rules_out_never_started() {
         assert_eq!(found.never_started, never_started, "{status} {pod}");
     }
 }
+
+#[test]
+fn the_wait_for_a_node_does_not_count_against_what_follows_it() {
+    let mut pod = waiting("ErrImagePull", "pull QPS exceeded");
+    pod["conditions"] =
+        json!([{"type": "PodScheduled", "status": "True", "lastTransitionTime": at(1000)}]);
+    let early = judge(json!({}), std::slice::from_ref(&pod), &[], 1299);
+    let late = judge(json!({}), &[pod], &[], 1300);
+    assert!(early.stuck.is_none() && late.stuck.is_some());
+    assert_eq!((early.obstacle, late.obstacle), (late.stuck, None));
+}
+
+#[test]
+fn a_job_that_ignores_failures_may_have_run_unless_its_first_pod_is_still_there() {
+    for (began, never_started) in [(0, true), (-6, false)] {
+        let spec = json!({"podFailurePolicy": {"rules": [{"action": "Ignore"}]}});
+        let job = json!({"spec": spec, "status": {"startTime": at(began)}});
+        let found = judge(job, &[waiting("ErrImagePull", "")], &[], 10);
+        assert_eq!(found.never_started, never_started);
+    }
+}

@@ -143,11 +143,9 @@ fn an_upgrade_repeats_nothing_and_what_was_waiting_runs_when_it_may() {
     let watch = lab.api.watch(&lab.path("jobs"));
     let manager = lab.manager(&[]);
     expect_started(&lab, &watch, &[]);
-    // `held` has had no success for three slots, and will run only the newest of them.
+    // `held` has had slots waiting, and will run only the newest of them.
     assert_eq!(lab.wait_for_events("held", "RunMissed").len(), 1);
-    let mut others = warnings(&lab);
-    others.retain(|warning| !warning.starts_with("held:"));
-    assert_eq!(others, [""; 0]);
+    assert_eq!(warnings(&lab).len(), 1, "{:?}", warnings(&lab));
     for before in &cronjobs {
         let after = lab.get(&format!("cronjobs/{}", name(before)));
         for (field, value) in before["status"].as_object().unwrap() {
@@ -158,10 +156,6 @@ fn an_upgrade_repeats_nothing_and_what_was_waiting_runs_when_it_may() {
             }
         }
         for kind in ["Available", "Progressing", "Degraded"] {
-            // 0.1.0 did not record when `held` was resumed, so its suspension cannot excuse it.
-            if (name(before), kind) == ("held", "Degraded") {
-                continue;
-            }
             let reasons = [&after, before].map(|object| &condition(object, kind)["reason"]);
             assert_eq!(reasons[0], reasons[1], "{}: {kind}", name(before));
         }

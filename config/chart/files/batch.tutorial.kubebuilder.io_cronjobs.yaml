@@ -5060,7 +5060,9 @@ spec:
                       nullable: true
                       type: string
                     neverStarted:
-                      description: True if it is stuck, and none of its containers has ever run.
+                      description: >-
+                        True if it is stuck and none of its containers has ever run; false once one is
+                        known to have.
                       nullable: true
                       type: boolean
                     stuck:

@@ -86,7 +86,7 @@ pub struct JobReference {
     pub uid: Option<String>,
     /// Why the Job cannot get a container running.
     pub stuck: Option<String>,
-    /// True if it is stuck, and none of its containers has ever run.
+    /// True if it is stuck and none of its containers has ever run; false once one is known to have.
     pub never_started: Option<bool>,
     /// For a Job that carries no digest of its template, that of the template when it was first seen.
     pub template_hash: Option<String>,

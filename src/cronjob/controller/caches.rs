@@ -11,7 +11,7 @@ use crate::{
 use kube::runtime::watcher::Event;
 use parking_lot::Mutex;
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     sync::{Arc, Weak},
 };
 
@@ -94,14 +94,15 @@ impl Caches {
 
         // A former CronJob of this name did the same work, so a Job that it left running must not
         // overlap ours. It counts until the status has recorded its end.
+        let active = cronjob.status.active.iter();
+        let listed: HashSet<&str> = active.filter_map(|job| job.uid.as_deref()).collect();
         for (job, presence) in store.owned_by(&namesake_key(&cronjob.namespace, &cronjob.name)) {
             // No former CronJob can have run a slot of this one's time, so that Job is a stranger's.
             let scheduled_at = job.orphan.as_ref().and_then(|orphan| orphan.unlabelled_at);
             if scheduled_at.is_some_and(|time| time > cronjob.created) {
                 continue;
             }
-            let mut listed = cronjob.status.active.iter();
-            if job.end.is_none() || listed.any(|it| it.uid.as_deref() == Some(&job.uid.0)) {
+            if job.end.is_none() || listed.contains(&*job.uid.0) {
                 jobs.push((job, presence));
             }
         }

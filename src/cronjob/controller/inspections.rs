@@ -34,7 +34,7 @@ impl Inspection {
     /// `found` is `None` if the look failed, and then what `earlier` found still stands.
     pub fn new(
         job: &JobFacts,
-        found: Option<Diagnosis>,
+        mut found: Option<Diagnosis>,
         earlier: Option<Self>,
         now: Timestamp,
     ) -> Self {
@@ -42,6 +42,15 @@ impl Inspection {
             Some(earlier) => (earlier.diagnosis, earlier.last_fault),
             None => (None, None),
         };
+        if let Some(found) = &mut found
+            && let Some(earlier) = &earlier_diagnosis
+        {
+            // The pod that showed it to have run may be gone by now.
+            found.never_started &= earlier.never_started;
+            if found.is_partial && found.stuck.is_none() {
+                found.stuck.clone_from(&earlier.stuck);
+            }
+        }
         let last_fault = match &found {
             // The Job is stopping its pods, so their exit codes are not what went wrong.
             Some(_) if job.is_out_of_time() => earlier_fault,

@@ -55,8 +55,9 @@ impl InspectionLog {
     pub fn of(&self, cronjob: &Uid, jobs: &[(Arc<JobFacts>, Presence)]) -> Inspections {
         let mut all = self.0.lock();
         let mut inspections = all.remove(cronjob).unwrap_or_default();
-        inspections.retain(|inspected, _| jobs.iter().any(|(job, _)| job.uid == *inspected));
         if !inspections.is_empty() {
+            let present: HashSet<&Uid> = jobs.iter().map(|(job, _)| &job.uid).collect();
+            inspections.retain(|inspected, _| present.contains(inspected));
             all.insert(cronjob.clone(), inspections.clone());
         }
         inspections

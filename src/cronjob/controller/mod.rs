@@ -25,4 +25,6 @@ pub use live::{creation, cronjob_path, job_path, run};
 pub use metrics::register_metrics;
 
 #[cfg(test)]
+mod reconcile_tests;
+#[cfg(test)]
 mod simulation;

@@ -45,6 +45,9 @@ use std::{
     sync::Arc,
 };
 
+/// How many Jobs of one CronJob have their pods read at a time.
+const LOOKS_AT_ONCE: usize = 20;
+
 /// One term as leader.
 pub struct Reconciler<E> {
     pub effects: E,
@@ -124,11 +127,14 @@ impl<E: Effects> Reconciler<E> {
                     next.error = attempts.failure.as_ref().map(CreateFailure::describe);
                 }
                 Step::Inspect => {
-                    join_all(plan.inspect.iter().map(|job| self.inspect(uid, job))).await;
+                    self.inspect_all(uid, &plan.inspect).await;
                     attempts.inspected = true;
                 }
                 Step::Abandon => {
-                    self.abandon(uid, &plan.abandon).await?;
+                    // A Job that we may not delete must not keep the status from being written.
+                    if let Err(error) = self.abandon(uid, &plan.abandon).await {
+                        next.error = Some(error.to_string());
+                    }
                     attempts.abandoned = true;
                 }
                 Step::ConfirmBlockers => {
@@ -197,6 +203,12 @@ impl<E: Effects> Reconciler<E> {
         self.inspections
             .note(cronjob, job, found, self.effects.now());
         is_hopeless
+    }
+
+    async fn inspect_all(&self, cronjob: &Uid, jobs: &[Arc<JobFacts>]) {
+        for batch in jobs.chunks(LOOKS_AT_ONCE) {
+            join_all(batch.iter().map(|job| self.inspect(cronjob, job))).await;
+        }
     }
 
     /// What we last saw may be a minute old, and a Job that has run anything must not be touched.
@@ -269,11 +281,9 @@ impl<E: Effects> Reconciler<E> {
     /// A running Job is not given up for one that the server would refuse.
     async fn replace(&self, cronjob: &CronJobFacts, start: &Start) -> Result<(), ApiError> {
         // Its pods go with it, so this is the last chance to learn why a Job is not running.
-        let slow = start
-            .replaces
-            .iter()
-            .filter(|job| job.waiting_since.is_some());
-        join_all(slow.map(|job| self.inspect(&cronjob.uid, job))).await;
+        let mut slow = start.replaces.clone();
+        slow.retain(|job| job.waiting_since.is_some());
+        self.inspect_all(&cronjob.uid, &slow).await;
         match self.effects.try_job(cronjob, &start.run).await {
             Ok(()) => self.delete(&start.replaces).await,
             // The dry run counts the old Jobs against the quota, but they are about to go.

@@ -55,6 +55,8 @@ pub struct Orphan {
     pub key: Uid,
     /// The time that it was scheduled for, if only that and its name say whose it is.
     pub unlabelled_at: Option<Timestamp>,
+    /// Whether its name is one that we give. If not, it is a copy that someone has made.
+    pub has_our_name: bool,
 }
 
 /// How and when a Job finished.
@@ -140,6 +142,7 @@ fn orphan_of(job: &Metadata) -> Option<Orphan> {
         return Some(Orphan {
             key: namesake_key(&job.namespace, name),
             unlabelled_at: None,
+            has_our_name: slot_of(job, name).is_some() || requester_of(&job.name) == Some(name),
         });
     }
     // Version 0.1.0 and the tutorial set no label, but their annotation and name still tell.
@@ -151,6 +154,7 @@ fn orphan_of(job: &Metadata) -> Option<Orphan> {
     Some(Orphan {
         key: namesake_key(&job.namespace, name),
         unlabelled_at: Some(scheduled_at),
+        has_our_name: true,
     })
 }
 
@@ -189,6 +193,13 @@ pub fn end_of(status: &JobStatus, created: Timestamp) -> Option<End> {
 }
 
 impl JobFacts {
+    /// We replace only what we made, or what has been given to us through its owner reference.
+    pub fn is_ours_to_delete(&self) -> bool {
+        self.orphan
+            .as_ref()
+            .is_none_or(|orphan| orphan.has_our_name)
+    }
+
     /// Whether it has passed its `activeDeadlineSeconds`.
     pub fn is_out_of_time(&self) -> bool {
         self.failure_reason.as_deref() == Some("DeadlineExceeded")

@@ -93,7 +93,9 @@ pub fn recover(
     }
     merged.settled_through = later(known.settled_through, stored.settled_through);
     merged.last_successful_time = later(known.last_successful_time, stored.last_successful_time);
-    merged.starting = stored.starting.clone().or(merged.starting);
+    if merged.starting.is_none() {
+        merged.starting.clone_from(&stored.starting);
+    }
     for job in &stored.manual_jobs {
         if !merged.manual_jobs.contains(job) {
             merged.manual_jobs.push(job.clone());

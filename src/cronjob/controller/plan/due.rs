@@ -127,10 +127,6 @@ fn start_or_hold(
 ) {
     let name = &world.cronjob.name;
     let Some(blocker) = world.blocker() else {
-        // The slots before this one are lost even if its Job cannot be created.
-        if world.failure.is_some() {
-            cursor.miss_before(slot, world, plan);
-        }
         // A manual run goes first, and the slot then has its turn in the next plan.
         let start = plan
             .start
@@ -140,6 +136,10 @@ fn start_or_hold(
         let claims_another_run = start.claim_first && start.run.slot().is_none();
         if start.record_first || claims_another_run {
             plan.status.held_slot = Some(slot);
+        }
+        // The slots before this one are lost, and any status that is written now must say so.
+        if start.record_first || start.claim_first || world.failure.is_some() {
+            cursor.miss_before(slot, world, plan);
         }
         return;
     };

@@ -1,19 +1,25 @@
 //! Which Jobs have finished or been deleted since the stored status was written.
 
 use super::{Plan, World, recent};
-use crate::cronjob::{
-    api::{
-        FinishedJob, JobReference, RunRecord, RunResult,
-        job::{Trigger, slot_in_name},
-    },
-    controller::{
-        facts::{End, JobFacts},
-        health::failure_cause,
-        notice::Notice,
+use crate::{
+    controller::Presence,
+    cronjob::{
+        api::{
+            ConcurrencyPolicy, FinishedJob, JobReference, RunRecord, RunResult,
+            job::{Trigger, slot_in_name},
+        },
+        controller::{
+            facts::{End, JobFacts},
+            health::failure_cause,
+            notice::Notice,
+        },
     },
 };
 use jiff::Timestamp;
-use std::{collections::HashSet, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 pub fn record(world: World<'_>, plan: &mut Plan) {
     // An edit is how users end a pause, so it starts the count again.
@@ -22,8 +28,15 @@ pub fn record(world: World<'_>, plan: &mut Plan) {
     for (end, job) in newly_ended(world) {
         record_end(world, job, end, plan);
     }
+    let tombstones: HashMap<&str, &JobFacts> = world
+        .jobs
+        .iter()
+        .filter(|(_, presence)| *presence != Presence::Live)
+        .map(|(job, _)| (&*job.name, &**job))
+        .collect();
     for listed in removed(world) {
-        record_removal(world, listed, plan);
+        let tombstone = tombstones.get(listed.name.as_deref().unwrap_or_default());
+        record_removal(world, listed, tombstone.copied(), plan);
     }
 }
 
@@ -153,14 +166,32 @@ fn removed<'a>(world: World<'a>) -> Vec<&'a JobReference> {
         .collect()
 }
 
-fn record_removal(world: World<'_>, listed: &JobReference, plan: &mut Plan) {
+fn record_removal(
+    world: World<'_>,
+    listed: &JobReference,
+    tombstone: Option<&JobFacts>,
+    plan: &mut Plan,
+) {
     let name = listed.name.clone().unwrap_or_default();
     // Without its tombstone, as after a crash, only its name and its listing tell of it.
-    let tombstone = world.all_jobs().find(|job| job.name == name);
-    let latest = match tombstone {
+    let mut latest = match tombstone {
         Some(job) => world.list(job, Some(listed)),
         None => listed.clone(),
     };
+    // `Replace` may delete each Job before its wait has lasted long enough to count as stuck.
+    if let Some(job) = tombstone
+        && let Some(diagnosis) = world
+            .inspections
+            .get(&job.uid)
+            .and_then(|it| it.diagnosis.as_ref())
+        && diagnosis.obstacle.is_some()
+        && diagnosis.never_started
+        && !job.has_run
+        && world.concurrency_policy() == ConcurrencyPolicy::Replace
+    {
+        latest.stuck.clone_from(&diagnosis.obstacle);
+        latest.never_started = Some(true);
+    }
     let (scheduled_at, trigger) = match (tombstone, slot_in_name(&world.cronjob.name, &name)) {
         (Some(job), _) => (job.scheduled_at, job.trigger),
         (None, Some(slot)) => (slot, Trigger::Schedule),
@@ -179,7 +210,9 @@ fn record_removal(world: World<'_>, listed: &JobReference, plan: &mut Plan) {
         Some(cause) if latest.never_started == Some(true) => {
             record.result = RunResult::NeverStarted;
             // Its failure must not count against the template that has taken its place.
-            if tombstone.is_some_and(|job| !world.is_of_old_template(job)) {
+            if tombstone
+                .is_some_and(|job| !world.is_of_old_template(job) && !is_old_backfill(world, job))
+            {
                 count_failure(world, &name, plan);
             }
             plan.notices.push(Notice::NeverStarted { job: name, cause });

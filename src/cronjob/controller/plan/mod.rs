@@ -141,15 +141,16 @@ fn start_requested_run(world: World<'_>, plan: &mut Plan) {
 impl Start {
     fn new(world: World<'_>, run: Run) -> Self {
         let replaces: Vec<_> = match world.concurrency_policy() {
-            ConcurrencyPolicy::Replace => world.active_jobs().cloned().collect(),
+            ConcurrencyPolicy::Replace => world
+                .active_jobs()
+                .filter(|job| job.is_ours_to_delete())
+                .cloned()
+                .collect(),
             ConcurrencyPolicy::Allow | ConcurrencyPolicy::Forbid => Vec::new(),
-        };
-        let is_only_record = |job: &Arc<JobFacts>| {
-            world.is_unrecorded(job) || job.slot.is_some_and(|slot| slot > world.cronjob.cursor())
         };
         Self {
             run,
-            record_first: replaces.iter().any(is_only_record),
+            record_first: replaces.iter().any(|job| world.is_only_record(job)),
             claim_first: world.cronjob.has_short_lived_jobs(),
             replaces,
         }

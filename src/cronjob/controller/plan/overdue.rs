@@ -56,9 +56,17 @@ fn new_excuse(world: World<'_>, plan: &Plan) -> Option<Timestamp> {
         return None;
     }
     // Whoever ran it before us kept no record of suspensions, and perhaps none of successes. So we
-    // answer only for the Jobs that are still active, and for the slots that are not yet settled.
+    // answer only for the Jobs that are still active and the slots that are not yet settled, and
+    // for neither before the last write to the object, which may have resumed it.
     let active = world
         .active_jobs()
         .map(|job| second_before(job.scheduled_at));
-    active.chain([world.cronjob.cursor()]).min()
+    let unanswered = active.chain([world.cronjob.cursor()]).min()?;
+    Some(
+        world
+            .cronjob
+            .written_at
+            .unwrap_or(unanswered)
+            .max(unanswered),
+    )
 }

@@ -47,7 +47,8 @@ pub fn follow_up(world: World<'_>, plan: &mut Plan) {
         if let Some(stored) = world.listing_of(job)
             && world.list(job, Some(stored)).never_started == Some(true)
             && world.is_of_old_template(job)
-            && !world.is_unrecorded(job)
+            && !world.is_only_record(job)
+            && job.is_ours_to_delete()
         {
             plan.abandon.push(job.clone());
         }
@@ -80,8 +81,13 @@ fn watched_jobs<'a>(world: World<'a>) -> Vec<&'a Arc<JobFacts>> {
 impl<'a> World<'a> {
     /// The stored status's entry for `job`, if it lists that Job as active.
     pub(super) fn listing_of(self, job: &JobFacts) -> Option<&'a JobReference> {
-        let mut active = self.cronjob.status.active.iter();
-        active.find(|listed| listed.uid.as_deref() == Some(&job.uid.0))
+        // We write the list in the order of the names.
+        let active = &self.cronjob.status.active;
+        let place = active
+            .partition_point(|listed| listed.name.as_ref().is_none_or(|name| *name < job.name));
+        active
+            .get(place)
+            .filter(|listed| listed.uid.as_deref() == Some(&job.uid.0))
     }
 
     /// The entry for `job` now. What was `stored` stands until we have looked for ourselves, so a
@@ -102,12 +108,19 @@ impl<'a> World<'a> {
         // A Job that is failing wants no pod, but it has not recovered.
         if !job.failing
             && let Some(diagnosis) = inspection.and_then(|it| it.diagnosis.as_ref())
+            && (diagnosis.stuck.is_some() || !diagnosis.is_partial)
         {
             listed.stuck.clone_from(&diagnosis.stuck);
-            listed.never_started = Some(diagnosis.never_started);
+            // That it has run is never forgotten. That it has not matters only while it is stuck.
+            let has_run = listed.never_started == Some(false) || !diagnosis.never_started;
+            listed.never_started = match &listed.stuck {
+                Some(_) => Some(!has_run),
+                None if has_run => Some(false),
+                None => None,
+            };
         }
-        if listed.stuck.is_none() || job.has_run || listed.never_started == Some(false) {
-            listed.never_started = None;
+        if job.has_run && listed.never_started.is_some() {
+            listed.never_started = Some(false);
         }
         listed
     }

@@ -15,7 +15,7 @@ use crate::{
     },
 };
 use jiff::Timestamp;
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 #[derive(Clone, Copy)]
 pub struct World<'a> {
@@ -62,6 +62,11 @@ impl<'a> World<'a> {
             // The command line made it, and it says nothing about the slots before its own.
             (Trigger::Backfill, _) | (Trigger::Schedule, None) => false,
         }
+    }
+
+    /// Whether the stored status would not show that the run of `job` has happened, if `job` went.
+    pub(super) fn is_only_record(self, job: &JobFacts) -> bool {
+        self.is_unrecorded(job) || job.slot.is_some_and(|slot| slot > self.cronjob.cursor())
     }
 
     /// The annotation may have moved on since, so any Job that answers a request can be unrecorded.
@@ -121,8 +126,19 @@ impl<'a> World<'a> {
         let mut failures = status.consecutive_failures?;
         // Under `Allow`, Jobs that cannot start would pile up without end, as they never fail.
         if self.concurrency_policy() == ConcurrencyPolicy::Allow {
-            for job in &status.active {
-                failures = failures.saturating_add((job.never_started == Some(true)).into());
+            let backfills: HashSet<&str> = self
+                .active_jobs()
+                .filter(|job| job.trigger == Trigger::Backfill)
+                .map(|job| &*job.name)
+                .collect();
+            for job in status
+                .active
+                .iter()
+                .filter(|job| job.never_started == Some(true))
+            {
+                if !backfills.contains(job.name.as_deref().unwrap_or_default()) {
+                    failures = failures.saturating_add(1);
+                }
             }
         }
         if failures >= limit.max(1) {

@@ -279,6 +279,7 @@ impl Model {
                     orphan: Some(Orphan {
                         key: namesake_key("ns", "c"),
                         unlabelled_at: None,
+                        has_our_name: true,
                     }),
                     slot: None,
                     trigger: crate::cronjob::api::job::Trigger::Manual,

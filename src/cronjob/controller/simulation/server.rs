@@ -218,7 +218,7 @@ impl Effects for &RefCell<Model> {
         Some(Diagnosis {
             stuck: is_stuck.then(|| "no image".into()),
             never_started: is_stuck,
-            last_failure: None,
+            ..Diagnosis::default()
         })
     }
 

@@ -34,15 +34,20 @@ impl Case {
 
     /// Finds every Job that has not succeeded to be stuck on `cause`, or merely slow.
     fn inspect(&mut self, second: i64, cause: Option<&str>, never_started: bool) {
+        let found = Diagnosis {
+            stuck: cause.map(str::to_owned),
+            never_started,
+            last_failure: cause.map(str::to_owned),
+            ..Diagnosis::default()
+        };
+        self.find(second, &found);
+    }
+
+    fn find(&mut self, second: i64, found: &Diagnosis) {
         for (job, _) in &mut self.jobs {
             Arc::make_mut(job).waiting_since = Some(job.created);
-            let found = Diagnosis {
-                stuck: cause.map(str::to_owned),
-                never_started,
-                last_failure: cause.map(str::to_owned),
-            };
             let earlier = self.inspections.remove(&job.uid);
-            let inspection = Inspection::new(job, Some(found), earlier, at(second));
+            let inspection = Inspection::new(job, Some(found.clone()), earlier, at(second));
             self.inspections.insert(job.uid.clone(), inspection);
         }
     }
@@ -340,4 +345,156 @@ fn only_an_invalid_spec_is_stalled() {
             ("True", stalled)
         );
     }
+}
+
+#[test]
+fn that_a_job_has_run_is_never_forgotten() {
+    for new_leader in [false, true] {
+        let mut case = Case::new(json!({"jobTemplate": template("a")}));
+        case.settle(60);
+        case.inspect(70, None, false);
+        case.settle(70);
+        if new_leader {
+            case.inspections.clear();
+        }
+        case.inspect(85, Some("why"), true);
+        case.edit(86, json!({"jobTemplate": template("b")}));
+        assert_eq!(case.plan(86).abandon, []);
+    }
+}
+
+#[test]
+fn a_look_that_cannot_read_events_clears_nothing() {
+    let mut case = Case::new(json!({"schedule": "@hourly"}));
+    case.settle(3600);
+    case.inspect(3610, Some("refused"), true);
+    case.settle(3610);
+    for second in [3670, 3730] {
+        case.find(
+            second,
+            &Diagnosis {
+                is_partial: true,
+                never_started: true,
+                ..Diagnosis::default()
+            },
+        );
+        case.settle(second);
+        assert_eq!(case.health(), "JobStuck");
+        case.inspections.clear();
+    }
+}
+
+#[test]
+fn a_job_that_is_replaced_while_it_waits_for_a_node_never_started() {
+    let mut case = Case::new(json!({"concurrencyPolicy": "Replace"}));
+    case.settle(60);
+    let obstacle = Some("unschedulable".into());
+    case.find(
+        119,
+        &Diagnosis {
+            obstacle,
+            never_started: true,
+            ..Diagnosis::default()
+        },
+    );
+    case.settle(119);
+    assert_eq!(case.health(), "Healthy");
+    case.settle(120);
+    assert_eq!(
+        (case.health(), case.runs()),
+        ("JobStuck", vec![(60, RunResult::NeverStarted, None)])
+    );
+}
+
+#[test]
+fn a_stuck_backfill_pauses_nothing() {
+    let mut case = Case::new(json!({"concurrencyPolicy": "Allow", "pauseAfterFailures": 1}));
+    case.add(
+        &Run {
+            trigger: Trigger::Backfill,
+            ..Run::scheduled("c", at(-600))
+        },
+        10,
+    );
+    case.inspect(20, Some("why"), true);
+    case.settle(20);
+    assert_eq!(case.settle(60).0, [60]);
+}
+
+#[test]
+fn resuming_pages_no_one_even_if_the_run_is_claimed_first() {
+    let spec = |suspend| json!({"suspend": suspend, "jobTemplate": {"spec": {"ttlSecondsAfterFinished": 0}}});
+    let mut case = Case::new(spec(true));
+    case.edit(610, spec(false));
+    let plan = case.plan(610);
+    case.cronjob.status = plan.status;
+    case.add(&plan.start.unwrap().run, 610);
+    case.settle(610);
+    assert_eq!(case.cronjob.status.last_missed_time, None);
+    assert_eq!(case.runs(), [(540, RunResult::Missed, Some(9))]);
+}
+
+#[test]
+fn available_and_progressing_follow_the_schedule_and_the_jobs() {
+    let states = |case: &Case| {
+        let conditions = case.cronjob.status.conditions.iter().take(2);
+        conditions
+            .map(|it| format!("{}={}", it.reason, it.status))
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    let mut case = Case::new(json!({}));
+    assert_eq!(states(&case), "Scheduled=True NoJobsActive=False");
+    case.settle(60);
+    assert_eq!(states(&case), "Scheduled=True JobsActive=True");
+    case.settle(120);
+    assert_eq!(states(&case), "Scheduled=True RunHeld=True");
+    case.edit(121, json!({"suspend": true}));
+    case.settle(121);
+    assert_eq!(states(&case), "Suspended=False JobsActive=True");
+}
+
+#[test]
+fn a_plan_is_made_for_a_whole_second() {
+    let mut case = Case::new(json!({}));
+    case.cronjob.requested_job = Some("c-m1".into());
+    let now = at(1) + jiff::SignedDuration::from_millis(500);
+    let start = plan(World {
+        now,
+        ..case.world(1)
+    })
+    .start
+    .unwrap();
+    assert_eq!(start.run.scheduled_at, at(1));
+}
+
+#[test]
+fn under_replace_a_predecessors_trouble_ends_when_a_job_does_better_or_the_spec_changes() {
+    let spec = json!({"concurrencyPolicy": "Replace"});
+    let mends: [fn(&mut Case); 3] = [
+        |case| Arc::make_mut(&mut case.jobs[0].0).has_run = true,
+        |case| case.inspect(130, None, true),
+        |case| case.edit(130, json!({"concurrencyPolicy": "Replace"})),
+    ];
+    for mend in mends {
+        let mut case = Case::new(spec.clone());
+        case.settle(60);
+        case.inspect(119, Some("why"), true);
+        case.settle(120);
+        assert_eq!(case.health(), "JobStuck");
+        mend(&mut case);
+        case.settle(130);
+        assert_eq!(case.health(), "Healthy");
+    }
+}
+
+#[test]
+fn overdue_with_no_job_gives_the_reason_for_the_last_miss() {
+    let mut case = Case::new(json!({"startingDeadlineSeconds": 1, "succeedWithinSeconds": 1}));
+    assert_eq!(case.cronjob.status.settled_through, None);
+    case.settle(70);
+    assert!(
+        case.message()
+            .ends_with("missed: past the starting deadline")
+    );
 }

@@ -409,10 +409,7 @@ fn only_jobs_that_live_less_than_a_day_are_claimed_and_a_claim_with_no_job_is_gi
         case.cronjob.status = plan.status;
         let (started, notices) = case.settle(125);
         let expected = if claimed {
-            (
-                vec![],
-                vec![(60, MissCause::Superseded), (120, MissCause::Unconfirmed)],
-            )
+            (vec![], vec![(120, MissCause::Unconfirmed)])
         } else {
             (vec![120], vec![(60, MissCause::Superseded)])
         };
