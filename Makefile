@@ -25,10 +25,10 @@ test: ## Run the tests, on a real kube-apiserver and etcd
 lint: ## Check formatting, types and clippy
 	cargo fmt --all --check
 	cargo check
-	cargo clippy --workspace --all-targets --test chart -- -D warnings
+	cargo clippy --workspace --all-targets --test chart --test integrations -- -D warnings
 
-test-deploy: ## Test the Helm chart, the alerts and the dashboard; needs prometheus, promtool, and helm or conda
-	cargo test --test chart
+test-deploy: ## Test the chart, alerts, dashboard and integrations; needs prometheus, promtool and conda
+	cargo test --test chart --test integrations
 
 soak: ## Kill, freeze and restart things for SECONDS (600) while counting Jobs per slot
 	SOAK_SECONDS=$(or $(SECONDS),600) cargo test --test behaviour chaos -- --nocapture
