@@ -80,7 +80,11 @@ impl Call {
     }
 
     pub fn create(collection: Collection, object: &Value) -> Self {
-        Self::new(Verb::Create(collection, object.to_string().into_bytes()))
+        Self::create_from_text(collection, object.to_string())
+    }
+
+    pub fn create_from_text(collection: Collection, json: String) -> Self {
+        Self::new(Verb::Create(collection, json.into_bytes()))
     }
 
     pub fn replace(path: ObjectPath, object: &Value) -> Self {

@@ -9,7 +9,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use serde::{Deserialize, de::IgnoredAny};
 
 /// The value of `spec.managedBy` that means Kubernetes' own Job controller.
-const JOB_CONTROLLER: &str = "kubernetes.io/job-controller";
+pub const JOB_CONTROLLER: &str = "kubernetes.io/job-controller";
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]

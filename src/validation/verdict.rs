@@ -1,6 +1,7 @@
 //! The faults and warnings found in one object.
 
 use super::FieldError;
+use crate::text::one_line;
 use std::{collections::HashSet, fmt};
 
 /// Faults past this many are not kept, which bounds the memory that one review can take.
@@ -40,8 +41,9 @@ impl Verdict {
     pub fn warn(&mut self, field: impl ToString, message: impl ToString) {
         if self.warnings.len() < MOST_KEPT {
             self.warnings.push(Warning {
-                field: field.to_string(),
-                message: message.to_string(),
+                // The API server drops a warning that holds a control character.
+                field: without_controls(field.to_string()),
+                message: without_controls(message.to_string()),
             });
         }
     }
@@ -102,5 +104,13 @@ impl Verdict {
         let warnings: HashSet<_> = old.warnings.iter().collect();
         self.errors.retain(|error| !errors.contains(error));
         self.warnings.retain(|warning| !warnings.contains(warning));
+    }
+}
+
+fn without_controls(text: String) -> String {
+    if text.contains(char::is_control) {
+        one_line(&text, usize::MAX)
+    } else {
+        text
     }
 }

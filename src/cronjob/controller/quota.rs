@@ -1,44 +1,20 @@
 //! Whether deleting Jobs would make room in a quota that is full.
 
-use crate::{
-    client::ApiError,
-    validation::quantity::{self, Quantity},
-};
+use crate::{client::ApiError, pod::quota::excesses};
 
-/// Whether `error` says that there are too many Jobs.
+/// Whether `error` says that there are too many Jobs. A quota can limit nothing else about them.
 pub fn is_full(error: &ApiError) -> bool {
-    figures(error).is_some()
+    !excesses(&error.to_string()).is_empty()
 }
 
 /// Whether `error` says only that there are too many Jobs, and `deleted` fewer would be few enough.
 ///
 /// The API server checks quotas last, so a Job that fails there has passed every other check.
 pub fn is_freed_by(error: &ApiError, deleted: usize) -> bool {
-    let Some(figures) = figures(error) else {
-        return false;
-    };
-    match (jobs_in(figures, "used: "), jobs_in(figures, "limited: ")) {
-        (Some(used), Some(limit)) => (used - deleted as i128).max(0) < limit,
-        _ => false,
-    }
-}
-
-fn figures(error: &ApiError) -> Option<&str> {
-    let ApiError::Refused(status) = error else {
-        return None;
-    };
-    let (_, figures) = status.message.split_once("exceeded quota: ")?;
-    Some(figures)
-}
-
-/// Reads the 5 of `used: count/jobs.batch=5, `. A quota can limit nothing else about a Job.
-fn jobs_in(figures: &str, heading: &str) -> Option<i128> {
-    let (_, rest) = figures.split_once(heading)?;
-    let count = rest.strip_prefix("count/jobs.batch=")?.split(',').next()?;
-    match quantity::parse(count) {
-        Quantity::Milli(milli) => Some(milli / 1000),
-        Quantity::Unusual | Quantity::Malformed => None,
-    }
+    let freed = deleted as i128 * 1000;
+    excesses(&error.to_string())
+        .iter()
+        .any(|jobs| (jobs.used - freed).max(0) + jobs.requested <= jobs.limit)
 }
 
 #[cfg(test)]

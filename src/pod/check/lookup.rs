@@ -1,0 +1,141 @@
+//! Looks up what a pod refers to.
+
+use super::{
+    Finding, FindingKind, Probe,
+    spec::{Reference, Referent, ReferentKind},
+};
+use crate::{
+    client::{ApiError, Call, Collection},
+    text::quote,
+    validation::names,
+};
+use futures::{StreamExt, stream};
+use k8s_openapi::api::{
+    authorization::v1::SelfSubjectAccessReview,
+    core::v1::{ConfigMap, PersistentVolumeClaim, Secret, ServiceAccount},
+};
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::json;
+use std::collections::{BTreeMap, HashMap};
+
+const MOST_OBJECTS: usize = 100;
+const AT_ONCE: usize = 8;
+
+/// The keys of an object. Their values are passed over as they are parsed.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Keys {
+    data: HashMap<String, IgnoredAny>,
+    binary_data: HashMap<String, IgnoredAny>,
+}
+
+/// `field` is where the pod's template is.
+pub async fn missing(probe: Probe<'_>, references: Vec<Reference>, field: &str) -> Vec<Finding> {
+    let mut by_referent: BTreeMap<Referent, Vec<Reference>> = BTreeMap::new();
+    for reference in references {
+        by_referent
+            .entry(reference.referent.clone())
+            .or_default()
+            .push(reference);
+    }
+    let mut findings = Vec::new();
+    if by_referent.len() > MOST_OBJECTS {
+        let message =
+            format!("only {MOST_OBJECTS} of the objects that it refers to were looked up");
+        findings.push(Finding::new(FindingKind::NotAllowed, field, &message));
+    }
+
+    // A refused read of a Secret looks like an attack in an audit log, so we ask before we try.
+    let has_secrets = by_referent.keys().any(|it| it.kind == ReferentKind::Secret);
+    if has_secrets && !may_get_secrets(probe).await {
+        by_referent.retain(|referent, _| referent.kind != ReferentKind::Secret);
+        let message = "its Secrets were not looked up, for want of the right to get them";
+        findings.push(Finding::new(FindingKind::SecretUnseen, field, message));
+    }
+
+    let mut lookups = Vec::new();
+    for (referent, references) in by_referent.iter().take(MOST_OBJECTS) {
+        lookups.push(look_up(probe, referent, references, field));
+    }
+    findings.extend(stream::iter(lookups).buffered(AT_ONCE).concat().await);
+    findings
+}
+
+pub async fn lacks_default_account(probe: Probe<'_>) -> bool {
+    let path = Collection::of::<ServiceAccount>(Some(probe.namespace)).named("default");
+    let (_, answer) = probe
+        .call::<IgnoredAny>(Call::get(path).metadata_only())
+        .await;
+    answer.is_err_and(|error| error.is_not_found())
+}
+
+async fn may_get_secrets(probe: Probe<'_>) -> bool {
+    let action = json!({"namespace": probe.namespace, "verb": "get", "resource": "secrets"});
+    let review = json!({"spec": {"resourceAttributes": action}});
+    let call = Call::create(Collection::of::<SelfSubjectAccessReview>(None), &review);
+    match probe.call::<SelfSubjectAccessReview>(call).await.1 {
+        Ok(review) => review.status.is_some_and(|status| status.allowed),
+        Err(_) => false,
+    }
+}
+
+async fn look_up(
+    probe: Probe<'_>,
+    referent: &Referent,
+    references: &[Reference],
+    field: &str,
+) -> Vec<Finding> {
+    let Referent { kind, name } = referent;
+    let named = format!("{kind} {}", quote(name));
+    let at = |reference: &Reference| format!("{field}.{}", reference.field);
+    let first = references.first().map(at).unwrap_or_default();
+    let absent = vec![Finding::new(
+        FindingKind::Missing,
+        &first,
+        &format!("{named} does not exist"),
+    )];
+    // No object can have such a name, and it must not reach a URL.
+    if names::dns_subdomain(name).is_some() {
+        return absent;
+    }
+
+    let namespace = Some(probe.namespace);
+    let collection = match kind {
+        ReferentKind::ConfigMap => Collection::of::<ConfigMap>(namespace),
+        ReferentKind::Secret => Collection::of::<Secret>(namespace),
+        ReferentKind::PersistentVolumeClaim => Collection::of::<PersistentVolumeClaim>(namespace),
+    };
+    let mut call = Call::get(collection.named(name));
+    if references.iter().all(|reference| reference.keys.is_empty()) {
+        call = call.metadata_only();
+    }
+    let present = match probe.call::<Keys>(call).await.1 {
+        Ok(present) => present,
+        Err(error) if error.is_not_found() => return absent,
+        Err(error) => return vec![unseen(&first, &named, &error)],
+    };
+
+    let mut findings = Vec::new();
+    for reference in references {
+        for key in &reference.keys {
+            let is_binary = !reference.is_for_env && present.binary_data.contains_key(key);
+            if !is_binary && !present.data.contains_key(key) {
+                let message = format!("{named} has no key {}", quote(key));
+                findings.push(Finding::new(FindingKind::Missing, &at(reference), &message));
+            }
+        }
+    }
+    findings
+}
+
+fn unseen(field: &str, named: &str, error: &ApiError) -> Finding {
+    let kind = match error.code() {
+        Some(403) => FindingKind::NotAllowed,
+        _ => FindingKind::Failed,
+    };
+    Finding::new(
+        kind,
+        field,
+        &format!("{named} could not be looked up: {error}"),
+    )
+}

@@ -1,0 +1,215 @@
+//! The two dry runs.
+
+use super::{
+    Finding, FindingKind, Probe, lookup,
+    refusal::{self, Prerequisite, Subject},
+    spec::{ContainerFault, PodSpec, Reference, Referent},
+};
+use crate::{
+    client::{Call, Collection},
+    text::quote,
+};
+use k8s_openapi::api::core::v1::Pod;
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::{Value, json};
+
+/// The UID of a parent that does not exist yet.
+pub const NO_UID: &str = "00000000-0000-0000-0000-000000000000";
+
+/// The dry run of the object that we would create, such as a Job.
+pub struct ParentTrial {
+    call: Call,
+    field: String,
+}
+
+impl ParentTrial {
+    /// `field` is where the template of `object` is.
+    pub fn new(collection: Collection, object: &Value, field: &str) -> Self {
+        Self {
+            call: Call::create(collection, object).dry_run().metadata_only(),
+            field: field.to_owned(),
+        }
+    }
+
+    pub(super) async fn run(self, probe: Probe<'_>) -> Vec<Finding> {
+        let (warnings, result) = probe.call::<IgnoredAny>(self.call).await;
+        let mut findings = match result {
+            Ok(_) => Vec::new(),
+            Err(error) => refusal::read(&error, Subject::Parent, &self.field),
+        };
+        for warning in warnings {
+            findings.push(Finding::new(FindingKind::Advice, &self.field, &warning));
+        }
+        findings
+    }
+}
+
+/// The dry run of the pod that a controller of Kubernetes would make, and the look-ups for it.
+pub struct PodTrial {
+    /// It is kept as text, as parsed JSON is many times larger.
+    pod: String,
+    field: String,
+    references: Vec<Reference>,
+    has_default_account: bool,
+    /// What is wrong with the template before any webhook has changed it.
+    faults_as_written: Vec<ContainerFault>,
+}
+
+#[derive(Deserialize)]
+struct Admitted {
+    spec: PodSpec,
+}
+
+impl PodTrial {
+    /// The pod of `parent`, such as a Job or a Deployment, with these `labels` added as its
+    /// controller would. `field` is where the pod's template is.
+    pub fn of(parent: &Value, labels: &[(&str, &str)], field: &str) -> Self {
+        let template = &parent["spec"]["template"];
+        let name = parent["metadata"]["name"].as_str().unwrap_or_default();
+        let mut all_labels = template["metadata"]["labels"]
+            .as_object()
+            .cloned()
+            .unwrap_or_default();
+        for (key, value) in labels {
+            all_labels.entry(*key).or_insert_with(|| json!(value));
+        }
+        // Some policies refuse a pod that has no owner.
+        let owner = json!({
+            "apiVersion": parent["apiVersion"],
+            "kind": parent["kind"],
+            "name": name,
+            "uid": NO_UID,
+            "controller": true,
+        });
+        let metadata = json!({
+            "generateName": format!("{name}-"),
+            "labels": all_labels,
+            "annotations": template["metadata"]["annotations"],
+            "ownerReferences": [owner],
+        });
+        // The dry run says what is wrong with a spec that we cannot read.
+        let spec = PodSpec::deserialize(&template["spec"]).unwrap_or_default();
+        Self {
+            pod: format!(
+                r#"{{"apiVersion":"v1","kind":"Pod","metadata":{metadata},"spec":{}}}"#,
+                template["spec"]
+            ),
+            field: field.to_owned(),
+            references: spec.references(),
+            has_default_account: spec.has_default_account(),
+            faults_as_written: spec.container_faults(),
+        }
+    }
+
+    /// Leaves out the look-up of objects that will be created along with the pod's parent.
+    pub fn providing(mut self, provided: &[Referent]) -> Self {
+        self.references
+            .retain(|it| !provided.contains(&it.referent));
+        self
+    }
+
+    pub(super) async fn run(mut self, probe: Probe<'_>) -> Vec<Finding> {
+        let references = std::mem::take(&mut self.references);
+        let lookups = lookup::missing(probe, references, &self.field);
+        let (mut findings, missing) = tokio::join!(self.dry_run(probe), lookups);
+        findings.extend(missing);
+        findings
+    }
+
+    async fn dry_run(&self, probe: Probe<'_>) -> Vec<Finding> {
+        let pods = Collection::of::<Pod>(Some(probe.namespace));
+        let mut pod = self.pod.clone();
+        let mut findings = Vec::new();
+        let mut has_default_account = self.has_default_account;
+        let error = loop {
+            // Kubernetes is about to create it, so its absence is no fault. But the API server
+            // would wait for it for longer than we can.
+            if has_default_account && lookup::lacks_default_account(probe).await {
+                break None;
+            }
+            let call = Call::create_from_text(pods.clone(), pod.clone()).dry_run();
+            let error = match probe.call::<Admitted>(call).await.1 {
+                Ok(admitted) => {
+                    findings.extend(self.judge_admitted(&admitted.spec));
+                    return findings;
+                }
+                Err(error) => error,
+            };
+            // The API server stops at the first refusal, and something that is only missing may
+            // hide a worse one. So the pod is tried again without it.
+            let Some(prerequisite) = Prerequisite::missing_in(&error) else {
+                break Some(error);
+            };
+            let Some((name, without)) = remove(prerequisite, &pod) else {
+                break None;
+            };
+            if prerequisite == Prerequisite::ServiceAccount {
+                if has_default_account {
+                    break None;
+                }
+                has_default_account = true;
+            }
+            let field = format!("{}.spec.{}", self.field, prerequisite.field());
+            let message = format!("{prerequisite} {} does not exist", quote(&name));
+            findings.push(Finding::new(FindingKind::Missing, &field, &message));
+            pod = without;
+        };
+
+        if let Some(error) = error {
+            let mut refusals = refusal::read(&error, Subject::Pod, &self.field);
+            // A policy may well take the pod as it really is.
+            if pod != self.pod {
+                refusals.retain(|finding| finding.kind != FindingKind::Doubtful);
+            }
+            findings.extend(refusals);
+        }
+        // We have not seen what mutating webhooks make of the pod, and they may mend these.
+        if !findings
+            .iter()
+            .any(|finding| finding.kind == FindingKind::Invalid)
+        {
+            for fault in &self.faults_as_written {
+                findings.push(self.finding(FindingKind::Doubtful, fault));
+            }
+        }
+        findings
+    }
+
+    fn judge_admitted(&self, admitted: &PodSpec) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for fault in admitted.container_faults() {
+            // A webhook may have added containers, so the field is the one in the template.
+            let mut written = self.faults_as_written.iter();
+            match written.find(|it| it.container == fault.container && it.message == fault.message)
+            {
+                Some(written) => findings.push(self.finding(FindingKind::Invalid, written)),
+                None => {
+                    let message = format!("as webhooks change its pod, {}", fault.message);
+                    findings.push(Finding::new(FindingKind::Refused, &self.field, &message));
+                }
+            }
+        }
+        findings
+    }
+
+    fn finding(&self, kind: FindingKind, fault: &ContainerFault) -> Finding {
+        Finding::new(
+            kind,
+            &format!("{}.{}", self.field, fault.field),
+            &fault.message,
+        )
+    }
+}
+
+/// The name that `pod` gives for `prerequisite`, and the pod without it.
+fn remove(prerequisite: Prerequisite, pod: &str) -> Option<(String, String)> {
+    let mut pod: Value = serde_json::from_str(pod).ok()?;
+    let spec = pod.get_mut("spec")?.as_object_mut()?;
+    let mut name = spec.remove(prerequisite.field());
+    if prerequisite == Prerequisite::ServiceAccount {
+        // The field has an older spelling, which counts where the newer is not set.
+        let older = spec.remove("serviceAccount");
+        name = name.filter(|name| name != "").or(older);
+    }
+    Some((name?.as_str()?.to_owned(), pod.to_string()))
+}
