@@ -71,6 +71,7 @@ fn the_chart_renders_what_kustomize_does() {
         "serviceMonitor.enabled=true",
         "alerts.enabled=true",
         "dashboard.enabled=true",
+        "secretChecks.enabled=true",
     ];
     for (entry, components, settings) in [
         ("config/default", &[][..], &[][..]),
@@ -84,6 +85,7 @@ fn the_chart_renders_what_kustomize_does() {
                 "service-monitor",
                 "alerts",
                 "dashboard",
+                "secret-checks",
             ],
             &everything,
         ),

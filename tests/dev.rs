@@ -9,6 +9,10 @@ async fn main() -> std::io::Result<()> {
     let cronwarden = std::env::current_exe()?.with_file_name("../cronwarden");
     eprintln!("Starting etcd and kube-apiserver on loopback");
     let plane = ControlPlane::start();
+    // No controller runs here to create it, and no pod can be tried without it.
+    plane
+        .kubectl(&["create", "serviceaccount", "default"], "")
+        .expect_success();
     let mut manifests = webhooks::shipped();
     if std::env::args().any(|flag| flag.starts_with("--enable-kinds")) {
         plane.install_crds("config/apps/crd");

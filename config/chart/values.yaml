@@ -41,6 +41,10 @@ networkPolicy:
   # Labels of the namespaces that may scrape. Empty means `metrics: enabled`.
   metricsNamespaceLabels: {}
 
+secretChecks:
+  # Lets the manager get any Secret, to check that those that a template names exist.
+  enabled: false
+
 cronjobMetrics:
   # Up to nine series for each CronJob. The alerts that name a CronJob, and the dashboard, need them.
   enabled: true

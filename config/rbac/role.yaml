@@ -20,9 +20,17 @@ rules:
     resources: [events]
     verbs: [create, list]
   # Only the pods of a Job that is slow to start or has failed are listed.
+  # Pods are created in dry runs alone, but RBAC has no narrower verb for that.
   - apiGroups: [""]
     resources: [pods]
-    verbs: [list]
+    verbs: [list, create]
+  - apiGroups: [""]
+    resources: [configmaps, persistentvolumeclaims]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [serviceaccounts]
+    resourceNames: [default]
+    verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

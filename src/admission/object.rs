@@ -3,7 +3,8 @@
 use crate::validation::{FieldError, Str, Verdict};
 use jiff::Timestamp;
 use serde::Deserialize;
-use std::borrow::Cow;
+use serde_json::value::RawValue;
+use std::{borrow::Cow, collections::HashMap};
 
 /// How many random characters the API server appends to `generateName`.
 const GENERATED_SUFFIX: usize = 5;
@@ -27,9 +28,16 @@ pub struct AdmittedMeta<'a> {
     pub generate_name: Option<Str<'a>>,
     pub uid: Option<Str<'a>>,
     pub creation_timestamp: Option<Str<'a>>,
+    /// They are parsed only when a rule asks for one.
+    annotations: Option<&'a RawValue>,
 }
 
 impl AdmittedMeta<'_> {
+    pub fn annotation(&self, key: &str) -> Option<String> {
+        let all: HashMap<String, &RawValue> = serde_json::from_str(self.annotations?.get()).ok()?;
+        serde_json::from_str(all.get(key)?.get()).ok()
+    }
+
     /// When the object was created; `now` if it is yet to be.
     pub fn created(&self, now: Timestamp) -> Timestamp {
         match &self.creation_timestamp {

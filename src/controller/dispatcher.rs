@@ -67,6 +67,11 @@ impl Dispatcher {
         self.unsynced.wait().await;
     }
 
+    /// Whether any object is waiting for a worker.
+    pub fn is_busy(&self) -> bool {
+        self.queue.lock().depth() > 0
+    }
+
     pub fn add(&self, keys: Vec<Uid>, change: Change) {
         for key in keys {
             self.queue.lock().add(key, change);

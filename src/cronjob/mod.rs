@@ -10,3 +10,4 @@ pub mod built_in;
 pub mod controller;
 pub mod report;
 pub mod slots;
+pub mod start_check;

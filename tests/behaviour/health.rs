@@ -3,37 +3,7 @@
 
 use crate::lab::*;
 use serde_json::{Value, json};
-use testbed::{Manager, documents, proxy::Proxy, read, until};
-
-/// A manager with the shipped ClusterRole and no other right.
-fn manager_with_shipped_role(lab: &Lab) -> Manager {
-    let rbac = format!(
-        "/apis/rbac.authorization.k8s.io/v1/namespaces/{}",
-        lab.namespace
-    );
-    let rules = documents(&read("config/rbac/role.yaml")).remove(0)["rules"].take();
-    let role = json!({"metadata": {"name": "manager"}, "rules": rules});
-    lab.api
-        .post(&format!("{rbac}/roles"), &role)
-        .expect_success();
-    let binding = json!({
-        "metadata": {"name": "manager"},
-        "roleRef": {"kind": "Role", "name": "manager"},
-        "subjects": [{"kind": "ServiceAccount", "name": "default", "namespace": lab.namespace}],
-    });
-    lab.api
-        .post(&format!("{rbac}/rolebindings"), &binding)
-        .expect_success();
-    lab.post("serviceaccounts", &json!({"metadata": {"name": "default"}}))
-        .expect_success();
-    let account = lab.plane.as_service_account(&lab.namespace, "default");
-    let mut command = lab.command(&[]);
-    command.env(
-        "KUBECONFIG",
-        lab.plane.kubeconfig_for(&account.url, &account.token),
-    );
-    Manager::start(command)
-}
+use testbed::{proxy::Proxy, until};
 
 /// Creates a CronJob that is due now, and returns its Job.
 fn start(lab: &Lab, name: &str, spec: Value) -> String {
@@ -89,7 +59,7 @@ fn expect_trouble(lab: &Lab, name: &str, reason: &str, cause: &str) {
 #[test]
 fn a_stuck_job_shows_its_cause_a_slow_one_stays_quiet_and_a_fix_takes_effect() {
     let lab = Lab::new();
-    let _manager = manager_with_shipped_role(&lab);
+    let _manager = lab.manager_with_shipped_role();
     let suspended = merged(template(), json!({"spec": {"suspend": true}}));
     let queued = start(&lab, "queued", json!({"jobTemplate": suspended}));
     let [slow, secret, volume, account, image, started] =
@@ -173,7 +143,7 @@ fn a_stuck_job_shows_its_cause_a_slow_one_stays_quiet_and_a_fix_takes_effect() {
 #[test]
 fn under_replace_a_job_that_never_starts_degrades_and_pauses() {
     let lab = Lab::new();
-    let _manager = manager_with_shipped_role(&lab);
+    let _manager = lab.manager_with_shipped_role();
     lab.create(
         "a",
         json!({"schedule": "@every 1s", "concurrencyPolicy": "Replace", "pauseAfterFailures": 2}),
@@ -196,7 +166,7 @@ fn under_replace_a_job_that_never_starts_degrades_and_pauses() {
 #[test]
 fn a_failure_says_how_outlasts_its_job_and_never_repeats_the_programs_words() {
     let lab = Lab::new();
-    let manager = manager_with_shipped_role(&lab);
+    let manager = lab.manager_with_shipped_role();
     for (name, code, reason, job_reason, cause) in [
         ("code", 3, "Error", "BackoffLimitExceeded", "exit code 3"),
         (

@@ -181,6 +181,43 @@ impl<'a> Lab<'a> {
         Manager::start(self.command(arguments))
     }
 
+    /// A manager with the shipped ClusterRole and no other right. It runs as the ServiceAccount
+    /// `default`, which this creates, so pods can be admitted here.
+    pub fn manager_with_shipped_role(&self) -> Manager {
+        self.post("serviceaccounts", &json!({"metadata": {"name": "default"}}))
+            .expect_success();
+        self.grant_to_manager("config/rbac/role.yaml");
+        let account = self.plane.as_service_account(&self.namespace, "default");
+        let mut command = self.command(&[]);
+        command.env(
+            "KUBECONFIG",
+            self.plane.kubeconfig_for(&account.url, &account.token),
+        );
+        Manager::start(command)
+    }
+
+    /// Gives that manager the first role in `file`, in this namespace.
+    pub fn grant_to_manager(&self, file: &str) {
+        let rbac = format!(
+            "/apis/rbac.authorization.k8s.io/v1/namespaces/{}",
+            self.namespace
+        );
+        let shipped = testbed::documents(&testbed::read(file)).remove(0);
+        let metadata = json!({"name": name(&shipped)});
+        let role = json!({"metadata": metadata, "rules": shipped["rules"]});
+        self.api
+            .post(&format!("{rbac}/roles"), &role)
+            .expect_success();
+        let binding = json!({
+            "metadata": metadata,
+            "roleRef": {"kind": "Role", "name": name(&shipped)},
+            "subjects": [{"kind": "ServiceAccount", "name": "default", "namespace": self.namespace}],
+        });
+        self.api
+            .post(&format!("{rbac}/rolebindings"), &binding)
+            .expect_success();
+    }
+
     pub fn manager_behind(&self, proxy: &Proxy, arguments: &[&str]) -> Manager {
         let mut command = self.command(arguments);
         command.env(

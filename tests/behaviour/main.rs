@@ -22,6 +22,7 @@ mod restore;
 mod rotation;
 mod server;
 mod standalone;
+mod start_check;
 mod status;
 mod templates;
 mod upgrade;

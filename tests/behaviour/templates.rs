@@ -180,7 +180,7 @@ fn templates() -> Vec<Value> {
 }
 
 #[test]
-fn a_cronjob_is_admitted_exactly_when_its_job_could_be_created() {
+fn with_no_pod_to_try_a_cronjob_is_admitted_exactly_when_its_job_could_be_created() {
     let lab = Lab::new();
     let _manager = lab.admit_through(lab.manager(&[]));
     let local = standalone(&[]);

@@ -5273,6 +5273,33 @@ spec:
                 format: date-time
                 nullable: true
                 type: string
+              startFault:
+                description: >-
+                  What a check ahead of the slot has found that would stop the next run from
+                  starting.
+                nullable: true
+                properties:
+                  cause:
+                    description: What was found.
+                    type: string
+                  certain:
+                    description: >-
+                      False if the real pod may fare better than the dry run, so that a success
+                      overrules it.
+                    type: boolean
+                  since:
+                    description: When it was first found.
+                    format: date-time
+                    type: string
+                  templateHash:
+                    description: The digest of the template that was checked.
+                    type: string
+                required:
+                - cause
+                - certain
+                - since
+                - templateHash
+                type: object
               starting:
                 description: |-
                   The Job that is being created, if its time to live is too short for it to be the only

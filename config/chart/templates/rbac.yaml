@@ -30,7 +30,14 @@ rules:
     verbs: [create, list]
   - apiGroups: [""]
     resources: [pods]
-    verbs: [list]
+    verbs: [list, create]
+  - apiGroups: [""]
+    resources: [configmaps, persistentvolumeclaims]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [serviceaccounts]
+    resourceNames: [default]
+    verbs: [get]
 ---
 {{ include "cronwarden.binding" (list . "ClusterRole" "cronwarden-manager") }}
 ---

@@ -1,21 +1,22 @@
-//! The validating webhook: a CronJob is admitted exactly when its Job could be created.
+//! The validating webhook: a CronJob is admitted when its Job could be created, and its pod start.
 
 use super::template;
 use crate::{
     admission::{DryRun, Request, Specified, Validate, Verification},
-    client::{Cluster, Collection},
+    client::Cluster,
     cronjob::{
         api::{
-            ConcurrencyPolicy, CronJob, CronJobSpec, MAX_CATCH_UP_RUNS, MissedRunPolicy,
-            job::{self, Owner, Run},
+            ConcurrencyPolicy, CronJob, CronJobSpec, IGNORE, MAX_CATCH_UP_RUNS, MissedRunPolicy,
+            ignores_pod_start, job::Owner,
         },
-        slots::{Placement, Slots},
+        slots::{Placement, Search, Slots},
+        start_check,
     },
-    schedule::{ClockRule, whole_second},
+    pod::check::{Intent, NO_UID},
+    schedule::ClockRule,
     validation::{FieldError, Verdict},
 };
 use jiff::Timestamp;
-use k8s_openapi::api::batch::v1::Job;
 use serde_json::Value;
 
 /// A Job's name must fit a label value, 63, after a dash and ten digits are added.
@@ -67,15 +68,16 @@ impl Validate for Rules {
         let CronJobView { metadata, spec } = request.object;
         let name = metadata.effective_name();
         // The API server sets the UID before it validates; a review made by hand may lack one.
-        let uid = metadata
-            .uid
-            .as_deref()
-            .unwrap_or("00000000-0000-0000-0000-000000000000");
-        let run = Run::scheduled(&name, whole_second(request.now));
+        let uid = metadata.uid.as_deref().unwrap_or(NO_UID);
+        let owner = Owner { name: &name, uid };
+        let job = start_check::next_job(owner, spec.template(), request.now);
+        let with_pod = !ignores_pod_start(metadata.annotation(IGNORE).as_deref());
         let dry_run = DryRun {
-            collection: Collection::of::<Job>(Some(request.namespace)),
-            object: job::manifest(Owner { name: &name, uid }, spec.template(), &run),
-            field: "spec.jobTemplate".to_owned(),
+            check: start_check::of_job(&job, request.namespace, with_pod),
+            intent: match spec.suspend {
+                Some(true) => Intent::Suspended,
+                _ => Intent::Active,
+            },
         };
         Some(Box::pin(async move { dry_run.verdict(&cluster).await }))
     }
@@ -182,12 +184,21 @@ fn check_policies(spec: &CronJobSpec, verdict: &mut Verdict) {
 
 fn warn_of_slots(spec: &CronJobSpec, slots: &Slots, now: Timestamp, verdict: &mut Verdict) {
     slots.warn_of_idle_exclusions(spec, verdict);
-    if slots.is_limited() && slots.next_after(now).is_none() {
-        verdict.warn(
-            "spec",
-            "nothing will ever run: notBefore, notAfter and exclusions leave no slot",
-        );
-        return;
+    if slots.is_limited() {
+        match slots.search(now, Timestamp::MAX) {
+            Search::Found(_) => {}
+            Search::NoSlot => {
+                let advice =
+                    "nothing will ever run: notBefore, notAfter and exclusions leave no slot";
+                return verdict.warn("spec", advice);
+            }
+            Search::GaveUp { at } => {
+                let advice = format!(
+                    "every slot up to {at} is excluded, and the search gave up there; a later one still runs, if there is one"
+                );
+                return verdict.warn("spec.exclusions", advice);
+            }
+        }
     }
     let Some(jitter) = spec.jitter_seconds else {
         return;

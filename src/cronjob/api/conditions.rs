@@ -20,6 +20,7 @@ pub enum ConditionType {
 pub enum AvailableReason {
     Scheduled,
     NoFurtherSlots,
+    NoSlotFound,
     Suspended,
     Paused,
     InvalidSpec,
@@ -41,6 +42,7 @@ pub enum DegradedReason {
     NameClash,
     JobStuck,
     Paused,
+    CannotStart,
     Overdue,
     JobFailed,
 }

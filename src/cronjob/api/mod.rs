@@ -15,7 +15,9 @@ pub use runs::{RECENT_RUNS, RunRecord, RunResult};
 pub use spec::{
     ConcurrencyPolicy, CronJob, CronJobSpec, Exclusion, MAX_CATCH_UP_RUNS, MissedRunPolicy,
 };
-pub use status::{Claim, CronJobStatus, FinishedJob, JobReference, MANUAL_JOBS_REMEMBERED};
+pub use status::{
+    Claim, CronJobStatus, FinishedJob, JobReference, MANUAL_JOBS_REMEMBERED, StartFault,
+};
 
 /// The label that carries the name of the CronJob, on its Jobs and on their pods.
 pub const CRONJOB: &str = "batch.tutorial.kubebuilder.io/cronjob";
@@ -27,3 +29,11 @@ pub const RUN_NOW: &str = "batch.tutorial.kubebuilder.io/run-now";
 pub const BACKFILL: &str = "batch.tutorial.kubebuilder.io/backfill";
 /// The annotation that carries a digest of the template that a Job was made from.
 pub const TEMPLATE_HASH: &str = "batch.tutorial.kubebuilder.io/template-hash";
+/// The annotation that lists, with commas between, the checks that a CronJob does without.
+pub const IGNORE: &str = "batch.tutorial.kubebuilder.io/ignore";
+
+/// Whether a value of [`IGNORE`] turns the check of the pod off.
+pub fn ignores_pod_start(rules: Option<&str>) -> bool {
+    let mut names = rules.unwrap_or_default().split(',');
+    names.any(|name| name.trim() == "pod-start")
+}

@@ -34,6 +34,8 @@ pub struct CronJobStatus {
     pub excused_through: Option<Timestamp>,
     /// When a slot was last given up, other than one that passed during a suspension.
     pub last_missed_time: Option<Timestamp>,
+    /// What a check ahead of the slot has found that would stop the next run from starting.
+    pub start_fault: Option<StartFault>,
     /// The last 10 runs, newest first. Slots that were missed in a row share one entry.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub recent_runs: Vec<RunRecord>,
@@ -90,6 +92,20 @@ pub struct JobReference {
     pub never_started: Option<bool>,
     /// For a Job that carries no digest of its template, that of the template when it was first seen.
     pub template_hash: Option<String>,
+}
+
+/// Why a Job or its pod could not start.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct StartFault {
+    /// What was found.
+    pub cause: String,
+    /// When it was first found.
+    pub since: Timestamp,
+    /// The digest of the template that was checked.
+    pub template_hash: String,
+    /// False if the real pod may fare better than the dry run, so that a success overrules it.
+    pub certain: bool,
 }
 
 /// A run that may have started.

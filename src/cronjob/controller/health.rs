@@ -42,6 +42,8 @@ pub struct Evidence<'a> {
     pub stuck: Option<JobFault<'a>>,
     /// The failures in a row that have paused the schedule.
     pub pausing_failures: Option<i32>,
+    /// Why a check ahead of the slot found that the next run could not start.
+    pub cannot_start: Option<&'a str>,
     /// `None` while it is suspended, or has no slot left.
     pub success_due: Option<SuccessDue>,
     /// The latest run, if it failed.
@@ -67,6 +69,8 @@ pub fn judge(evidence: &Evidence<'_>) -> Option<Trouble> {
             message += &format!(". The {}", failed_phrase(failed));
         }
         (DegradedReason::Paused, message)
+    } else if let Some(cause) = evidence.cannot_start {
+        (DegradedReason::CannotStart, cannot_start_message(cause))
     } else if let Some(due) = evidence.success_due
         && evidence.now >= due.time
     {
@@ -109,6 +113,10 @@ pub fn failure_cause(job_reason: Option<&str>, of_pods: Option<&str>) -> Option<
 pub fn paused_message(failures: i32) -> String {
     let runs = counted(failures.unsigned_abs() as usize, "failed run");
     format!("Paused after {runs} in a row; change the spec, or trigger a run that succeeds")
+}
+
+pub fn cannot_start_message(cause: &str) -> String {
+    format!("The next run would not start: {cause}")
 }
 
 pub fn stuck_message(stuck: JobFault<'_>) -> String {
@@ -221,6 +229,7 @@ mod tests {
             }),
             stuck: fault("s"),
             pausing_failures: Some(2),
+            cannot_start: Some("no Secret"),
             success_due: Some(SuccessDue {
                 slot: time("01T01:00"),
                 time: time("01T02:00"),
@@ -236,6 +245,7 @@ mod tests {
                 DegradedReason::InvalidSpec => evidence.invalid_spec = None,
                 DegradedReason::JobStuck => evidence.stuck = None,
                 DegradedReason::Paused => evidence.pausing_failures = None,
+                DegradedReason::CannotStart => evidence.cannot_start = None,
                 DegradedReason::Overdue => evidence.now = time("01T01:59"),
                 DegradedReason::JobFailed => evidence.failed = None,
                 _ => evidence.create_failure = None,
@@ -249,6 +259,7 @@ mod tests {
                 "taken",
                 "Job s cannot start: why",
                 "Paused after 2 failed runs in a row; change the spec, or trigger a run that succeeds. The last run, Job f, failed: why",
+                "The next run would not start: no Secret",
                 "No run has succeeded for slot 2027-01-01T01:00:00Z or later, and one was due by 2027-01-01T02:00:00Z; Job a is still active, and the last run, Job f, failed: why",
                 "The last run, Job f, failed: why",
             ]

@@ -68,6 +68,7 @@ pub async fn run(defaults: Defaults, caches: Arc<Caches>, term: Term) {
     tokio::select! {
         _ = futures::future::join(cronjobs, jobs) => {}
         () = caches.vouch(dispatcher.synced()) => {}
+        () = reconciler.preflight.run(&term.cluster, &caches, dispatcher) => {}
         () = work => {}
     }
 }

@@ -3,6 +3,7 @@
 use super::notice::{MissCause, Notice};
 use crate::{
     cronjob::api::{ConditionType, CronJobStatus, job::Trigger},
+    pod::check::{Finding, FindingKind},
     telemetry::metrics::{self, UNLABELLED},
 };
 use jiff::{SignedDuration, Timestamp};
@@ -17,6 +18,7 @@ struct Counters {
     held: IntCounter,
     create_failures: IntCounter,
     inspection_failures: IntCounter,
+    start_checks: IntCounterVec,
     start_delay: Histogram,
 }
 
@@ -53,6 +55,12 @@ static COUNTERS: LazyLock<Counters> = LazyLock::new(|| Counters {
         &[],
     )
     .with_label_values(UNLABELLED),
+    start_checks: counter_from_zero(
+        "cronwarden_start_checks_total",
+        "Checks of a template ahead of its slot.",
+        "outcome",
+        ["sound", "faulty", "incomplete"],
+    ),
     start_delay: metrics::seconds(
         "cronwarden_start_delay_seconds",
         "Time from a slot, after jitter, to its Job, for runs that nothing held.",
@@ -111,6 +119,16 @@ pub fn count_create_failure() {
 pub fn count_inspection_failure() -> u64 {
     COUNTERS.inspection_failures.inc();
     COUNTERS.inspection_failures.get()
+}
+
+/// `findings` come the gravest first.
+pub fn count_start_check(findings: &[Finding]) {
+    let outcome = match findings.first() {
+        Some(gravest) if gravest.stops_a_start() => "faulty",
+        Some(gravest) if gravest.kind <= FindingKind::NotAllowed => "incomplete",
+        _ => "sound",
+    };
+    COUNTERS.start_checks.with_label_values(&[outcome]).inc();
 }
 
 /// Counts a notice that is being announced for the first time, and the slots that it says were `missed`.

@@ -15,6 +15,7 @@ mod memory;
 mod metrics;
 mod notice;
 mod plan;
+mod preflight;
 mod quota;
 mod reconcile;
 pub mod run_now;

@@ -65,6 +65,11 @@ pub enum Notice {
         version: ResourceVersion,
         fault: String,
     },
+    /// A check of the object at this `version` found that its next run could not start.
+    CannotStart {
+        version: ResourceVersion,
+        cause: String,
+    },
     FailedCreate(CreateFailure),
     Paused {
         failures: i32,
@@ -164,6 +169,7 @@ impl Notice {
             Self::Stuck { .. } => (Severity::Warning, "JobStuck"),
             Self::NeverStarted { .. } => (Severity::Warning, "JobNeverStarted"),
             Self::StatusUnreadable { .. } => (Severity::Warning, "StatusUnreadable"),
+            Self::CannotStart { .. } => (Severity::Warning, "CannotStart"),
             Self::Overdue { .. } => (Severity::Warning, "Overdue"),
             Self::Removed { .. } => (Severity::Normal, "JobRemoved"),
             Self::Held { .. } => (Severity::Normal, "RunHeld"),
@@ -190,7 +196,9 @@ impl Notice {
             | Self::Paused { job, .. }
             | Self::FailedCreate(CreateFailure { job, .. }) => job.clone(),
             Self::Missed { after, through, .. } => format!("{after} {through}"),
-            Self::StatusUnreadable { version, .. } => version.to_string(),
+            Self::StatusUnreadable { version, .. } | Self::CannotStart { version, .. } => {
+                version.to_string()
+            }
             Self::Overdue { due, .. } => due.to_string(),
         }
     }
@@ -217,6 +225,7 @@ impl Notice {
             Self::StatusUnreadable { fault, .. } => format!(
                 "The status could not be read, and is written afresh; no slot up to now will run. {fault}"
             ),
+            Self::CannotStart { cause, .. } => health::cannot_start_message(cause),
             Self::Overdue { message, .. } => message.clone(),
             Self::Removed { job } => {
                 format!("Job {job} was replaced or deleted while it was active")

@@ -31,6 +31,7 @@ use super::{
     memory::{InspectionLog, UnusedClaims},
     notice::CreateFailure,
     plan::{Attempts, Plan, Start, Step, World, next_step, plan},
+    preflight::Preflight,
     quota,
 };
 use crate::{
@@ -52,6 +53,7 @@ const LOOKS_AT_ONCE: usize = 20;
 pub struct Reconciler<E> {
     pub effects: E,
     pub caches: Arc<Caches>,
+    pub preflight: Preflight,
     /// For each CronJob, the name of a Job whose create got no clear answer.
     unconfirmed_creates: Mutex<HashMap<Uid, String>>,
     unused_claims: UnusedClaims,
@@ -78,6 +80,7 @@ enum Recording {
 impl<E: Effects> Reconciler<E> {
     pub fn new(effects: E, caches: Arc<Caches>, defaults: Defaults) -> Self {
         Self {
+            preflight: Preflight::new(effects.now()),
             effects,
             caches,
             unconfirmed_creates: Mutex::default(),
@@ -94,11 +97,14 @@ impl<E: Effects> Reconciler<E> {
         if let Err(error) = self.work(&uid, lane, &mut next).await {
             next.error = Some(error.to_string());
         }
-        if let Some(error) = &mut next.error
-            && let Some(cronjob) = self.caches.cronjobs.lock().get(&uid)
-        {
+        let Some(cronjob) = self.caches.cronjobs.lock().get(&uid) else {
+            return next;
+        };
+        if let Some(error) = &mut next.error {
             *error = format!("{}/{}: {error}", cronjob.namespace, cronjob.name);
         }
+        self.preflight
+            .consider(&cronjob, self.effects.now(), &mut next);
         next
     }
 
@@ -161,6 +167,7 @@ impl<E: Effects> Reconciler<E> {
         }
         self.unused_claims.forget(uid);
         self.inspections.forget(uid);
+        self.preflight.forget(uid);
         self.caches.forget(uid);
         Ok(())
     }
@@ -180,6 +187,7 @@ impl<E: Effects> Reconciler<E> {
         let inspections = self.inspections.of(uid, &jobs);
         let plan = plan(World {
             inspections: &inspections,
+            checked: self.preflight.latest(uid).as_ref(),
             cronjob: &cronjob,
             jobs: &jobs,
             defaults: &self.defaults,

@@ -38,6 +38,17 @@ enum ScheduleField {
     Additional { index: usize },
 }
 
+/// What a search for a slot came to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Search {
+    Found(Timestamp),
+    NoSlot,
+    /// Every slot up to this time is excluded. There may be later ones.
+    GaveUp {
+        at: Timestamp,
+    },
+}
+
 /// The times at which one CronJob is meant to run.
 #[derive(Debug, Clone)]
 pub struct Slots {
@@ -121,22 +132,30 @@ impl Slots {
         self.first_in(time, Timestamp::MAX)
     }
 
-    /// The first slot in `(after, through]`.
-    ///
-    /// Exclusions may cover every slot there will ever be, so the search gives up with `None` once
-    /// it has spent its budget.
+    /// The first slot in `(after, through]`, unless there is none or the search gives up.
     pub fn first_in(&self, after: Timestamp, through: Timestamp) -> Option<Timestamp> {
+        match self.search(after, through) {
+            Search::Found(slot) => Some(slot),
+            Search::NoSlot | Search::GaveUp { .. } => None,
+        }
+    }
+
+    /// Looks for the first slot in `(after, through]`.
+    ///
+    /// Exclusions may cover every slot there will ever be, so the search has a budget.
+    pub fn search(&self, after: Timestamp, through: Timestamp) -> Search {
         let through = through.min(self.not_after);
         let mut searched_through = after.max(second_before(self.not_before));
         let mut spent = 0;
         while spent < SEARCH_BUDGET {
-            let slot = self
+            let next = self
                 .schedules()
                 .filter_map(|schedule| schedule.next_after(searched_through, &self.frame))
-                .min()?;
-            if slot > through {
-                return None;
-            }
+                .min();
+            let slot = match next {
+                Some(slot) if slot <= through => slot,
+                _ => return Search::NoSlot,
+            };
             let excluded_through =
                 self.exclusions
                     .excluded_through(slot, self.schedules(), &self.frame);
@@ -144,11 +163,13 @@ impl Slots {
                 Some(end) => end,
                 // `notBefore` may have a fraction of a second, which puts it just after a slot.
                 None if slot < self.not_before => slot,
-                None => return Some(slot),
+                None => return Search::Found(slot),
             };
             spent += self.cost_of_jump(slot, searched_through);
         }
-        None
+        Search::GaveUp {
+            at: searched_through,
+        }
     }
 
     /// Each step of a search asks every schedule, so it costs at least their number.

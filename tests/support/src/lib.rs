@@ -8,6 +8,7 @@ pub mod kubelet;
 mod manager;
 pub mod pki;
 mod plane;
+pub mod policy;
 mod process;
 pub mod proxy;
 pub mod socks;

@@ -8,7 +8,7 @@ use crate::{
     client::{ResourceVersion, Uid},
     controller::Cached,
     cronjob::{
-        api::{CronJobSpec, CronJobStatus, job::Owner},
+        api::{CronJobSpec, CronJobStatus, ignores_pod_start, job::Owner},
         slots::{Definition, InvalidSpec, Placement, Slots},
     },
     schedule::{ClockRule, whole_second},
@@ -33,8 +33,12 @@ pub struct CronJobFacts {
     pub requested_job: Option<String>,
     /// Whether the object may have been born with that request, as a restored one is.
     pub request_is_inherited: bool,
+    /// Whether users have turned the check of its pod off.
+    pub ignores_pod_start: bool,
     /// When the spec took its present form, as nearly as we can tell.
     pub changed_at: Timestamp,
+    /// Whether this replica has seen the spec before any status described it.
+    pub is_newly_edited: bool,
     /// The API server's stamp on the last write to anything but the status.
     pub written_at: Option<Timestamp>,
     /// When this version reached us.
@@ -93,7 +97,9 @@ impl CronJobFacts {
             deleting: metadata.deletion_timestamp.is_some(),
             requested_job,
             request_is_inherited: false,
+            ignores_pod_start: ignores_pod_start(metadata.annotations.ignore.as_deref()),
             changed_at,
+            is_newly_edited: false,
             written_at,
             seen_at,
             definition,
@@ -105,6 +111,7 @@ impl CronJobFacts {
         if let Some(status) = &stored.status {
             facts.read_status(status.get());
         }
+        facts.is_newly_edited = facts.status.observed_generation != Some(facts.generation);
         facts.vet(
             metadata.last_status_write(),
             metadata.shows_a_later_request(),
@@ -265,6 +272,7 @@ impl CronJobFacts {
         // The spec is the same, so the latest stamp is that of some other write.
         if self.generation == previous.generation {
             self.changed_at = previous.changed_at;
+            self.is_newly_edited |= previous.is_newly_edited;
             return;
         }
         // Merely removing a field leaves no stamp, so an edit with no new one happened just now.

@@ -39,6 +39,8 @@ pub struct Annotations {
     pub run_now: Option<String>,
     #[serde(rename = "batch.tutorial.kubebuilder.io/backfill")]
     pub backfill: Option<String>,
+    #[serde(rename = "batch.tutorial.kubebuilder.io/ignore")]
+    pub ignore: Option<String>,
     #[serde(rename = "batch.tutorial.kubebuilder.io/template-hash")]
     pub template_hash: Option<String>,
 }

@@ -1,6 +1,6 @@
 //! The conditions, and `health`.
 
-use super::{Plan, World};
+use super::{Plan, World, ahead};
 use crate::{
     controller::Conditions,
     cronjob::{
@@ -93,6 +93,10 @@ fn availability(world: World<'_>, plan: &Plan) -> (AvailableReason, String) {
     if let Some(failures) = world.pausing_failures(&plan.status) {
         return (AvailableReason::Paused, paused_message(failures));
     }
+    if plan.search_gave_up {
+        let message = "The search for the next slot gave up among the exclusions, and is repeated";
+        return (AvailableReason::NoSlotFound, message.into());
+    }
     if plan.status.next_schedule_time.is_none() {
         let message = "The bounds and exclusions leave no further slot";
         return (AvailableReason::NoFurtherSlots, message.into());
@@ -122,6 +126,7 @@ fn evidence<'a>(world: World<'a>, success_due: Option<SuccessDue>, plan: &'a Pla
         create_failure: create_failure(world, plan),
         stuck: stuck_job(plan).or_else(|| stuck_predecessor(world, plan)),
         pausing_failures: world.pausing_failures(status),
+        cannot_start: ahead::standing_cause(status),
         success_due,
         failed,
         active: oldest.map(|job| job.name.as_str()),

@@ -5,7 +5,7 @@ use crate::{
     cronjob::{
         api::{ConcurrencyPolicy, MAX_CATCH_UP_RUNS, MissedRunPolicy, job::Run},
         controller::notice::{MissCause, Notice},
-        slots::Slots,
+        slots::{Search, Slots},
     },
     schedule::{second_after, second_before, shift},
 };
@@ -48,7 +48,17 @@ pub fn schedule(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
         start_or_hold(world, slots, slot, cursor, plan);
     }
 
-    let next = slots.next_after(cursor.time.max(world.due_through(slots)));
+    let search = slots.search(cursor.time.max(world.due_through(slots)), Timestamp::MAX);
+    let next = match search {
+        Search::Found(slot) => Some(slot),
+        Search::NoSlot => None,
+        Search::GaveUp { at } => {
+            // The next slot may be just beyond, so the search must go on before that time comes.
+            plan.search_gave_up = true;
+            plan.wake_by(at.max(second_after(world.now)));
+            None
+        }
+    };
     let still_waiting = waiting.filter(|slot| !cursor.has_passed(*slot));
     plan.status.next_schedule_time = next;
     plan.wake_by(next_wake(world, slots, next, still_waiting));

@@ -9,6 +9,7 @@
 //! status, the notices and the pruning follow only from Jobs that really were created, and a
 //! leader that takes over after a crash derives the same from the same Jobs.
 
+mod ahead;
 mod claim;
 mod conditions;
 mod cursor;
@@ -53,6 +54,8 @@ pub struct Plan {
     pub inspect: Vec<Arc<JobFacts>>,
     /// Stuck Jobs of an earlier template, to delete if a fresh look agrees that they never started.
     pub abandon: Vec<Arc<JobFacts>>,
+    /// Whether there may be a next slot, though the status has none.
+    search_gave_up: bool,
     /// When to plan again, if nothing changes before then.
     pub wake: Option<Timestamp>,
 }
@@ -99,6 +102,7 @@ pub fn plan(world: World<'_>) -> Plan {
     }
     recent::record_misses(world, &mut plan);
     stuck::follow_up(world, &mut plan);
+    ahead::record(world, &mut plan);
     let success_due = overdue::watch(world, &mut plan);
     conditions::derive(world, success_due, &mut plan);
     plan.prune = prune::surplus(world, &cursor);

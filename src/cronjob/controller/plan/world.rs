@@ -11,6 +11,7 @@ use crate::{
             facts::{CronJobFacts, JobFacts},
             inspections::Inspections,
             notice::CreateFailure,
+            preflight::Checked,
         },
     },
 };
@@ -24,6 +25,8 @@ pub struct World<'a> {
     /// with it has been written, so a Job that is deleted at once still counts as started.
     pub jobs: &'a [(Arc<JobFacts>, Presence)],
     pub inspections: &'a Inspections,
+    /// This leader's latest check of its template.
+    pub checked: Option<&'a Checked>,
     pub defaults: &'a Defaults,
     /// Why the start of the previous plan failed, if it did.
     pub failure: Option<&'a CreateFailure>,

@@ -3,7 +3,10 @@
 use super::*;
 use crate::{
     cronjob::{api::RunResult, controller::inspections::Inspection},
-    pod::Diagnosis,
+    pod::{
+        Diagnosis,
+        check::{Finding, FindingKind},
+    },
 };
 
 impl Case {
@@ -497,4 +500,49 @@ fn overdue_with_no_job_gives_the_reason_for_the_last_miss() {
         case.message()
             .ends_with("missed: past the starting deadline")
     );
+}
+
+#[test]
+fn a_fault_ahead_of_the_slot_is_told_stops_no_run_and_if_doubtful_yields_to_a_success() {
+    for (kind, after_success) in [
+        (FindingKind::Missing, "CannotStart"),
+        (FindingKind::Doubtful, "Healthy"),
+    ] {
+        let mut case = Case::new(json!({"jobTemplate": template("a")}));
+        let findings = [Finding::new(kind, "spec", "why")];
+        case.checked = Some(Checked::new(&case.cronjob, &findings, None, at(5)));
+        assert!(matches!(case.settle(5).1[..], [Notice::CannotStart { .. }]));
+        assert_eq!(case.message(), "The next run would not start: why");
+        assert_eq!(case.settle(60).0, [60]);
+        case.finish(61, true);
+        assert_eq!(case.settle(61).1.len(), 1);
+        assert_eq!(case.health(), after_success);
+
+        let checked = case.checked.take();
+        assert_eq!(
+            case.plan(62).status,
+            case.cronjob.status,
+            "a new leader writes nothing"
+        );
+        case.checked = checked;
+        case.edit(63, json!({"jobTemplate": template("b")}));
+        case.settle(63);
+        assert_eq!(
+            (case.health(), &case.cronjob.status.start_fault),
+            ("Healthy", &None)
+        );
+    }
+}
+
+#[test]
+fn a_search_that_gives_up_is_not_taken_for_the_end_and_goes_on_in_time() {
+    let never = json!([{"schedule": "* * * * *"}]);
+    for (spec, reason) in [
+        (json!({"exclusions": never}), "NoSlotFound"),
+        (json!({"notAfter": at(0)}), "NoFurtherSlots"),
+    ] {
+        let case = Case::new(spec);
+        assert_eq!(case.cronjob.status.conditions[0].reason, reason);
+        assert_eq!(case.plan(0).wake, Some(at(86_400)));
+    }
 }

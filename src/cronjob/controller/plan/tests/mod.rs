@@ -9,6 +9,7 @@ use crate::{
             facts::{CronJobFacts, End},
             inspections::Inspections,
             notice::{CreateFailure, MissCause},
+            preflight::Checked,
         },
     },
 };
@@ -23,6 +24,7 @@ struct Case {
     cronjob: CronJobFacts,
     jobs: Vec<(Arc<JobFacts>, Presence)>,
     inspections: Inspections,
+    checked: Option<Checked>,
 }
 
 impl Case {
@@ -32,6 +34,7 @@ impl Case {
             cronjob: Self::facts(spec),
             jobs: Vec::new(),
             inspections: Inspections::new(),
+            checked: None,
         };
         case.settle(0);
         case
@@ -61,6 +64,7 @@ impl Case {
             jobs: &self.jobs,
             defaults: &Defaults::STANDARD,
             inspections: &self.inspections,
+            checked: self.checked.as_ref(),
             failure: None,
             claim_is_unused: false,
             now: at(second),
@@ -289,6 +293,7 @@ fn a_refusal_degrades_until_a_job_is_created() {
         cronjob: &case.cronjob,
         jobs: &[],
         inspections: &case.inspections,
+        checked: None,
         defaults: &Defaults::STANDARD,
         failure: Some(&failure),
         claim_is_unused: false,
