@@ -4,7 +4,7 @@ use super::{
     Policy, Resolver, Role,
     ownership::{self, Foreign, Storage},
     resolver::Failures,
-    rotation::{Situation, Step, time_until},
+    rotation::{RotationStep, Situation, time_until},
     state::{BUNDLE, FILE_NAMES, Files, LEAF, State},
 };
 use anyhow::Context;
@@ -93,7 +93,7 @@ impl Local {
                 starting: !self.resolver.is_serving(),
             };
             let step = self.policy.next_step(state.as_ref(), situation);
-            if let Step::Wait(due) = step
+            if let RotationStep::Wait(due) = step
                 && let Some(state) = &state
                 && let Some(leaf) = &state.leaf
             {
@@ -204,14 +204,14 @@ mod tests {
         };
         let mut files = Files::new();
         for step in [
-            Step::Bootstrap,
-            Step::IssueLeaf(policy.names.clone()),
-            Step::PrepareNextCa,
-            Step::Confirm,
-            Step::SwitchCa,
-            Step::RetireOldCas,
-            Step::PrepareNextCa,
-            Step::Bootstrap,
+            RotationStep::Bootstrap,
+            RotationStep::IssueLeaf(policy.names.clone()),
+            RotationStep::PrepareNextCa,
+            RotationStep::Confirm,
+            RotationStep::SwitchCa,
+            RotationStep::RetireOldCas,
+            RotationStep::PrepareNextCa,
+            RotationStep::Bootstrap,
         ] {
             let next = policy.take(&step, State::read(&files), Vec::new(), Timestamp::now());
             let next = next.unwrap().files();
@@ -223,7 +223,7 @@ mod tests {
                 let claim = ownership::claim(&files, Storage::Folder);
                 assert_eq!(claim, Ok(Files::new()), "{step:?}, {name}");
                 assert!(
-                    step == Step::Bootstrap || State::read(&files).is_some(),
+                    step == RotationStep::Bootstrap || State::read(&files).is_some(),
                     "{step:?}, {name}"
                 );
             }

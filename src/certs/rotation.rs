@@ -32,7 +32,7 @@ pub struct Situation {
 
 /// One change to the stored state.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Step {
+pub enum RotationStep {
     /// There is no usable CA, so make one, and a leaf.
     Bootstrap,
     IssueLeaf(BTreeSet<Name>),
@@ -69,56 +69,68 @@ impl Policy {
         (self.pace() * 3).min(SignedDuration::from_mins(5))
     }
 
-    /// The step that is due now, or [`Step::Wait`].
-    pub fn next_step(&self, state: Option<&State>, situation: Situation) -> Step {
+    /// The step that is due now, or [`RotationStep::Wait`].
+    pub fn next_step(&self, state: Option<&State>, situation: Situation) -> RotationStep {
         let now = situation.now;
         let Some(state) = state else {
-            return Step::Bootstrap;
+            return RotationStep::Bootstrap;
         };
         let signer = &state.signer.certificate;
         // Nobody accepts a CA outside its validity, so there is no trust to preserve by waiting.
         if !signer.is_valid(now) {
             return match &state.stage {
-                RotationStage::Publishing(next) if next.certificate.is_valid(now) => Step::SwitchCa,
-                _ => Step::Bootstrap,
+                RotationStage::Publishing(next) if next.certificate.is_valid(now) => {
+                    RotationStep::SwitchCa
+                }
+                _ => RotationStep::Bootstrap,
             };
         }
         let Some(leaf) = &state.leaf else {
-            return Step::IssueLeaf(self.names.clone());
+            return RotationStep::IssueLeaf(self.names.clone());
         };
         let leaf = &leaf.certificate;
         if leaf.is_premature(now) || (situation.starting && leaf.names != self.names) {
-            return Step::IssueLeaf(self.names.clone());
+            return RotationStep::IssueLeaf(self.names.clone());
         }
         // Another replica has issued a leaf without our names. It needs its own, so we only add.
         if !self.names.is_subset(&leaf.names) {
-            return Step::IssueLeaf(&self.names | &leaf.names);
+            return RotationStep::IssueLeaf(&self.names | &leaf.names);
         }
 
         let mut upcoming = Vec::new();
         // Renewing a leaf that ends with its CA would gain nothing.
         if leaf.not_after < signer.not_after {
-            upcoming.push((leaf.renewal_time(), Step::IssueLeaf(self.names.clone())));
+            upcoming.push((
+                leaf.renewal_time(),
+                RotationStep::IssueLeaf(self.names.clone()),
+            ));
         }
         upcoming.extend(self.next_ca_step(state, situation));
         match upcoming.into_iter().min_by_key(|(due, _)| *due) {
             Some((due, step)) if due <= now => step,
-            Some((due, _)) => Step::Wait(due),
-            None => Step::Wait(signer.not_after),
+            Some((due, _)) => RotationStep::Wait(due),
+            None => RotationStep::Wait(signer.not_after),
         }
     }
 
     /// The next step in replacing the CA, and when it is due. `None` while that is held up.
-    fn next_ca_step(&self, state: &State, situation: Situation) -> Option<(Timestamp, Step)> {
+    fn next_ca_step(
+        &self,
+        state: &State,
+        situation: Situation,
+    ) -> Option<(Timestamp, RotationStep)> {
         let (delay, step) = match &state.stage {
             RotationStage::Steady => {
-                return Some((state.signer.certificate.renewal_time(), Step::PrepareNextCa));
+                return Some((
+                    state.signer.certificate.renewal_time(),
+                    RotationStep::PrepareNextCa,
+                ));
             }
             RotationStage::Publishing(next) if !next.certificate.is_valid(situation.now) => {
-                return Some((situation.now, Step::PrepareNextCa));
+                return Some((situation.now, RotationStep::PrepareNextCa));
             }
-            RotationStage::Publishing(_) => (self.trust_delay(), Step::SwitchCa),
-            RotationStage::Retiring(_) => (self.retire_delay(), Step::RetireOldCas),
+            RotationStage::Publishing(_) => (self.trust_delay(), RotationStep::SwitchCa),
+            RotationStage::Retiring(_) => (self.retire_delay(), RotationStep::RetireOldCas),
         };
         // Both steps are safe only if callers trust the current bundle, so neither is taken while
         // a configuration lacks it.
@@ -131,7 +143,7 @@ impl Policy {
             Some(confirmed) if confirmed.duration_since(situation.now) <= CLOCK_SKEW => {
                 Some((confirmed.checked_add(delay).ok()?, step))
             }
-            _ => Some((situation.now, Step::Confirm)),
+            _ => Some((situation.now, RotationStep::Confirm)),
         }
     }
 
@@ -139,36 +151,36 @@ impl Policy {
     /// be serving their leaves.
     pub fn take(
         &self,
-        step: &Step,
+        step: &RotationStep,
         state: Option<State>,
         trusted: Vec<Certificate>,
         now: Timestamp,
     ) -> anyhow::Result<State> {
-        if *step == Step::Bootstrap {
+        if *step == RotationStep::Bootstrap {
             let ca = issue::authority(self.ca_validity, now)?;
             return self.start_signing(ca, trusted, now);
         }
         let mut state = state.context("there is no CA")?;
         // A step that changes the bundle clears `confirmed`, which spoke of the bundle before it.
         match step {
-            Step::IssueLeaf(names) => {
+            RotationStep::IssueLeaf(names) => {
                 state.leaf = Some(issue::leaf(&state.signer, names, self.leaf_validity, now)?);
             }
-            Step::PrepareNextCa => {
+            RotationStep::PrepareNextCa => {
                 state.stage = RotationStage::Publishing(issue::authority(self.ca_validity, now)?);
                 state.confirmed = None;
             }
-            Step::Confirm => state.confirmed = Some(now),
-            Step::SwitchCa => {
+            RotationStep::Confirm => state.confirmed = Some(now),
+            RotationStep::SwitchCa => {
                 if let RotationStage::Publishing(next) = state.stage {
                     return self.start_signing(next, vec![state.signer.certificate], now);
                 }
             }
-            Step::RetireOldCas => {
+            RotationStep::RetireOldCas => {
                 state.stage = RotationStage::Steady;
                 state.confirmed = None;
             }
-            Step::Bootstrap | Step::Wait(_) => {}
+            RotationStep::Bootstrap | RotationStep::Wait(_) => {}
         }
         Ok(state)
     }
@@ -199,7 +211,7 @@ impl Policy {
     }
 }
 
-impl Step {
+impl RotationStep {
     /// The step as a log line.
     pub fn describe(&self) -> &'static str {
         match self {
@@ -240,7 +252,7 @@ mod tests {
 
     fn fresh(policy: &Policy) -> State {
         policy
-            .take(&Step::Bootstrap, None, Vec::new(), start())
+            .take(&RotationStep::Bootstrap, None, Vec::new(), start())
             .unwrap()
     }
 
@@ -252,10 +264,10 @@ mod tests {
             let (mut state, mut now, mut switches) = (fresh(&policy), start(), 0);
             while switches < 3 {
                 let step = policy.next_step(Some(&state), situation(now));
-                assert_ne!(step, Step::Bootstrap, "{leaf}/{ca} at {now}");
+                assert_ne!(step, RotationStep::Bootstrap, "{leaf}/{ca} at {now}");
                 let before = state.clone();
                 match step {
-                    Step::Wait(until) => now = until,
+                    RotationStep::Wait(until) => now = until,
                     _ => {
                         state = State::read(
                             &policy
@@ -266,7 +278,7 @@ mod tests {
                         .unwrap()
                     }
                 }
-                switches += usize::from(step == Step::SwitchCa);
+                switches += usize::from(step == RotationStep::SwitchCa);
                 for (serving, trusting) in [(&state, &before), (&before, &state)] {
                     let served = &serving.leaf.as_ref().unwrap().certificate;
                     assert!(
@@ -285,7 +297,8 @@ mod tests {
     #[test]
     fn the_leaf_renews_at_two_thirds_of_its_life() {
         let policy = policy(&["a.example"], 90 * 86_400, 1825 * 86_400);
-        let Step::Wait(until) = policy.next_step(Some(&fresh(&policy)), situation(start())) else {
+        let RotationStep::Wait(until) = policy.next_step(Some(&fresh(&policy)), situation(start()))
+        else {
             panic!()
         };
         assert_eq!(until.to_string(), "2027-03-01T23:40:00Z");
@@ -296,7 +309,12 @@ mod tests {
         let policy = policy(&["a.example"], 3000, 3000);
         let now = start() + SignedDuration::from_secs(2500);
         let mut state = policy
-            .take(&Step::PrepareNextCa, Some(fresh(&policy)), Vec::new(), now)
+            .take(
+                &RotationStep::PrepareNextCa,
+                Some(fresh(&policy)),
+                Vec::new(),
+                now,
+            )
             .unwrap();
         state.confirmed = Some(start());
         let step = |published| {
@@ -308,18 +326,18 @@ mod tests {
                 },
             )
         };
-        assert!(matches!(step(false), Step::Wait(_)));
-        assert_eq!(step(true), Step::SwitchCa);
+        assert!(matches!(step(false), RotationStep::Wait(_)));
+        assert_eq!(step(true), RotationStep::SwitchCa);
     }
 
     #[test]
     fn what_a_clock_far_ahead_made_is_replaced_once_and_modest_skew_is_borne() {
         let policy = policy(&["a.example"], 90 * 86_400, 1825 * 86_400);
-        let renewal = Step::IssueLeaf(policy.names.clone());
+        let renewal = RotationStep::IssueLeaf(policy.names.clone());
         for (made_by, repair) in [
-            (&Step::Bootstrap, &Step::Bootstrap),
+            (&RotationStep::Bootstrap, &RotationStep::Bootstrap),
             (&renewal, &renewal),
-            (&Step::PrepareNextCa, &Step::PrepareNextCa),
+            (&RotationStep::PrepareNextCa, &RotationStep::PrepareNextCa),
         ] {
             for (minutes_ahead, is_replaced) in [(1, false), (61, false), (62, true), (9999, true)]
             {
@@ -345,7 +363,7 @@ mod tests {
         let policy = policy(&["a.example"], 3000, 3000);
         let mut state = policy
             .take(
-                &Step::PrepareNextCa,
+                &RotationStep::PrepareNextCa,
                 Some(fresh(&policy)),
                 Vec::new(),
                 start(),
@@ -354,7 +372,7 @@ mod tests {
         state.confirmed = Some(start() + SignedDuration::from_hours(24));
         assert_eq!(
             policy.next_step(Some(&state), situation(start())),
-            Step::Confirm
+            RotationStep::Confirm
         );
     }
 
@@ -371,7 +389,7 @@ mod tests {
                 },
             );
             assert!(
-                matches!(&step, Step::IssueLeaf(issued) if issued.len() == names),
+                matches!(&step, RotationStep::IssueLeaf(issued) if issued.len() == names),
                 "{step:?}"
             );
             state = policy
@@ -380,7 +398,7 @@ mod tests {
         }
         assert!(matches!(
             new.next_step(Some(&state), situation(start())),
-            Step::Wait(_)
+            RotationStep::Wait(_)
         ));
     }
 }

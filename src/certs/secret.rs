@@ -10,7 +10,7 @@ use super::{
     ownership::{self, Foreign, Storage},
     pem::Certificate,
     resolver::Failures,
-    rotation::{Situation, Step, time_until},
+    rotation::{RotationStep, Situation, time_until},
     state::{FILE_NAMES, Files, LEAF, State},
 };
 use crate::{
@@ -239,7 +239,7 @@ impl SelfManaged {
         let may_serve = !situation.starting || situation.published || signer_is_trusted;
 
         let step = self.policy.next_step(state.as_ref(), situation);
-        if let Step::Wait(mut due) = step
+        if let RotationStep::Wait(mut due) = step
             && let Some(state) = &state
         {
             if may_serve {
@@ -265,7 +265,7 @@ impl SelfManaged {
         }
         tracing::info!(secret = self.secret.name, "{}", step.describe());
         // Serving at once ends `starting`, so a rollout's other replicas can add their names.
-        if may_serve && matches!(step, Step::IssueLeaf(_)) {
+        if may_serve && matches!(step, RotationStep::IssueLeaf(_)) {
             self.adopt(replica, &next, situation);
         }
         // The new state has yet to be published, so the next pass follows at once.
