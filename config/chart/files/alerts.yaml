@@ -22,12 +22,13 @@ groups:
       # drop the pod's labels, and go by the last samples while a CronJob has no series at all. No `for`
       # is shorter than that memory, so a gap cannot bring back an alert that has cleared.
       - alert: CronwardenCronJobDegraded
+        # A reason is also remembered while another stands, or two that take turns would never last long enough.
         expr: |
           max by (namespace, cronjob, reason) (
             cronwarden_cronjob_degraded{reason!="Overdue"}
             or (
               last_over_time(cronwarden_cronjob_degraded{reason!="Overdue"}[2m])
-              unless on (namespace, cronjob) cronwarden_cronjob_suspended
+              unless on (namespace, cronjob) (cronwarden_cronjob_suspended unless on (namespace, cronjob) cronwarden_cronjob_degraded)
             )
           )
           unless on (namespace, cronjob) last_over_time(cronwarden_cronjob_suspended[2m]) == 1

@@ -72,6 +72,19 @@ tests:
       - {alertname: CronwardenCronJobDegraded, eval_time: 9m, exp_alerts: *stuck}
       - {alertname: CronwardenCronJobDegraded, eval_time: 10m}
 
+  - name: two reasons that take turns still fire
+    interval: 1m
+    input_series:
+      - series: cronwarden_cronjob_suspended{namespace="shop", cronjob="a", pod="a"}
+        values: 0x6
+      - series: cronwarden_cronjob_degraded{namespace="shop", cronjob="a", reason="JobStuck", pod="a"}
+        values: 1 stale 1 stale 1 stale
+      - series: cronwarden_cronjob_degraded{namespace="shop", cronjob="a", reason="JobFailed", pod="a"}
+        values: _ 1 stale 1 stale
+    alert_rule_test:
+      - {alertname: CronwardenCronJobDegraded, eval_time: 2m, exp_alerts: *stuck}
+      - {alertname: CronwardenCronJobDegraded, eval_time: 5m}
+
   - name: a gap does not bring back an alert that has cleared
     interval: 1m
     input_series:
