@@ -266,7 +266,7 @@ impl MissCause {
     pub fn explain(self) -> &'static str {
         match self {
             Self::Deadline => "past the starting deadline",
-            Self::Superseded => "a later slot runs instead",
+            Self::Superseded => "a later slot came before it could start",
             Self::CatchUpLimit => "more were waiting than maxCatchUpRuns",
             Self::Skipped => "held, and missedRunPolicy is Skip",
             Self::Edited => "the schedule was edited, and only later slots count",

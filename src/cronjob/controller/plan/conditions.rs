@@ -157,8 +157,8 @@ fn stuck_predecessor<'a>(world: World<'_>, plan: &'a Plan) -> Option<JobFault<'a
         .consecutive_failures
         .is_some_and(|failures| failures > 0);
     let successor = world.active_jobs().next()?;
-    let inspection = world.inspections.get(&successor.uid);
-    let is_sound = successor.has_run || inspection.is_some_and(|it| it.diagnosis.is_some());
+    let diagnosis = world.diagnosis_of(successor);
+    let is_sound = successor.has_run || diagnosis.is_some_and(|it| !it.never_started);
     if last.result != RunResult::NeverStarted || !still_counts || is_sound {
         return None;
     }

@@ -5,7 +5,7 @@ use crate::{
     controller::Presence,
     cronjob::{
         api::{
-            ConcurrencyPolicy, FinishedJob, JobReference, RunRecord, RunResult,
+            ConcurrencyPolicy, DegradedReason, FinishedJob, JobReference, RunRecord, RunResult,
             job::{Trigger, slot_in_name},
         },
         controller::{
@@ -178,18 +178,10 @@ fn record_removal(
         Some(job) => world.list(job, Some(listed)),
         None => listed.clone(),
     };
-    // `Replace` may delete each Job before its wait has lasted long enough to count as stuck.
-    if let Some(job) = tombstone
-        && let Some(diagnosis) = world
-            .inspections
-            .get(&job.uid)
-            .and_then(|it| it.diagnosis.as_ref())
-        && diagnosis.obstacle.is_some()
-        && diagnosis.never_started
-        && !job.has_run
-        && world.concurrency_policy() == ConcurrencyPolicy::Replace
+    if latest.stuck.is_none()
+        && let Some(cause) = tombstone.and_then(|job| why_replaced_unstarted(world, job))
     {
-        latest.stuck.clone_from(&diagnosis.obstacle);
+        latest.stuck = Some(cause.to_owned());
         latest.never_started = Some(true);
     }
     let (scheduled_at, trigger) = match (tombstone, slot_in_name(&world.cronjob.name, &name)) {
@@ -220,4 +212,31 @@ fn record_removal(
         _ => plan.notices.push(Notice::Removed { job: name }),
     }
     recent::insert(&mut plan.status, record);
+}
+
+/// `Replace` may delete each Job before it has waited long enough to count as stuck, or even to
+/// show why. It is then taken to have been waiting for the same thing as the one before it.
+fn why_replaced_unstarted<'a>(world: World<'a>, job: &JobFacts) -> Option<&'a str> {
+    let diagnosis = world.diagnosis_of(job)?;
+    if world.concurrency_policy() != ConcurrencyPolicy::Replace
+        || !diagnosis.never_started
+        || job.has_run
+    {
+        return None;
+    }
+    if let Some(obstacle) = &diagnosis.obstacle {
+        return Some(obstacle);
+    }
+    let stored = &world.cronjob.status;
+    let previous = stored
+        .recent_runs
+        .iter()
+        .find(|run| run.result != RunResult::Missed)?;
+    let still_stuck = stored
+        .trouble()
+        .is_some_and(|it| it.reason == DegradedReason::JobStuck);
+    if still_stuck && previous.result == RunResult::NeverStarted {
+        return previous.cause.as_deref();
+    }
+    None
 }

@@ -104,10 +104,9 @@ impl<'a> World<'a> {
         if job.template_hash.is_none() && listed.template_hash.is_none() {
             listed.template_hash = self.cronjob.template_hash().map(str::to_owned);
         }
-        let inspection = self.inspections.get(&job.uid);
         // A Job that is failing wants no pod, but it has not recovered.
         if !job.failing
-            && let Some(diagnosis) = inspection.and_then(|it| it.diagnosis.as_ref())
+            && let Some(diagnosis) = self.diagnosis_of(job)
             && (diagnosis.stuck.is_some() || !diagnosis.is_partial)
         {
             listed.stuck.clone_from(&diagnosis.stuck);

@@ -14,6 +14,7 @@ use crate::{
             preflight::Checked,
         },
     },
+    pod::Diagnosis,
 };
 use jiff::Timestamp;
 use std::{collections::HashSet, sync::Arc};
@@ -93,6 +94,11 @@ impl<'a> World<'a> {
             _ => false,
         };
         !is_listed && !is_counted
+    }
+
+    /// What the latest look at the pods of `job` found.
+    pub(super) fn diagnosis_of(self, job: &JobFacts) -> Option<&'a Diagnosis> {
+        self.inspections.get(&job.uid)?.diagnosis.as_ref()
     }
 
     pub(super) fn concurrency_policy(self) -> ConcurrencyPolicy {

@@ -185,7 +185,7 @@ fn every_slot_gets_one_job_or_a_reason_in_thousands_of_histories() {
     let created: usize = results.iter().map(|(created, ..)| created).sum();
     let missed: usize = results.iter().map(|(_, missed, _)| missed).sum();
     assert!(
-        created > 10_000 && missed > 3000,
+        created > 3 * results.len() && missed > results.len(),
         "the histories did too little: {created}, {missed}"
     );
 }

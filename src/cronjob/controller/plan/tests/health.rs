@@ -476,8 +476,8 @@ fn under_replace_a_predecessors_trouble_ends_when_a_job_does_better_or_the_spec_
     let spec = json!({"concurrencyPolicy": "Replace"});
     let mends: [fn(&mut Case); 3] = [
         |case| Arc::make_mut(&mut case.jobs[0].0).has_run = true,
-        |case| case.inspect(130, None, true),
-        |case| case.edit(130, json!({"concurrencyPolicy": "Replace"})),
+        |case| case.inspect(190, None, false),
+        |case| case.edit(190, json!({"concurrencyPolicy": "Replace"})),
     ];
     for mend in mends {
         let mut case = Case::new(spec.clone());
@@ -485,8 +485,12 @@ fn under_replace_a_predecessors_trouble_ends_when_a_job_does_better_or_the_spec_
         case.inspect(119, Some("why"), true);
         case.settle(120);
         assert_eq!(case.health(), "JobStuck");
+        // The next Job is replaced before it shows anything.
+        case.inspect(179, None, true);
+        case.settle(180);
+        assert_eq!(case.health(), "JobStuck");
         mend(&mut case);
-        case.settle(130);
+        case.settle(190);
         assert_eq!(case.health(), "Healthy");
     }
 }

@@ -422,3 +422,54 @@ fn only_jobs_that_live_less_than_a_day_are_claimed_and_a_claim_with_no_job_is_gi
         assert_eq!(case.cronjob.status.starting, None);
     }
 }
+
+#[test]
+fn a_restored_history_runs_nothing_and_reports_its_gap() {
+    let mut case = Case::new(json!({"missedRunPolicy": "All"}));
+    case.cronjob.status.last_schedule_time = Some(at(-600));
+    case.cronjob.restored_through = Some(at(-600));
+    let (started, notices) = case.settle(1);
+    assert_eq!(
+        (started, missed(&notices)),
+        (vec![], vec![(0, MissCause::Restored)])
+    );
+}
+
+#[test]
+fn an_edit_reports_misses_only_if_a_spec_went_unseen_or_slots_were_waiting() {
+    for (edits, misses) in [(1, 0), (2, 1)] {
+        let mut case = Case::new(json!({"schedule": "@daily"}));
+        for _ in 0..edits {
+            case.edit(100, json!({"schedule": "@hourly"}));
+        }
+        assert_eq!(missed(&case.settle(100).1).len(), misses, "{edits}");
+    }
+}
+
+#[test]
+fn each_held_slot_is_announced_once_and_wakes_us_when_it_expires() {
+    let mut case = Case::new(json!({"startingDeadlineSeconds": 20}));
+    case.settle(60);
+    assert!(matches!(case.settle(120).1[..], [Notice::Held { .. }]));
+    assert_eq!(
+        (case.settle(121).1, case.plan(121).wake),
+        (vec![], Some(at(141)))
+    );
+}
+
+#[test]
+fn under_skip_a_slot_whose_jitter_outlasts_the_suspension_still_runs() {
+    let spec = |suspend| json!({"schedule": "@hourly", "missedRunPolicy": "Skip", "jitterSeconds": 600, "suspend": suspend});
+    let mut case = Case::new(spec(true));
+    let start = 3600 + case.cronjob.slots().unwrap().jitter().as_secs();
+    case.edit(start - 1, spec(false));
+    assert_eq!(case.settle(start).0, [3600]);
+}
+
+#[test]
+fn a_job_for_the_very_next_slot_does_not_settle_it_early() {
+    let mut case = Case::new(json!({}));
+    case.add(&Run::scheduled("c", at(60)), 1);
+    case.settle(2);
+    assert_eq!(case.cronjob.status.cursor(), None);
+}
