@@ -1,19 +1,21 @@
 //! Asks the API server whether it would create an object, without ever hanging on it.
 
 use crate::{
-    client::Cluster,
+    client::{Cluster, Shares},
     controller::owned::Child,
-    pod::check::{self, Deadline, FindingKind, Intent, ParentTrial, StartCheck},
+    pod::check::{self, Deadline, Finding, FindingKind, Intent, ParentTrial, StartCheck},
     telemetry::metrics,
     validation::Verdict,
 };
 use prometheus::IntCounterVec;
 use std::{fmt, sync::LazyLock, time::Duration};
-use tokio::{sync::Semaphore, time::timeout_at};
+use tokio::time::timeout_at;
 
 /// Includes the wait for a turn.
 const DEADLINE: Duration = Duration::from_secs(2);
-static IN_FLIGHT: Semaphore = Semaphore::const_new(32);
+static RUNNING: LazyLock<Shares> = LazyLock::new(|| Shares::new(16, 128));
+/// A check holds the objects that it will send, even while it waits for its turn.
+static BYTES_HELD: LazyLock<Shares> = LazyLock::new(|| Shares::new(16 << 20, 48 << 20));
 static DRY_RUNS: LazyLock<IntCounterVec> = LazyLock::new(|| {
     metrics::counter(
         "cronwarden_dry_runs_total",
@@ -58,9 +60,7 @@ impl DryRun {
     /// a warning.
     pub async fn verdict(self, cluster: &Cluster) -> Verdict {
         let deadline = Deadline::after(DEADLINE);
-        // With no turn by the deadline, the check sends nothing and reports that it had no time.
-        let _turn = timeout_at(deadline.at, IN_FLIGHT.acquire()).await;
-        let findings = self.check.run(cluster, deadline).await;
+        let findings = run_in_turn(self.check, cluster, deadline).await;
         let verdict = check::verdict(&findings, self.intent);
         let has_failed = findings
             .iter()
@@ -75,4 +75,13 @@ impl DryRun {
         DRY_RUNS.with_label_values(&[outcome]).inc();
         verdict
     }
+}
+
+async fn run_in_turn(check: StartCheck, cluster: &Cluster, deadline: Deadline) -> Vec<Finding> {
+    if let Some(_room) = BYTES_HELD.try_take(&check.namespace, check.size())
+        && let Ok(Some(_turn)) = timeout_at(deadline.at, RUNNING.take(&check.namespace, 1)).await
+    {
+        return check.run(cluster, deadline).await;
+    }
+    vec![check.not_run("too many other checks are waiting")]
 }

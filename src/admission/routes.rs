@@ -176,6 +176,8 @@ impl RouteHandler {
             pending,
         } = (self.route.decide)(&body.bytes, self.cluster.as_ref())
             .map_err(|cause| HttpError(StatusCode::BAD_REQUEST, cause.to_string()))?;
+        // A check may hang, and must not keep the room that other bodies need.
+        drop(body);
         if let Some(check) = pending {
             answer.verdict.extend(check.await);
         }

@@ -120,6 +120,14 @@ impl Call {
         Self::new(Verb::Delete(path, uid.clone()))
     }
 
+    /// The size of the object that it creates or replaces.
+    pub fn body_size(&self) -> usize {
+        match &self.verb {
+            Verb::Create(_, body) | Verb::Replace(_, body) => body.len(),
+            _ => 0,
+        }
+    }
+
     pub fn dry_run(self) -> Self {
         Self {
             dry_run: true,

@@ -26,6 +26,9 @@ pub enum ApiError {
     /// The connection failed or the answer was unreadable; a write may have happened.
     #[error("no usable answer from the API server: {0}")]
     Transport(String),
+    /// Something that the request needed could not be had, so nothing was sent.
+    #[error("{0}")]
+    NotSent(String),
     /// This replica can no longer be sure that it leads, so it sent nothing.
     #[error("this replica is no longer the leader")]
     Fenced,
@@ -65,7 +68,8 @@ impl ApiError {
     pub fn may_have_written(&self) -> bool {
         match self {
             Self::Timeout(_) | Self::Transport(_) => true,
-            Self::Throttled
+            Self::NotSent(_)
+            | Self::Throttled
             | Self::Unreachable(_)
             | Self::Fenced
             | Self::NoStatusSubresource
@@ -100,7 +104,7 @@ impl ApiError {
     /// The least time to wait before asking again.
     pub fn retry_after(&self) -> Duration {
         match self {
-            Self::Throttled => PAUSE_WHEN_THROTTLED,
+            Self::NotSent(_) | Self::Throttled => PAUSE_WHEN_THROTTLED,
             Self::Refused(status) if let Some(details) = &status.details => {
                 Duration::from_secs(details.retry_after_seconds.into()).min(LONGEST_PAUSE)
             }

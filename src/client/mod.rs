@@ -14,6 +14,7 @@ mod ids;
 mod kubeconfig;
 mod list;
 mod path;
+mod shares;
 
 pub(crate) use backoff::backoff;
 pub(crate) use call::Call;
@@ -25,3 +26,4 @@ pub(crate) use ids::{ResourceVersion, Uid};
 pub(crate) use kubeconfig::Kubeconfig;
 pub(crate) use list::{Page, current_version, list, list_matching};
 pub(crate) use path::{Collection, ObjectPath};
+pub(crate) use shares::{Portion, Shares};

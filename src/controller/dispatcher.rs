@@ -1,13 +1,17 @@
 //! Runs reconciles in the order that the [`WorkQueue`] gives.
 
-use super::{Change, Lane, Next, queue::WorkQueue};
+use super::{Change, Lane, Next, Tenant, queue::WorkQueue};
 use crate::{client::Uid, telemetry::metrics};
 use futures::{StreamExt, stream::FuturesUnordered};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use prometheus::{HistogramVec, IntCounterVec, IntGaugeVec};
 use std::{
-    sync::LazyLock,
+    collections::HashMap,
+    sync::{
+        LazyLock,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
     time::{Duration, Instant},
 };
 use tokio::sync::Notify;
@@ -15,6 +19,8 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 /// Sleeps run on the monotonic clock, so a step of the wall clock goes unnoticed for this long.
 const LONGEST_SLEEP: Duration = Duration::from_secs(1);
+/// Work that is waiting may get a worker by the mere passing of time.
+const WHILE_WAITING: Duration = Duration::from_millis(50);
 /// How long a stopping controller goes on recording what it has done.
 const FLUSH_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -50,7 +56,10 @@ static DEPTH: LazyLock<IntGaugeVec> = LazyLock::new(|| {
 /// The objects that one controller has yet to look at.
 #[derive(Default)]
 pub struct Dispatcher {
-    queue: Mutex<WorkQueue>,
+    /// The changes that the queue has yet to take in. Watches hold their caches' locks as they
+    /// report, so the namespace of each key is looked up later.
+    changes: Mutex<HashMap<Uid, Change>>,
+    is_busy: AtomicBool,
     added: Notify,
     /// Each watch holds one of its tokens until it has listed everything.
     unsynced: TaskTracker,
@@ -69,12 +78,14 @@ impl Dispatcher {
 
     /// Whether any object is waiting for a worker.
     pub fn is_busy(&self) -> bool {
-        self.queue.lock().depth() > 0
+        self.is_busy.load(Relaxed)
     }
 
     pub fn add(&self, keys: Vec<Uid>, change: Change) {
         for key in keys {
-            self.queue.lock().add(key, change);
+            let mut changes = self.changes.lock();
+            let greatest = changes.entry(key).or_insert(change);
+            *greatest = change.max(*greatest);
             self.added.notify_one();
         }
     }
@@ -84,6 +95,7 @@ impl Dispatcher {
         &self,
         controller: &str,
         stop: &CancellationToken,
+        tenant_of: impl Fn(&Uid) -> Tenant,
         reconcile: impl Fn(Uid, Lane) -> F,
     ) {
         self.unsynced.close();
@@ -98,7 +110,7 @@ impl Dispatcher {
             tokio::time::sleep(FLUSH_TIMEOUT).await;
         };
         tokio::select! {
-            () = self.work(controller, stop, reconcile) => {}
+            () = self.work(controller, stop, tenant_of, reconcile) => {}
             () = flush_ends => tracing::warn!(controller, "stopped with work left for the next leader"),
         }
     }
@@ -107,39 +119,48 @@ impl Dispatcher {
         &self,
         controller: &str,
         stop: &CancellationToken,
+        tenant_of: impl Fn(&Uid) -> Tenant,
         reconcile: impl Fn(Uid, Lane) -> F,
     ) {
         let depth = DEPTH.with_label_values(&[controller, controller]);
         // A series that first appears at 1 shows no increase, so these start at 0.
         DURATION.with_label_values(&[controller]);
         ERRORS.with_label_values(&[controller]).inc_by(0);
+        let mut queue = WorkQueue::default();
         let mut running = FuturesUnordered::new();
         loop {
             let now = Timestamp::now();
             let stopping = stop.is_cancelled();
-            let mut sleep = LONGEST_SLEEP;
-            {
-                let mut queue = self.queue.lock();
-                // A controller that is stopping finishes what is queued, but lets no timer add to it.
-                if !stopping {
-                    queue.tick(now);
-                }
-                while let Some((key, lane)) = queue.start(now) {
-                    let started = Instant::now();
-                    let work = reconcile(key.clone(), lane);
-                    running.push(async move { (key, lane, work.await, started) });
-                }
-                depth.set(queue.depth().try_into().unwrap_or(i64::MAX));
-                if !stopping && let Some(timer) = queue.next_timer() {
-                    sleep = sleep.min(timer.duration_since(now).unsigned_abs());
-                }
+            // A controller that is stopping finishes what is queued, but lets no timer add to it.
+            if !stopping {
+                queue.tick(now);
+            }
+            let changes = std::mem::take(&mut *self.changes.lock());
+            for (key, change) in changes {
+                queue.add(key, &tenant_of, change);
+            }
+            while let Some((key, lane)) = queue.start(now) {
+                let started = Instant::now();
+                let work = reconcile(key.clone(), lane);
+                running.push(async move { (key, lane, work.await, started) });
+            }
+            depth.set(queue.depth().try_into().unwrap_or(i64::MAX));
+            self.is_busy.store(queue.depth() > 0, Relaxed);
+
+            let mut sleep = if queue.depth() > 0 {
+                WHILE_WAITING
+            } else {
+                LONGEST_SLEEP
+            };
+            if !stopping && let Some(timer) = queue.next_timer() {
+                sleep = sleep.min(timer.duration_since(now).unsigned_abs());
             }
             if stopping && running.is_empty() {
                 return;
             }
             tokio::select! {
                 Some((key, lane, next, started)) = running.next() => {
-                    let failures = self.queue.lock().finish(key, lane, &next, Timestamp::now());
+                    let failures = queue.finish(key, lane, &next, Timestamp::now());
                     report(controller, &next, started.elapsed(), failures);
                 }
                 () = self.added.notified() => {}
@@ -169,12 +190,13 @@ fn report(controller: &str, next: &Next, took: Duration, failures: u32) {
 
 /// controller-runtime's words for how a reconcile ended.
 fn result_label(next: &Next) -> &'static str {
-    match next {
-        Next { error: Some(_), .. } => "error",
-        Next {
-            follow_up: true, ..
-        } => "requeue",
-        Next { wake: Some(_), .. } => "requeue_after",
-        _ => "success",
+    if next.error.is_some() {
+        "error"
+    } else if next.again || next.follow_up {
+        "requeue"
+    } else if next.wake.is_some() {
+        "requeue_after"
+    } else {
+        "success"
     }
 }

@@ -16,7 +16,10 @@ use k8s_openapi::{api::coordination::v1::Lease, apimachinery::pkg::apis::meta::v
 use prometheus::IntGaugeVec;
 use serde_json::json;
 use std::{sync::LazyLock, time::Duration};
-use tokio::time::{Instant, sleep, timeout, timeout_at};
+use tokio::{
+    task::{JoinError, JoinSet},
+    time::{Instant, sleep, timeout, timeout_at},
+};
 
 const RENEW_DEADLINE: Duration = Duration::from_secs(10);
 const RENEW_INTERVAL: Duration = Duration::from_secs(2);
@@ -61,7 +64,10 @@ impl Candidate {
     }
 
     /// Runs `lead` whenever this replica holds the Lease, until the term's `stop`.
-    pub async fn run<F: Future<Output = ()>>(mut self, term: Term, lead: impl Fn(Term) -> F) {
+    pub async fn run<F>(mut self, term: Term, lead: impl Fn(Term) -> F)
+    where
+        F: Future<Output = ()> + Send + 'static,
+    {
         let leading = LEADING.with_label_values(&[&self.name]);
         tracing::info!(
             lease = self.name,
@@ -76,11 +82,21 @@ impl Candidate {
                 cluster: self.cluster.fenced(fence.clone()),
                 ..term.clone()
             };
+            // The controllers get a task of their own, so that nothing they do can delay a renewal.
+            let mut leader = JoinSet::new();
+            leader.spawn(lead(fenced));
             tokio::select! {
                 biased;
                 () = self.renew(&fence) => tracing::warn!(lease = self.name, "lost the lease"),
-                () = lead(fenced) => break,
+                Some(ended) = leader.join_next() => match ended.map_err(JoinError::try_into_panic) {
+                    // The process must not look alive with its controllers dead.
+                    Err(Ok(panic)) => std::panic::resume_unwind(panic),
+                    _ => break,
+                },
             }
+            // Another replica may hold the Lease already, and that task runs until its next await.
+            fence.move_to(Instant::now());
+            leader.shutdown().await;
             leading.set(0);
         }
         if let Ok(Err(error)) = timeout(ATTEMPT_TIMEOUT, self.release()).await {
@@ -211,7 +227,7 @@ mod tests {
         Call::create(Collection::of::<ConfigMap>(Some("default")), &object)
     }
 
-    /// A running process ends its term before the fence matters, so this test keeps a term's
+    /// A running process ends its term about when the fence closes, so this test keeps a term's
     /// connection beyond that end, as a reconcile that was frozen would.
     #[tokio::test]
     async fn a_former_leader_can_read_but_not_write() {
@@ -229,9 +245,9 @@ mod tests {
         };
         let kept = std::cell::OnceCell::new();
         let candidate = Candidate::new(cluster.clone(), "default", "lease".into());
-        let lead = async |term: Term| {
-            term.cluster.send(create("in-time")).await.unwrap();
-            kept.set(term.cluster).unwrap();
+        let lead = |term: Term| {
+            kept.set(term.cluster.clone()).unwrap();
+            async move { term.cluster.send(create("in-time")).await.unwrap() }
         };
         candidate.run(term, lead).await;
         tokio::time::pause();

@@ -20,7 +20,7 @@ mod watcher;
 pub use conditions::Conditions;
 pub(crate) use dispatcher::Dispatcher;
 pub(crate) use owner::controlled_by;
-pub(crate) use queue::{Change, Lane, Next};
+pub(crate) use queue::{Change, Lane, Next, Tenant};
 pub(crate) use status::{StatusWrite, write_status};
 pub(crate) use store::{Cached, Presence, Store};
 pub(crate) use watch::Scope;

@@ -3,6 +3,7 @@
 //! Replies to our writes go in beside watch events, and the newer version wins. A deleted object
 //! stays as a tombstone until its owner's reconcile has seen it.
 
+use super::Tenant;
 use crate::client::{ResourceVersion, Uid};
 use kube::runtime::watcher::Event;
 use std::{
@@ -19,6 +20,8 @@ pub trait Cached {
     fn owner(&self) -> Option<&Uid>;
     /// Carries over what only the previous version can tell.
     fn inherit(&mut self, _previous: &Self) {}
+    /// Drops what is too large to keep, and can be read again when it is needed.
+    fn shed(&mut self) {}
 }
 
 /// Whether a cached object still exists.
@@ -104,6 +107,7 @@ impl<T: Cached> Store<T> {
             }
         }
         if let Some(owner) = object.owner().cloned() {
+            object.shed();
             let entry = Entry {
                 object: Arc::new(object),
                 presence,
@@ -156,6 +160,14 @@ impl<T: Cached> Store<T> {
         match entry.presence {
             Presence::Live => Some(entry.object.clone()),
             Presence::Deleted | Presence::Gone => None,
+        }
+    }
+
+    /// The namespace of the object that is its own owner. One that is gone has none, and needs no share.
+    pub fn tenant_of(&self, uid: &Uid) -> Tenant {
+        match self.get(uid) {
+            Some(object) => object.namespace().into(),
+            None => Tenant::default(),
         }
     }
 

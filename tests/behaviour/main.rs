@@ -25,5 +25,6 @@ mod standalone;
 mod start_check;
 mod status;
 mod templates;
+mod tenants;
 mod upgrade;
 mod vanishing;

@@ -5039,7 +5039,7 @@ spec:
             nullable: true
             properties:
               active:
-                description: The Jobs that have not finished.
+                description: The Jobs that have not finished; the oldest 200, if there are more.
                 items:
                   description: A reference to a Job.
                   properties:

@@ -122,7 +122,7 @@ pub(crate) async fn run<R: Reconcile>(kind: &R, term: Term) {
     });
     tokio::select! {
         _ = join(parents, join_all(children)) => {}
-        () = queue.run(&name, &term.stop, |uid, _| controller.reconcile(uid)) => {}
+        () = queue.run(&name, &term.stop, |uid| controller.parents.lock().tenant_of(uid), |uid, _| controller.reconcile(uid)) => {}
     }
 }
 

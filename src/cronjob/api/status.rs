@@ -17,7 +17,7 @@ pub const MANUAL_JOBS_REMEMBERED: usize = 20;
 pub struct CronJobStatus {
     /// Healthy, Suspended, or the reason why Degraded is true.
     pub health: Option<String>,
-    /// The Jobs that have not finished.
+    /// The Jobs that have not finished; the oldest 200, if there are more.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub active: Vec<JobReference>,
     /// How many Jobs have not finished.

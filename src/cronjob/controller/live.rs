@@ -8,6 +8,7 @@ use super::{
     notice::Notice,
     quota,
     reconcile::Reconciler,
+    templates::with_template,
 };
 use crate::{
     client::{ApiError, Call, Cluster, Collection, ObjectPath},
@@ -62,9 +63,12 @@ pub async fn run(defaults: Defaults, caches: Arc<Caches>, term: Term) {
         },
     );
 
-    let work = dispatcher.run("cronjob", &term.stop, |uid, lane| {
-        reconciler.reconcile(uid, lane)
-    });
+    let work = dispatcher.run(
+        "cronjob",
+        &term.stop,
+        |uid| caches.cronjobs.lock().tenant_of(uid),
+        |uid, lane| reconciler.reconcile(uid, lane),
+    );
     tokio::select! {
         _ = futures::future::join(cronjobs, jobs) => {}
         () = caches.vouch(dispatcher.synced()) => {}
@@ -124,7 +128,10 @@ impl Effects for Live {
     }
 
     async fn try_job(&self, cronjob: &CronJobFacts, run: &Run) -> Result<(), ApiError> {
-        self.cluster.send(creation(cronjob, run).dry_run()).await
+        let whole = with_template(&self.cluster, cronjob).await?;
+        self.cluster
+            .send(creation(&whole.cronjob, run).dry_run())
+            .await
     }
 
     async fn wait_for_quota(&self, cronjob: &CronJobFacts, run: &Run) {
@@ -138,7 +145,8 @@ impl Effects for Live {
     }
 
     async fn create_job(&self, cronjob: &CronJobFacts, run: &Run) -> Result<JobFacts, ApiError> {
-        let job = self.cluster.call(creation(cronjob, run)).await?;
+        let whole = with_template(&self.cluster, cronjob).await?;
+        let job = self.cluster.call(creation(&whole.cronjob, run)).await?;
         metrics::count_start(run.trigger);
         if run.trigger == Trigger::Schedule
             && !metrics::was_held(&cronjob.status, run.scheduled_at)

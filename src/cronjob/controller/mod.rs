@@ -19,6 +19,7 @@ mod preflight;
 mod quota;
 mod reconcile;
 pub mod run_now;
+mod templates;
 
 pub use caches::Caches;
 pub use gauges::write_gauges;

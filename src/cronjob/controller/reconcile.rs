@@ -129,8 +129,13 @@ impl<E: Effects> Reconciler<E> {
                         next.follow_up = true;
                         return Ok(());
                     }
+                    attempts.started = true;
                     attempts.failure = self.start(cronjob, start).await?;
                     next.error = attempts.failure.as_ref().map(CreateFailure::describe);
+                }
+                Step::Yield => {
+                    next.again = true;
+                    return Ok(());
                 }
                 Step::Inspect => {
                     self.inspect_all(uid, &plan.inspect).await;

@@ -21,6 +21,8 @@ pub struct Definition {
     /// Changes when the bounds or the exclusions do. `None` if there are none.
     pub limits_hash: Option<String>,
     pub template_hash: String,
+    /// The size of the template, if the cache has dropped it from `spec` for being large.
+    pub dropped_template_size: Option<usize>,
     /// Whether its Jobs may be gone before a new leader has seen them.
     pub short_lived_jobs: bool,
 }
@@ -41,6 +43,7 @@ impl Definition {
             schedule_hash: schedule_hash(&spec),
             limits_hash: limits_hash(&spec),
             template_hash: job::template_hash(spec.template()),
+            dropped_template_size: None,
             short_lived_jobs: spec.template().is_some_and(job::is_short_lived),
             spec,
         })

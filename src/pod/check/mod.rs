@@ -67,6 +67,17 @@ impl Probe<'_> {
 }
 
 impl StartCheck {
+    /// About how many bytes it holds while it runs: each object, and the request that sends it.
+    pub fn size(&self) -> usize {
+        let pod = self.pod.as_ref().map_or(0, PodTrial::size);
+        self.parent.size() + 3 * pod
+    }
+
+    /// What to report in place of its findings.
+    pub fn not_run(&self, why: &str) -> Finding {
+        Finding::new(FindingKind::Failed, self.parent.field(), why)
+    }
+
     /// Runs with the rights of `cluster`. The findings come the gravest first.
     pub async fn run(self, cluster: &Cluster, deadline: Deadline) -> Vec<Finding> {
         let probe = Probe {

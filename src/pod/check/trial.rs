@@ -31,6 +31,14 @@ impl ParentTrial {
         }
     }
 
+    pub(super) fn size(&self) -> usize {
+        self.call.body_size()
+    }
+
+    pub(super) fn field(&self) -> &str {
+        &self.field
+    }
+
     pub(super) async fn run(self, probe: Probe<'_>) -> Vec<Finding> {
         let (warnings, result) = probe.call::<IgnoredAny>(self.call).await;
         let mut findings = match result {
@@ -106,6 +114,10 @@ impl PodTrial {
         self.references
             .retain(|it| !provided.contains(&it.referent));
         self
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.pod.len()
     }
 
     pub(super) async fn run(mut self, probe: Probe<'_>) -> Vec<Finding> {

@@ -19,6 +19,9 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use std::sync::Arc;
 
+/// A larger template costs one more read for each Job, and no memory in between.
+const LARGEST_CACHED_TEMPLATE: usize = 16 << 10;
+
 #[derive(Debug, Clone, Deserialize)]
 #[serde(from = "StoredCronJob")]
 pub struct CronJobFacts {
@@ -183,6 +186,15 @@ impl CronJobFacts {
         }
     }
 
+    /// The size of its template, if these facts lack it.
+    pub fn dropped_template_size(&self) -> Option<usize> {
+        self.definition
+            .as_ref()
+            .as_ref()
+            .ok()?
+            .dropped_template_size
+    }
+
     pub fn has_short_lived_jobs(&self) -> bool {
         matches!(&*self.definition, Ok(definition) if definition.short_lived_jobs)
     }
@@ -249,6 +261,17 @@ impl Cached for CronJobFacts {
 
     fn owner(&self) -> Option<&Uid> {
         Some(&self.uid)
+    }
+
+    fn shed(&mut self) {
+        // Facts that share their definition are a copy of ones that have been through here.
+        if let Some(Ok(definition)) = Arc::get_mut(&mut self.definition)
+            && let Some(size) = definition.spec.template().map(str::len)
+            && size > LARGEST_CACHED_TEMPLATE
+        {
+            definition.spec.job_template = None;
+            definition.dropped_template_size = Some(size);
+        }
     }
 
     fn inherit(&mut self, previous: &Self) {

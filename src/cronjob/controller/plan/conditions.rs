@@ -32,7 +32,7 @@ pub fn derive(world: World<'_>, success_due: Option<SuccessDue>, plan: &mut Plan
         &message,
     );
 
-    let active = plan.status.active.len();
+    let active = world.active_jobs().count();
     let reason = match (active, plan.status.held_slot) {
         (0, _) => ProgressingReason::NoJobsActive,
         (_, None) => ProgressingReason::JobsActive,

@@ -9,6 +9,8 @@ use crate::{
 /// What one reconcile has tried so far.
 #[derive(Debug, Default)]
 pub struct Attempts {
+    /// Whether it has tried a start.
+    pub started: bool,
     /// Why its start failed.
     pub failure: Option<CreateFailure>,
     /// Whether it has read the plan's blockers from the API server.
@@ -23,6 +25,8 @@ pub struct Attempts {
 pub enum Step<'a> {
     /// Create the Job, and plan again.
     Start(&'a Start),
+    /// Stop, and start the next run after others have had a turn.
+    Yield,
     /// Look at the pods of slow and failed Jobs, and plan again.
     Inspect,
     /// Delete the stuck Jobs of an earlier template, and plan again.
@@ -46,6 +50,11 @@ pub fn next_step<'a>(
     // on to record the failure, whatever its lane, or users would not learn of it.
     if attempts.failure.is_none() {
         if let Some(start) = &plan.start {
+            // A backlog gets one start for each turn. A claim cannot be left standing, though, and
+            // the next one's write is what settles it.
+            if attempts.started && cronjob.status.starting.is_none() {
+                return Step::Yield;
+            }
             // A status that is written first records the Jobs that have failed, once and for all.
             let writes_first = start.claim_first || start.record_first;
             if writes_first && !attempts.inspected && plan.inspect.iter().any(|job| job.failing) {
@@ -121,6 +130,8 @@ mod tests {
         for (parts, lane, tried, expected) in [
             ("start status", Urgent, "", "Start"),
             ("start status", Deferred, "", "Start"),
+            ("start", Urgent, "started", "Yield"),
+            ("start", Deferred, "started", "Yield"),
             ("start status", Urgent, "failed", "Record"),
             ("status", Urgent, "claimed", "Record"),
             ("status", Urgent, "", "Defer"),
@@ -144,6 +155,7 @@ mod tests {
                 failure: (tried == "failed").then(|| CreateFailure::name_clash(&run)),
                 blockers_confirmed: tried == "confirmed",
                 inspected: tried == "inspected",
+                started: tried == "started",
                 abandoned: tried == "abandoned",
             };
             let mut cronjob = CronJobFacts::example(Timestamp::UNIX_EPOCH, "{}");

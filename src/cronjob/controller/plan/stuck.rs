@@ -14,14 +14,20 @@ use std::{
 /// those start or go.
 const MOST_WATCHED: usize = 20;
 
+/// A status with thousands of entries would be too large to write, so it lists the oldest.
+const MOST_LISTED: usize = 200;
+
 /// Writes `status.active`, and announces the Jobs that have become stuck.
 pub fn list_active(world: World<'_>, plan: &mut Plan) {
     let mut stored: HashMap<&str, &JobReference> = HashMap::new();
     for listed in &world.cronjob.status.active {
         stored.insert(listed.uid.as_deref().unwrap_or_default(), listed);
     }
+    let mut jobs: Vec<_> = world.active_jobs().collect();
+    plan.status.active_count = jobs.len().try_into().ok();
+    jobs.sort_by_key(|job| (job.created, &job.name));
     let mut active = Vec::new();
-    for job in world.active_jobs() {
+    for job in jobs.into_iter().take(MOST_LISTED) {
         let before = stored.get(&*job.uid.0).copied();
         let listed = world.list(job, before);
         if let Some(cause) = &listed.stuck
@@ -35,7 +41,6 @@ pub fn list_active(world: World<'_>, plan: &mut Plan) {
         active.push(listed);
     }
     active.sort_by(|a, b| a.name.cmp(&b.name));
-    plan.status.active_count = active.len().try_into().ok();
     plan.status.active = active;
 }
 

@@ -8,7 +8,7 @@ mod timing;
 
 pub use timing::is_wanted;
 
-use super::{caches::Caches, facts::CronJobFacts};
+use super::{caches::Caches, facts::CronJobFacts, templates::with_template};
 use crate::{
     client::{Cluster, Uid},
     controller::{Change, Dispatcher, Next},
@@ -176,16 +176,24 @@ impl Preflight {
         let Some(cronjob) = caches.cronjobs.lock().get(&uid) else {
             return uid;
         };
-        let check = {
-            let template = cronjob.spec().and_then(CronJobSpec::template);
-            let job = start_check::next_job(cronjob.as_owner(), template, Timestamp::now());
-            start_check::of_job(&job, &cronjob.namespace, true)
-        };
-        let findings = check.run(cluster, Deadline::after(TIME_ALLOWED)).await;
+        let findings = findings_for(&cronjob, cluster).await;
         super::metrics::count_start_check(&findings);
         let mut checked = self.checked.lock();
         let latest = Checked::new(&cronjob, &findings, checked.get(&uid), Timestamp::now());
         checked.insert(uid.clone(), latest);
         uid
     }
+}
+
+async fn findings_for(cronjob: &CronJobFacts, cluster: &Cluster) -> Vec<Finding> {
+    let whole = match with_template(cluster, cronjob).await {
+        Ok(whole) => whole,
+        Err(error) => return vec![Finding::new(FindingKind::Failed, "", &error.to_string())],
+    };
+    let check = {
+        let template = whole.cronjob.spec().and_then(CronJobSpec::template);
+        let job = start_check::next_job(cronjob.as_owner(), template, Timestamp::now());
+        start_check::of_job(&job, &cronjob.namespace, true)
+    };
+    check.run(cluster, Deadline::after(TIME_ALLOWED)).await
 }

@@ -473,3 +473,29 @@ fn a_job_for_the_very_next_slot_does_not_settle_it_early() {
     case.settle(2);
     assert_eq!(case.cronjob.status.cursor(), None);
 }
+
+#[test]
+fn thousands_of_active_jobs_are_counted_and_only_the_oldest_listed() {
+    let mut case = Case::new(json!({"concurrencyPolicy": "Allow"}));
+    for minute in 1..=7200 {
+        case.add(&Run::scheduled("c", at(minute * 60)), minute * 60);
+    }
+    case.settle(7200 * 60);
+    let status = &case.cronjob.status;
+    assert_eq!(
+        (status.active.len(), status.active_count),
+        (200, Some(7200))
+    );
+    assert_eq!(
+        status.active[0].name,
+        Some(Run::scheduled("c", at(60)).name)
+    );
+    assert!(serde_json::to_vec(status).unwrap().len() < 64 << 10);
+
+    case.finish(7200 * 60 + 1, true);
+    let notices = case.settle(7200 * 60 + 1).1;
+    assert_eq!(
+        (notices.len(), case.cronjob.status.active_count),
+        (7200, Some(0))
+    );
+}
