@@ -1,5 +1,6 @@
 //! What a check finds, and what that means at apply time.
 
+use super::spec::ReferentKind;
 use crate::{
     text::one_line,
     validation::{FieldError, Verdict},
@@ -30,12 +31,22 @@ pub enum FindingKind {
     Advice,
 }
 
+/// A part of the check that our rights did not allow.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Omission {
+    ParentTrial,
+    PodTrial,
+    LookUp(ReferentKind),
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Finding {
     pub kind: FindingKind,
     /// The field of the checked object, such as `spec.jobTemplate.spec.template.spec`.
     pub field: String,
     pub message: String,
+    /// What was left out, if that is all that this finding says.
+    pub omission: Option<Omission>,
     /// The API server's own word for an invalid field, if it gave one.
     reason: String,
 }
@@ -46,6 +57,7 @@ impl Finding {
             kind,
             field: one_line(field, LONGEST_MESSAGE),
             message: one_line(message, LONGEST_MESSAGE),
+            omission: None,
             reason: String::new(),
         }
     }
@@ -53,6 +65,13 @@ impl Finding {
     pub(super) fn with_reason(self, reason: &str) -> Self {
         Self {
             reason: reason.to_owned(),
+            ..self
+        }
+    }
+
+    pub(super) fn omitting(self, omission: Omission) -> Self {
+        Self {
+            omission: Some(omission),
             ..self
         }
     }
@@ -75,6 +94,17 @@ impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.field, self.message)
     }
+}
+
+/// Pod Security warns of a parent in the very words in which it refuses the pod. Once is enough.
+pub(super) fn drop_echoes(findings: &mut Vec<Finding>) {
+    let mut echoes = Vec::new();
+    for finding in findings.iter() {
+        if let Some((_, violation)) = finding.message.split_once("violates PodSecurity") {
+            echoes.push(format!("would violate PodSecurity{violation}"));
+        }
+    }
+    findings.retain(|it| it.kind != FindingKind::Advice || !echoes.contains(&it.message));
 }
 
 /// Whether an object is meant to start pods as things stand.

@@ -1,7 +1,7 @@
 //! Looks up what a pod refers to.
 
 use super::{
-    Finding, FindingKind, Probe,
+    Finding, FindingKind, Omission, Probe,
     spec::{Reference, Referent, ReferentKind},
 };
 use crate::{
@@ -50,7 +50,8 @@ pub async fn missing(probe: Probe<'_>, references: Vec<Reference>, field: &str) 
     if has_secrets && !may_get_secrets(probe).await {
         by_referent.retain(|referent, _| referent.kind != ReferentKind::Secret);
         let message = "its Secrets were not looked up, for want of the right to get them";
-        findings.push(Finding::new(FindingKind::SecretUnseen, field, message));
+        let finding = Finding::new(FindingKind::SecretUnseen, field, message);
+        findings.push(finding.omitting(Omission::LookUp(ReferentKind::Secret)));
     }
 
     let mut lookups = Vec::new();
@@ -112,7 +113,7 @@ async fn look_up(
     let present = match probe.call::<Keys>(call).await.1 {
         Ok(present) => present,
         Err(error) if error.is_not_found() => return absent,
-        Err(error) => return vec![unseen(&first, &named, &error)],
+        Err(error) => return vec![unseen(&first, *kind, &named, &error)],
     };
 
     let mut findings = Vec::new();
@@ -128,14 +129,11 @@ async fn look_up(
     findings
 }
 
-fn unseen(field: &str, named: &str, error: &ApiError) -> Finding {
-    let kind = match error.code() {
-        Some(403) => FindingKind::NotAllowed,
-        _ => FindingKind::Failed,
-    };
-    Finding::new(
-        kind,
-        field,
-        &format!("{named} could not be looked up: {error}"),
-    )
+fn unseen(field: &str, kind: ReferentKind, named: &str, error: &ApiError) -> Finding {
+    let message = format!("{named} could not be looked up: {error}");
+    if error.code() == Some(403) {
+        Finding::new(FindingKind::NotAllowed, field, &message).omitting(Omission::LookUp(kind))
+    } else {
+        Finding::new(FindingKind::Failed, field, &message)
+    }
 }

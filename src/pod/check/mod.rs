@@ -5,6 +5,7 @@
 //! the parent, the dry run of its pod, and look-ups of what that pod refers to. [`refusal`] and
 //! [`spec`] turn what they see into [`Finding`]s, and each caller decides what those mean for it.
 
+mod companion;
 mod finding;
 mod image;
 mod lookup;
@@ -12,7 +13,8 @@ mod refusal;
 mod spec;
 mod trial;
 
-pub use finding::{Finding, FindingKind, Intent, verdict};
+pub use companion::Companion;
+pub use finding::{Finding, FindingKind, Intent, Omission, verdict};
 pub use spec::{Referent, ReferentKind};
 pub use trial::{NO_UID, ParentTrial, PodTrial};
 
@@ -99,6 +101,7 @@ impl StartCheck {
         {
             findings.extend(of_pod);
         }
+        finding::drop_echoes(&mut findings);
         findings.sort_by_key(|finding| finding.kind);
         findings
     }

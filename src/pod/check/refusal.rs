@@ -3,7 +3,7 @@
 //! Its codes say little: a policy may refuse with any, and a broken policy answers as an invalid
 //! object does. So the words that the API server puts around each refusal have to decide.
 
-use super::{Finding, FindingKind};
+use super::{Finding, FindingKind, Omission};
 use crate::{client::ApiError, pod::quota::excesses, text::shorten};
 use kube::core::Status;
 
@@ -111,11 +111,12 @@ pub fn read(error: &ApiError, subject: Subject, field: &str) -> Vec<Finding> {
     {
         refusal(FindingKind::Refused)
     } else if cause.contains(" cannot create resource ") || cause.contains("blockOwnerDeletion") {
-        Finding::new(
-            FindingKind::NotAllowed,
-            field,
-            &format!("its dry run failed: {cause}"),
-        )
+        let omission = match subject {
+            Subject::Parent => Omission::ParentTrial,
+            Subject::Pod => Omission::PodTrial,
+        };
+        let message = format!("its dry run failed: {cause}");
+        Finding::new(FindingKind::NotAllowed, field, &message).omitting(omission)
     } else if subject == Subject::Pod && !is_passing(cause) {
         // A distribution may have admission plugins of its own, such as OpenShift's.
         refusal(FindingKind::Doubtful)

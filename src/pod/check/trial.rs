@@ -1,7 +1,7 @@
 //! The two dry runs.
 
 use super::{
-    Finding, FindingKind, Probe, lookup,
+    Companion, Finding, FindingKind, Probe, companion, lookup,
     refusal::{self, Prerequisite, Subject},
     spec::{ContainerFault, PodSpec, Reference, Referent},
 };
@@ -61,6 +61,10 @@ pub struct PodTrial {
     has_default_account: bool,
     /// What is wrong with the template before any webhook has changed it.
     faults_as_written: Vec<ContainerFault>,
+    /// Those that will be applied along with the pod's parent, by name.
+    coming: Vec<(Prerequisite, String)>,
+    /// The keys that the objects applied along with it lack.
+    missing_keys: Vec<Finding>,
 }
 
 #[derive(Deserialize)]
@@ -106,6 +110,8 @@ impl PodTrial {
             references: spec.references(),
             has_default_account: spec.has_default_account(),
             faults_as_written: spec.container_faults(),
+            coming: Vec::new(),
+            missing_keys: Vec::new(),
         }
     }
 
@@ -120,11 +126,29 @@ impl PodTrial {
         self.pod.len()
     }
 
+    /// Takes the `companions` that a pod in `namespace` can use as if they were applied already.
+    pub fn alongside(mut self, companions: &[Companion], namespace: &str) -> Self {
+        let near: Vec<&Companion> = companions
+            .iter()
+            .filter(|it| it.serves(namespace))
+            .collect();
+        self.coming = near.iter().filter_map(|it| it.as_prerequisite()).collect();
+        let mut provided = Vec::new();
+        for reference in &self.references {
+            if let Some(findings) = companion::judge(reference, &near, &self.field) {
+                self.missing_keys.extend(findings);
+                provided.push(reference.referent.clone());
+            }
+        }
+        self.providing(&provided)
+    }
+
     pub(super) async fn run(mut self, probe: Probe<'_>) -> Vec<Finding> {
         let references = std::mem::take(&mut self.references);
         let lookups = lookup::missing(probe, references, &self.field);
         let (mut findings, missing) = tokio::join!(self.dry_run(probe), lookups);
         findings.extend(missing);
+        findings.extend(self.missing_keys);
         findings
     }
 
@@ -163,7 +187,9 @@ impl PodTrial {
             }
             let field = format!("{}.spec.{}", self.field, prerequisite.field());
             let message = format!("{prerequisite} {} does not exist", quote(&name));
-            findings.push(Finding::new(FindingKind::Missing, &field, &message));
+            if !self.coming.contains(&(prerequisite, name)) {
+                findings.push(Finding::new(FindingKind::Missing, &field, &message));
+            }
             pod = without;
         };
 
