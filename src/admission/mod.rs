@@ -16,7 +16,7 @@ mod webhook;
 
 pub use children::RequestedChild;
 pub use dry_run::DryRun;
-pub(crate) use object::Specified;
+pub(crate) use object::{AdmittedMeta, Specified};
 pub use patch::Patch;
 pub use request::Request;
 pub use webhook::{Mutate, Validate, Verification};

@@ -5,7 +5,6 @@
 
 use crate::{
     cronjob::{
-        admit::offline::Flavour,
         api::{RunRecord, RunResult},
         report::{ActiveRun, Report, Standing},
     },
@@ -37,7 +36,7 @@ pub fn overview(
         let next = report.next_schedule_time.map(|time| relative(time, now));
         let cells = [
             &name,
-            kind(report.flavour),
+            report.flavour.short_name(),
             report.finding.standing.word(),
             &last_run(report, now),
             next.as_deref().unwrap_or(NOTHING),
@@ -55,7 +54,7 @@ pub fn details(reports: &[Report], now: Timestamp, width: Option<usize>) -> Stri
 }
 
 fn page(report: &Report, now: Timestamp, width: Option<usize>) -> String {
-    let kind = kind(report.flavour);
+    let kind = report.flavour.short_name();
     let name = format!("{kind}/{} in {}", report.name, report.namespace);
     let schedule = match &report.time_zone {
         Some(zone) => format!("{} ({zone})", report.schedule),
@@ -102,14 +101,6 @@ fn page(report: &Report, now: Timestamp, width: Option<usize>) -> String {
         );
     }
     format!("{page}\n{}", table.draw(width))
-}
-
-/// The short name that kubectl, and we, take before a slash.
-fn kind(flavour: Flavour) -> &'static str {
-    match flavour {
-        Flavour::Ours => "cwj",
-        Flavour::BuiltIn => "cj",
-    }
 }
 
 fn progress(run: &ActiveRun) -> &'static str {

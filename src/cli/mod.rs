@@ -63,7 +63,7 @@ enum CliCommand {
     },
     /// Put a schedule into words, with its warnings and next runs
     Explain(explain::ExplainArgs),
-    /// Give admission's verdict on manifests, with no cluster
+    /// Give admission's verdict on manifests, with no cluster or against one
     Check(check::CheckArgs),
     /// Show the health of CronJobs, ours and built-in ones, worst first
     Status(status::StatusArgs),

@@ -1,8 +1,16 @@
 //! The check of a CronJob's template: its Job, and the pod that the Job controller would make.
 
-use super::api::job::{self, Owner, Run};
+use super::{
+    admit::offline::Flavour,
+    api::{
+        IGNORE, ignores_pod_start,
+        job::{self, Owner, Run},
+    },
+};
 use crate::{
+    admission::AdmittedMeta,
     client::Collection,
+    controller::controlled_by,
     pod::{
         check::{NO_UID, ParentTrial, PodTrial, StartCheck},
         state::JOB_CONTROLLER,
@@ -10,9 +18,10 @@ use crate::{
     schedule::whole_second,
 };
 use jiff::Timestamp;
-use k8s_openapi::api::batch::v1::Job;
-use serde_json::Value;
+use k8s_openapi::api::batch::v1::{CronJob as BuiltInCronJob, Job};
+use serde_json::{Value, json};
 
+const BUILT_IN_SCHEDULED_AT: &str = "batch.kubernetes.io/cronjob-scheduled-timestamp";
 const JOB_FIELD: &str = "spec.jobTemplate";
 const POD_FIELD: &str = "spec.jobTemplate.spec.template";
 
@@ -23,6 +32,49 @@ pub fn next_job(owner: Owner<'_>, template: Option<&str>, now: Timestamp) -> Val
         template,
         &Run::scheduled(owner.name, whole_second(now)),
     )
+}
+
+/// The Job that the built-in controller would create for a slot at `now`.
+fn next_built_in_job(owner: Owner<'_>, template: &Value, now: Timestamp) -> Value {
+    let metadata = &template["metadata"];
+    let mut annotations = metadata["annotations"]
+        .as_object()
+        .cloned()
+        .unwrap_or_default();
+    annotations.insert(BUILT_IN_SCHEDULED_AT.into(), json!(whole_second(now)));
+    json!({
+        "apiVersion": "batch/v1",
+        "kind": "Job",
+        "metadata": {
+            "name": format!("{}-{}", owner.name, now.as_second() / 60),
+            "labels": metadata["labels"],
+            "annotations": annotations,
+            "ownerReferences": controlled_by::<BuiltInCronJob>(owner.name, owner.uid),
+        },
+        "spec": template["spec"],
+    })
+}
+
+/// The check of a CronJob of either kind, for a user to run. It must have passed the local rules.
+pub fn for_user(flavour: Flavour, cronjob: &Value, namespace: &str, now: Timestamp) -> StartCheck {
+    let metadata = cronjob["metadata"].to_string();
+    let metadata: AdmittedMeta<'_> = serde_json::from_str(&metadata).unwrap_or_default();
+    let owner = Owner {
+        name: &metadata.effective_name(),
+        uid: metadata
+            .uid
+            .as_deref()
+            .filter(|uid| !uid.is_empty())
+            .unwrap_or(NO_UID),
+    };
+    let template = &cronjob["spec"]["jobTemplate"];
+    let mut job = match flavour {
+        Flavour::Ours => next_job(owner, Some(&template.to_string()), now),
+        Flavour::BuiltIn => next_built_in_job(owner, template, now),
+    };
+    job::unblock_owner(&mut job);
+    let with_pod = !ignores_pod_start(metadata.annotation(IGNORE).as_deref());
+    of_job(&job, namespace, with_pod)
 }
 
 pub fn of_job(job: &Value, namespace: &str, with_pod: bool) -> StartCheck {

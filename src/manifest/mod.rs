@@ -10,6 +10,7 @@ mod tree;
 mod yaml;
 
 pub use conform::conform;
+pub use yaml::FieldLines;
 
 use rayon::prelude::*;
 use serde_json::Value;
@@ -34,9 +35,9 @@ pub struct Manifest<'a> {
 }
 
 impl Manifest<'_> {
-    /// The line of `field`, or of the nearest field around it that is present.
-    pub fn line_of(&self, field: &str) -> usize {
-        self.document.line_of(&format!("{}{field}", self.prefix))
+    /// The first call for a document parses it again.
+    pub fn lines(&self) -> FieldLines {
+        self.document.lines_under(&self.prefix)
     }
 }
 

@@ -6,13 +6,27 @@ use super::{
 };
 use crate::text::quote;
 use serde_json::{Value, value::RawValue};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub struct Document<'a> {
     text: &'a str,
     lines_before: usize,
-    /// Worked out only for documents that have a finding.
-    lines: OnceLock<Lines>,
+    /// Worked out only for documents that are asked for a line.
+    lines: OnceLock<Arc<Lines>>,
+}
+
+/// The lines of one object's fields. It outlives the text that it was made from.
+pub struct FieldLines {
+    lines: Arc<Lines>,
+    lines_before: usize,
+    prefix: String,
+}
+
+impl FieldLines {
+    /// The line of `field`, or of the nearest field around it that is present.
+    pub fn of(&self, field: &str) -> usize {
+        self.lines_before + self.lines.find(&format!("{}{field}", self.prefix))
+    }
 }
 
 /// Splits as kubectl does: at each `---` line, or between JSON values.
@@ -104,11 +118,16 @@ impl Document<'_> {
         }
     }
 
-    pub fn line_of(&self, field: &str) -> usize {
+    /// `prefix` is the object's path within this document.
+    pub fn lines_under(&self, prefix: &str) -> FieldLines {
         let lines = self
             .lines
-            .get_or_init(|| tree::build(self.text, true).unwrap_or_default().lines);
-        self.lines_before + lines.find(field)
+            .get_or_init(|| Arc::new(tree::build(self.text, true).unwrap_or_default().lines));
+        FieldLines {
+            lines: Arc::clone(lines),
+            lines_before: self.lines_before,
+            prefix: prefix.to_owned(),
+        }
     }
 
     /// The parser's message, or a better one for a mistake that people often make.

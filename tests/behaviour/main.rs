@@ -7,6 +7,7 @@ mod admission;
 mod apps;
 mod chaos;
 mod check;
+mod check_cluster;
 mod commands;
 mod connection;
 mod controller;

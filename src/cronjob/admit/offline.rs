@@ -7,7 +7,10 @@ use super::{
 use crate::{
     admission::{Request, Validate, apply_defaults},
     crd::embedded,
-    cronjob::api::{CronJob, CronJobSpec, Defaults},
+    cronjob::{
+        api::{CronJob, CronJobSpec, Defaults},
+        built_in::move_zone_prefix,
+    },
     manifest::conform,
     schedule::ClockRule,
     text::nearest,
@@ -89,6 +92,14 @@ impl Flavour {
         }
     }
 
+    /// The short name that kubectl, and we, take before a slash.
+    pub fn short_name(self) -> &'static str {
+        match self {
+            Self::Ours => "cwj",
+            Self::BuiltIn => "cj",
+        }
+    }
+
     pub fn clock_rule(self) -> ClockRule {
         match self {
             Self::Ours => ClockRule::OncePerDay,
@@ -107,6 +118,17 @@ impl Flavour {
             spec.retain(|name, _| BUILT_IN_FIELDS.contains(&name.as_str()));
         }
         merge(self.apply_rules(&object, now), structure)
+    }
+
+    /// The local rules' verdict on an object from a cluster. Its structure is not judged: the API
+    /// server has done that, and adds fields of its own, which may be newer than our schema.
+    pub fn judge_stored(self, mut object: Value, now: Timestamp) -> Verdict {
+        if self == Self::BuiltIn
+            && let Some(spec) = object["spec"].as_object_mut()
+        {
+            move_zone_prefix(spec);
+        }
+        self.apply_rules(&object, now)
     }
 
     /// What the API server checks before any validating webhook: the kind and the schema.

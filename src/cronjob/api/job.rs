@@ -142,13 +142,17 @@ pub fn manifest(owner: Owner<'_>, template: Option<&str>, run: &Run) -> Value {
     );
     if run.trigger == Trigger::Backfill {
         set(&mut job, &["metadata", "annotations", BACKFILL], "true");
-        // A user creates this Job. Where owner references are enforced, blocking the owner's
-        // deletion takes a right to its finalizers, which the `edit` role lacks.
-        if let Some(reference) = job["metadata"]["ownerReferences"][0].as_object_mut() {
-            reference.remove("blockOwnerDeletion");
-        }
+        unblock_owner(&mut job);
     }
     job
+}
+
+/// Fits a Job to be created by a user. Where owner references are enforced, blocking the owner's
+/// deletion takes a right to its finalizers, which the `edit` role lacks.
+pub fn unblock_owner(job: &mut Value) {
+    if let Some(reference) = job["metadata"]["ownerReferences"][0].as_object_mut() {
+        reference.remove("blockOwnerDeletion");
+    }
 }
 
 fn take(object: &mut Value, pointer: &str) -> Value {

@@ -10,7 +10,7 @@ mod ours;
 mod survey;
 
 pub use objects::OwnedJob;
-pub use survey::{Scope, Survey, jobs_by_owner, pods_of};
+pub use survey::{Scope, Survey, is_uninstalled, jobs_by_owner, list_both, pods_of};
 
 use super::{
     admit::offline::Flavour,

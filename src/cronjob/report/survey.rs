@@ -63,15 +63,7 @@ struct Subject<'a> {
 impl Survey {
     /// Fails if no kind of CronJob can be listed. Whatever else cannot be is in [`Self::unseen`].
     pub async fn take(cluster: &Cluster, scope: Scope<'_>) -> Result<Self, ApiError> {
-        let (ours, built_in) = tokio::join!(
-            list_ours(cluster, scope),
-            list_kind::<batch::CronJob, BuiltInCronJob>(cluster, scope, Flavour::BuiltIn),
-        );
-        let (ours, built_in) = match (ours, built_in) {
-            (Err(error), _) | (_, Err(error)) if !is_forbidden(&error) => return Err(error),
-            (Err(error), Ok(None)) | (Ok(None) | Err(_), Err(error)) => return Err(error),
-            lists => lists,
-        };
+        let (ours, built_in) = list_both::<CronJobFacts, BuiltInCronJob>(cluster, scope).await?;
         let mut survey = Self::default();
         let now = Timestamp::now();
         let ours = survey.note("Cronwarden's CronJobs", ours).flatten();
@@ -171,6 +163,25 @@ impl Survey {
     }
 }
 
+/// `Ok(None)` for a kind that is out of scope or not installed, and `Err` for one that is forbidden.
+type Listed<T> = Result<Option<Vec<T>>, ApiError>;
+
+/// Our CronJobs and the built-in ones. Fails if neither kind can be listed.
+pub async fn list_both<Ours: DeserializeOwned, BuiltIn: DeserializeOwned>(
+    cluster: &Cluster,
+    scope: Scope<'_>,
+) -> Result<(Listed<Ours>, Listed<BuiltIn>), ApiError> {
+    let lists = tokio::join!(
+        list_ours(cluster, scope),
+        list_kind::<batch::CronJob, _>(cluster, scope, Flavour::BuiltIn),
+    );
+    match lists {
+        (Err(error), _) | (_, Err(error)) if !is_forbidden(&error) => Err(error),
+        (Err(error), Ok(None)) | (Ok(None) | Err(_), Err(error)) => Err(error),
+        lists => Ok(lists),
+    }
+}
+
 fn is_forbidden(error: &ApiError) -> bool {
     error.code() == Some(403)
 }
@@ -207,10 +218,7 @@ async fn list_kind<K: Resource<DynamicType = ()>, T: DeserializeOwned>(
 }
 
 /// `None` also if our CRD is not installed.
-async fn list_ours(
-    cluster: &Cluster,
-    scope: Scope<'_>,
-) -> Result<Option<Vec<CronJobFacts>>, ApiError> {
+async fn list_ours<T: DeserializeOwned>(cluster: &Cluster, scope: Scope<'_>) -> Listed<T> {
     match list_kind::<CronJob, _>(cluster, scope, Flavour::Ours).await {
         Err(error) if error.is_not_found() => Ok(None),
         // Rights are checked first, so a kind that does not exist is forbidden to most users.
@@ -219,7 +227,8 @@ async fn list_ours(
     }
 }
 
-async fn is_uninstalled(cluster: &Cluster) -> bool {
+/// Whether the cluster says that it lacks our CRD.
+pub async fn is_uninstalled(cluster: &Cluster) -> bool {
     let version = CronJob::api_version(&());
     let discovery = cluster.client().list_api_group_resources(&version).await;
     matches!(discovery, Err(kube::Error::Api(status)) if status.code == 404)

@@ -1,0 +1,255 @@
+//! `cronwarden check --cluster`: admission's check of the Job and the pod, with the user's rights.
+
+use super::{
+    CheckArgs,
+    gaps::{Gap, Gaps},
+    report::{Origin, Report, name_of},
+};
+use crate::{
+    client::{ApiError, Call, Cluster, Collection},
+    cronjob::{
+        admit::offline::Flavour,
+        api::Defaults,
+        report::{Scope, is_uninstalled, list_both},
+        start_check,
+    },
+    manifest::{self, Manifest},
+    pod::check::{self, Companion, Deadline, Intent, StartCheck},
+    text::one_line,
+    validation::{FieldError, Verdict, names},
+};
+use anyhow::Context;
+use futures::{StreamExt, TryStreamExt, stream};
+use jiff::Timestamp;
+use k8s_openapi::api::core::v1::Namespace;
+use serde_json::{Value, value::RawValue};
+use std::{collections::BTreeSet, time::Duration};
+
+const AT_ONCE: usize = 8;
+/// Nothing waits on us as the API server waits on a webhook, so a slow policy has its time.
+const DEADLINE: Duration = Duration::from_secs(30);
+const NO_CRD: &str = "Cronwarden's CRD is not installed";
+
+/// A CronJob on its way through the check.
+struct Candidate {
+    origin: Origin,
+    flavour: Flavour,
+    namespace: String,
+    intent: Intent,
+    verdict: Verdict,
+    /// As in admission, there is none for a CronJob that the local rules refuse.
+    check: Option<StartCheck>,
+    gaps: BTreeSet<Gap>,
+}
+
+/// An object in a file.
+enum Entry {
+    CronJob(Box<Candidate>),
+    Other(Option<Companion>),
+}
+
+pub async fn check(args: &CheckArgs) -> anyhow::Result<Report> {
+    let session = args.kubectl.connect().await?;
+    let cluster = &session.cluster;
+    // A cluster that is down, or that turns the user away, is one error and not many warnings.
+    let reached = cluster.send(Call::server_version()).await;
+    reached.context("cannot check against the cluster")?;
+
+    let mut report = Report::default();
+    let candidates = if args.all_namespaces {
+        read_cluster(cluster, None, &mut report).await?
+    } else if args.paths.is_empty() {
+        read_cluster(cluster, Some(&session.namespace), &mut report).await?
+    } else {
+        let candidates = read_files(args, &session.namespace, &mut report);
+        let has_ours = candidates.iter().any(|it| it.flavour == Flavour::Ours);
+        if has_ours && is_uninstalled(cluster).await {
+            let note = format!("{NO_CRD}, so its CronJobs cannot be applied yet");
+            report.notes.push(note);
+        }
+        candidates
+    };
+
+    let absent = absent_namespaces(cluster, &candidates).await;
+    let absent = absent.context("cannot look up a namespace")?;
+    // The checks end in any order, so that a slow one holds up no other.
+    let mut finished: Vec<(usize, Candidate)> = stream::iter(candidates)
+        .enumerate()
+        .map(async |(index, candidate)| (index, candidate.run(cluster, &absent).await))
+        .buffer_unordered(AT_ONCE)
+        .collect()
+        .await;
+    finished.sort_by_key(|(index, _)| *index);
+
+    let mut gaps = Gaps::default();
+    for (_, candidate) in finished {
+        gaps.add(candidate.gaps, &candidate.namespace);
+        report.add_cronjob(candidate.origin.locate(candidate.verdict));
+    }
+    report.notes.extend(gaps.notes());
+    Ok(report)
+}
+
+/// `namespace` is for the objects that name none.
+fn read_files(args: &CheckArgs, namespace: &str, report: &mut Report) -> Vec<Candidate> {
+    let entries = manifest::read(&args.paths, |manifest| {
+        read_entry(&manifest, namespace, &args.defaults)
+    });
+    let mut candidates = Vec::new();
+    let mut companions = Vec::new();
+    for entry in entries {
+        match entry {
+            Ok(Entry::CronJob(candidate)) => candidates.push(*candidate),
+            Ok(Entry::Other(companion)) => {
+                report.skipped += 1;
+                companions.extend(companion);
+            }
+            Err(unreadable) => report.add(unreadable.into()),
+        }
+    }
+    for candidate in &mut candidates {
+        if let Some(check) = &mut candidate.check
+            && let Some(pod) = check.pod.take()
+        {
+            check.pod = Some(pod.alongside(&companions, &candidate.namespace));
+        }
+    }
+    candidates
+}
+
+fn read_entry(manifest: &Manifest<'_>, default_namespace: &str, defaults: &Defaults) -> Entry {
+    let object = &manifest.object;
+    let namespace = namespace_of(object).unwrap_or(default_namespace);
+    let Some(flavour) = Flavour::of(object) else {
+        return Entry::Other(Companion::of(object, namespace));
+    };
+    let mut verdict = flavour.judge(object.clone(), defaults, Timestamp::now());
+    if let Some(detail) = names::dns_label(namespace) {
+        verdict.deny(FieldError::invalid("metadata.namespace", namespace, detail));
+    }
+    let origin = Origin::in_file(manifest, name_of(object));
+    let candidate = Candidate::new(origin, flavour, object, namespace, verdict);
+    Entry::CronJob(Box::new(candidate))
+}
+
+async fn read_cluster(
+    cluster: &Cluster,
+    namespace: Option<&str>,
+    report: &mut Report,
+) -> anyhow::Result<Vec<Candidate>> {
+    let scope = Scope {
+        namespace,
+        name: None,
+        flavour: None,
+    };
+    let lists = list_both::<Box<RawValue>, Box<RawValue>>(cluster, scope).await;
+    let (ours, built_in) = lists.context("cannot list CronJobs")?;
+    let mut candidates = Vec::new();
+    for (flavour, listed) in [(Flavour::Ours, ours), (Flavour::BuiltIn, built_in)] {
+        match listed {
+            Ok(Some(items)) => {
+                for item in items {
+                    candidates.push(read_stored(flavour, &serde_json::from_str(item.get())?));
+                }
+            }
+            Ok(None) => {
+                let note = format!("{NO_CRD}, so there are only built-in CronJobs to check");
+                report.notes.push(note);
+            }
+            Err(error) => {
+                let version = flavour.api_version();
+                let note = format!("{version} CronJobs were not checked: {error}");
+                report.notes.push(one_line(&note, usize::MAX));
+            }
+        }
+    }
+    candidates.sort_by(|a, b| a.namespace.cmp(&b.namespace));
+    Ok(candidates)
+}
+
+fn read_stored(flavour: Flavour, object: &Value) -> Candidate {
+    let namespace = namespace_of(object).unwrap_or_default();
+    let origin = Origin::in_cluster(flavour, namespace, name_of(object));
+    let verdict = flavour.judge_stored(object.clone(), Timestamp::now());
+    Candidate::new(origin, flavour, object, namespace, verdict)
+}
+
+fn namespace_of(object: &Value) -> Option<&str> {
+    let namespace = object["metadata"]["namespace"].as_str();
+    namespace.filter(|name| !name.is_empty())
+}
+
+/// One that the user may not get is taken to exist.
+async fn absent_namespaces(
+    cluster: &Cluster,
+    candidates: &[Candidate],
+) -> Result<BTreeSet<String>, ApiError> {
+    let checks = candidates.iter().filter_map(|it| it.check.as_ref());
+    let wanted: BTreeSet<&str> = checks.map(|check| check.namespace.as_str()).collect();
+    let absent: Vec<Option<String>> = stream::iter(wanted)
+        .map(async |name| {
+            let call = Call::get(Collection::of::<Namespace>(None).named(name));
+            match cluster.send(call.metadata_only()).await {
+                Err(error) if error.is_not_found() => Ok(Some(name.to_owned())),
+                Err(error) if error.code() != Some(403) => Err(error),
+                _ => Ok(None),
+            }
+        })
+        .buffer_unordered(AT_ONCE)
+        .try_collect()
+        .await?;
+    Ok(absent.into_iter().flatten().collect())
+}
+
+impl Candidate {
+    /// `verdict` is that of the local rules.
+    fn new(
+        origin: Origin,
+        flavour: Flavour,
+        object: &Value,
+        namespace: &str,
+        verdict: Verdict,
+    ) -> Self {
+        let mut check = None;
+        if verdict.is_allowed() {
+            check = Some(start_check::for_user(
+                flavour,
+                object,
+                namespace,
+                Timestamp::now(),
+            ));
+        }
+        Self {
+            origin,
+            flavour,
+            namespace: namespace.to_owned(),
+            intent: match object["spec"]["suspend"].as_bool() {
+                Some(true) => Intent::Suspended,
+                _ => Intent::Active,
+            },
+            verdict,
+            check,
+            gaps: BTreeSet::new(),
+        }
+    }
+
+    async fn run(mut self, cluster: &Cluster, absent_namespaces: &BTreeSet<String>) -> Self {
+        let Some(check) = self.check.take() else {
+            return self;
+        };
+        if absent_namespaces.contains(&self.namespace) {
+            self.gaps.insert(Gap::NoNamespace);
+            return self;
+        }
+        let mut findings = Vec::new();
+        for finding in check.run(cluster, Deadline::after(DEADLINE)).await {
+            if let Some(omission) = finding.omission {
+                self.gaps.insert(Gap::Forbidden(omission));
+            } else {
+                findings.push(finding);
+            }
+        }
+        self.verdict.extend(check::verdict(&findings, self.intent));
+        self
+    }
+}
