@@ -64,6 +64,10 @@ pub fn run(table: &mut Table) {
     }
     for (name, server) in &servers {
         plane.create_namespace(name);
+        // Without it no pod could be tried, and the check would look cheaper than it is.
+        plane
+            .kubectl(&["-n", name, "create", "serviceaccount", "default"], "")
+            .expect_success();
         if let Some((_, port)) = server {
             webhooks::Registration {
                 name,

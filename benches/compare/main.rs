@@ -15,12 +15,13 @@ mod peers;
 mod recovery;
 mod scrape;
 mod table;
+mod tenants;
 
 use table::Table;
 
 type Part = (&'static str, fn(&mut Table));
 
-const PARTS: [Part; 11] = [
+const PARTS: [Part; 12] = [
     ("admission", admission::run),
     ("flood", admission::flood),
     ("apply", apply::run),
@@ -29,6 +30,7 @@ const PARTS: [Part; 11] = [
     ("growth", burst::growth),
     ("scrape", scrape::run),
     ("memory", memory::run),
+    ("tenants", tenants::run),
     ("recovery", recovery::run),
     ("commands", commands::run),
     ("status", commands::status),

@@ -54,7 +54,19 @@ fn no_slot_is_lost_or_doubled_through_kills_freezes_and_restarts() {
             namespace: namespace.to_owned(),
         }
     }
-    let start = |plane: &ControlPlane| lab(plane, &namespace).manager(&["--leader-elect"]);
+    // In a soak, another tenant keeps as many workers hanging as it can.
+    let noisy = Lab::on(&plane).namespace;
+    if !soak.is_zero() {
+        testbed::policy::install(&api, &noisy, |_| {
+            std::thread::sleep(Duration::from_secs(15));
+            json!({"allowed": false})
+        });
+        for n in 0..200 {
+            lab(&plane, &noisy).create(&format!("c{n}"), json!({"schedule": "@every 1s"}));
+        }
+    }
+    let flags = ["--leader-elect", "--watch-namespace", &noisy];
+    let start = |plane: &ControlPlane| lab(plane, &namespace).manager(&flags);
     let jobs = lab(&plane, &namespace).path("jobs");
     let watch = api.watch(&jobs);
     let mut replicas = [start(&plane), start(&plane)];

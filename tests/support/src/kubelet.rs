@@ -1,10 +1,7 @@
 //! A Node whose kubelet is a loopback server that serves logs and nothing else.
 
 use crate::{Api, pki};
-use rustls::{
-    ServerConfig, ServerConnection, StreamOwned,
-    pki_types::{PrivateKeyDer, pem::PemObject},
-};
+use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::json;
 use std::{
     error::Error,
@@ -15,16 +12,7 @@ use std::{
 
 /// Registers the Node. Each log is one line: `POD/CONTAINER`, and the query that asked for it.
 pub fn register(api: &Api, node: &str) {
-    let identity = pki::Ca::default().issue(&pki::new_key());
-    let key = PrivateKeyDer::from_pem_slice(identity.key.as_bytes()).expect("a key");
-    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
-    let config = ServerConfig::builder_with_provider(provider)
-        .with_safe_default_protocol_versions()
-        .expect("known versions")
-        .with_no_client_auth()
-        .with_single_cert(pki::certificates(&identity.certificate), key)
-        .expect("a matching key");
-    let config = Arc::new(config);
+    let config = pki::Ca::default().server_config();
     let listener = TcpListener::bind("127.0.0.1:0").expect("a free port");
     let status = json!({
         "addresses": [{"type": "InternalIP", "address": "127.0.0.1"}],

@@ -71,6 +71,20 @@ impl Ca {
         self.0.key().serialize_pem()
     }
 
+    /// What a server on loopback needs, with a certificate from this CA.
+    pub fn server_config(&self) -> Arc<rustls::ServerConfig> {
+        let identity = self.issue(&new_key());
+        let key = PrivateKeyDer::from_pem_slice(identity.key.as_bytes()).expect("a key");
+        let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+        let config = rustls::ServerConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .expect("known versions")
+            .with_no_client_auth()
+            .with_single_cert(certificates(&identity.certificate), key)
+            .expect("a matching key");
+        Arc::new(config)
+    }
+
     /// A certificate for loopback.
     pub fn issue(&self, key: &KeyPair) -> Identity {
         self.issue_for(key, 2000..4000)

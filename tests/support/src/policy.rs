@@ -1,10 +1,7 @@
 //! An admission webhook on loopback, in place of a policy engine.
 
 use crate::{Api, pki, webhooks};
-use rustls::{
-    ServerConfig, ServerConnection, StreamOwned,
-    pki_types::{PrivateKeyDer, pem::PemObject},
-};
+use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::{Value, json};
 use std::{
     error::Error,
@@ -19,17 +16,7 @@ pub type Decide = fn(&Value) -> Value;
 /// Sends the creation of each Job and pod in `namespace` to `decide`, as a mutating webhook.
 pub fn install(api: &Api, namespace: &str, decide: Decide) {
     let ca = pki::Ca::default();
-    let identity = ca.issue(&pki::new_key());
-    let key = PrivateKeyDer::from_pem_slice(identity.key.as_bytes()).expect("a key");
-    let config = ServerConfig::builder_with_provider(Arc::new(
-        rustls::crypto::aws_lc_rs::default_provider(),
-    ))
-    .with_safe_default_protocol_versions()
-    .expect("known versions")
-    .with_no_client_auth()
-    .with_single_cert(pki::certificates(&identity.certificate), key)
-    .expect("a matching key");
-    let config = Arc::new(config);
+    let config = ca.server_config();
     let listener = TcpListener::bind("127.0.0.1:0").expect("a free port");
     let port = listener.local_addr().expect("an address").port();
     std::thread::spawn(move || {

@@ -264,6 +264,8 @@ impl Cached for CronJobFacts {
     }
 
     fn shed(&mut self) {
+        self.status.recent_runs.shrink_to_fit();
+        self.status.active.shrink_to_fit();
         // Facts that share their definition are a copy of ones that have been through here.
         if let Some(Ok(definition)) = Arc::get_mut(&mut self.definition)
             && let Some(size) = definition.spec.template().map(str::len)
