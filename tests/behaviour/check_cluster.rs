@@ -285,6 +285,10 @@ fn the_clusters_own_cronjobs_are_checked_as_far_as_they_can_be_listed() {
     everywhere.env("KUBECONFIG", &plane.kubeconfig);
     expect(&run(&mut everywhere, ""), &[host, host], &[]);
 
+    let mut nowhere = cronwarden(&["check", "--cluster", "-n", "typo", "-o", "json"]);
+    nowhere.env("KUBECONFIG", &plane.kubeconfig);
+    expect(&run(&mut nowhere, ""), &[], &["no namespace typo"]);
+
     let rule = json!({"apiGroups": ["batch"], "resources": ["cronjobs"], "verbs": ["list"]});
     bind(&lab, "lister", json!([rule]));
     let notes = [

@@ -6,7 +6,7 @@ use super::{
     report::{Origin, Report, name_of},
 };
 use crate::{
-    client::{ApiError, Call, Cluster, Collection},
+    client::{Call, Cluster, Collection},
     cronjob::{
         admit::offline::Flavour,
         api::Defaults,
@@ -19,7 +19,7 @@ use crate::{
     validation::{FieldError, Verdict, names},
 };
 use anyhow::Context;
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::{StreamExt, stream};
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Namespace;
 use serde_json::{Value, value::RawValue};
@@ -70,8 +70,7 @@ pub async fn check(args: &CheckArgs) -> anyhow::Result<Report> {
         candidates
     };
 
-    let absent = absent_namespaces(cluster, &candidates).await;
-    let absent = absent.context("cannot look up a namespace")?;
+    let absent = absent_namespaces(cluster, &candidates).await?;
     // The checks end in any order, so that a slow one holds up no other.
     let mut finished: Vec<(usize, Candidate)> = stream::iter(candidates)
         .enumerate()
@@ -163,6 +162,15 @@ async fn read_cluster(
             }
         }
     }
+    // The API server lists a namespace that does not exist as an empty one.
+    if let Some(namespace) = namespace
+        && candidates.is_empty()
+        && is_absent(cluster, namespace).await?
+    {
+        report
+            .notes
+            .push(format!("the cluster has no namespace {namespace}"));
+    }
     candidates.sort_by(|a, b| a.namespace.cmp(&b.namespace));
     Ok(candidates)
 }
@@ -179,26 +187,33 @@ fn namespace_of(object: &Value) -> Option<&str> {
     namespace.filter(|name| !name.is_empty())
 }
 
-/// One that the user may not get is taken to exist.
+/// A namespace that the user may not get is taken to exist.
+async fn is_absent(cluster: &Cluster, namespace: &str) -> anyhow::Result<bool> {
+    let call = Call::get(Collection::of::<Namespace>(None).named(namespace));
+    match cluster.send(call.metadata_only()).await {
+        Ok(()) => Ok(false),
+        Err(error) if error.is_not_found() => Ok(true),
+        Err(error) if error.code() == Some(403) => Ok(false),
+        Err(error) => Err(error).with_context(|| format!("cannot look up namespace {namespace}")),
+    }
+}
+
 async fn absent_namespaces(
     cluster: &Cluster,
     candidates: &[Candidate],
-) -> Result<BTreeSet<String>, ApiError> {
+) -> anyhow::Result<BTreeSet<String>> {
     let checks = candidates.iter().filter_map(|it| it.check.as_ref());
     let wanted: BTreeSet<&str> = checks.map(|check| check.namespace.as_str()).collect();
-    let absent: Vec<Option<String>> = stream::iter(wanted)
-        .map(async |name| {
-            let call = Call::get(Collection::of::<Namespace>(None).named(name));
-            match cluster.send(call.metadata_only()).await {
-                Err(error) if error.is_not_found() => Ok(Some(name.to_owned())),
-                Err(error) if error.code() != Some(403) => Err(error),
-                _ => Ok(None),
-            }
-        })
-        .buffer_unordered(AT_ONCE)
-        .try_collect()
-        .await?;
-    Ok(absent.into_iter().flatten().collect())
+    let mut answers = stream::iter(wanted)
+        .map(async |name| (name, is_absent(cluster, name).await))
+        .buffer_unordered(AT_ONCE);
+    let mut absent = BTreeSet::new();
+    while let Some((name, is_absent)) = answers.next().await {
+        if is_absent? {
+            absent.insert(name.to_owned());
+        }
+    }
+    Ok(absent)
 }
 
 impl Candidate {
