@@ -22,7 +22,15 @@ const REVIEW_DEADLINE: Duration = Duration::from_secs(3);
 pub struct RequestedChild {
     field: String,
     child: Child,
-    dry_run: bool,
+    trial: Trial,
+}
+
+/// What a child goes through once the guard has passed it.
+#[derive(Debug)]
+enum Trial {
+    None,
+    DryRun,
+    Prepared(Box<DryRun>),
 }
 
 impl RequestedChild {
@@ -31,14 +39,22 @@ impl RequestedChild {
         Self {
             field: field.to_string(),
             child,
-            dry_run: false,
+            trial: Trial::None,
         }
     }
 
     /// Also puts the child through a [`DryRun`], which is worth it when users write its content.
     pub fn with_dry_run(self) -> Self {
         Self {
-            dry_run: true,
+            trial: Trial::DryRun,
+            ..self
+        }
+    }
+
+    /// Like [`Self::with_dry_run`], with one that may try the child's pod too.
+    pub(crate) fn with_check(self, dry_run: DryRun) -> Self {
+        Self {
+            trial: Trial::Prepared(Box::new(dry_run)),
             ..self
         }
     }
@@ -72,7 +88,7 @@ impl<T> Request<'_, T> {
             if let Some(cluster) = cluster
                 && let Some(user) = user
             {
-                return verify(&cluster, &user, &namespace, &children).await;
+                return verify(&cluster, &user, &namespace, children).await;
             }
             let detail = "cannot find out whether you may create its children, as that needs a cluster and the review's userInfo";
             let mut verdict = Verdict::default();
@@ -86,7 +102,7 @@ async fn verify(
     cluster: &Cluster,
     user: &UserInfo,
     namespace: &str,
-    children: &[RequestedChild],
+    children: Vec<RequestedChild>,
 ) -> Verdict {
     // The right to create goes by kind, so one review serves a row of children of one kind.
     let mut one_per_kind: Vec<&RequestedChild> = children.iter().collect();
@@ -106,10 +122,12 @@ async fn verify(
         return verdict;
     }
     for requested in children {
-        if requested.dry_run {
-            let dry_run = DryRun::new(&requested.field, &requested.child, namespace);
-            verdict.extend(dry_run.verdict(cluster).await);
-        }
+        let dry_run = match requested.trial {
+            Trial::None => continue,
+            Trial::DryRun => DryRun::new(&requested.field, &requested.child, namespace),
+            Trial::Prepared(dry_run) => *dry_run,
+        };
+        verdict.extend(dry_run.verdict(cluster).await);
     }
     verdict
 }

@@ -3,7 +3,9 @@
 use crate::{
     client::{Cluster, Shares},
     controller::owned::Child,
-    pod::check::{self, Deadline, Finding, FindingKind, Intent, ParentTrial, StartCheck},
+    pod::check::{
+        self, Deadline, Finding, FindingKind, Intent, ParentTrial, PodTrial, Referent, StartCheck,
+    },
     telemetry::metrics,
     validation::Verdict,
 };
@@ -54,6 +56,30 @@ impl DryRun {
             check,
             intent: Intent::Active,
         }
+    }
+
+    /// The check of a Deployment, DaemonSet or StatefulSet that takes the place of `old`.
+    /// `provided` will be created along with it.
+    pub(crate) fn of_workload(
+        field: &str,
+        workload: &Child,
+        old: Option<&Child>,
+        namespace: &str,
+        with_pod: bool,
+        provided: &[Referent],
+    ) -> Self {
+        let mut dry_run = Self::new(field, workload, namespace);
+        let manifest = workload.manifest();
+        let has_new_pods = old.is_none_or(|old| !workload.has_pods_of(old));
+        // An edit that asks for no new kind of pod is not to blame for the state of the cluster.
+        if !has_new_pods || manifest["spec"]["replicas"] == 0 {
+            dry_run.intent = Intent::Suspended;
+        }
+        if has_new_pods && with_pod {
+            let pod = PodTrial::of_workload(manifest, &format!("{field}.spec.template"));
+            dry_run.check.pod = Some(pod.providing(provided));
+        }
+        dry_run
     }
 
     /// A refusal for the object's content, or by a policy, denies. Any other failure admits, with

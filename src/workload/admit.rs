@@ -4,8 +4,10 @@ use super::{
     Workload, Workloads, source::VolumeSource, template::WorkloadTemplate, types::WorkloadSpec,
 };
 use crate::{
-    admission::{Request, RequestedChild, Specified, Validate, Verification},
+    admission::{DryRun, Request, RequestedChild, Specified, Validate, Verification},
     client::Cluster,
+    controller::owned::Child,
+    pod::check::{IGNORE, ignores_pod_start},
     validation::{FieldError, Verdict},
 };
 use serde_json::{json, value::RawValue};
@@ -60,12 +62,31 @@ impl Validate for Workloads {
             children.push(RequestedChild::new(&source.field, source.child(json!({}))));
         }
         // The rules know all that can be wrong with a source, so only the template gets a dry run.
-        if let Ok(template) = WorkloadTemplate::read(spec) {
-            let workload = template.into_child(&metadata.effective_name(), &sources, "0");
-            children.push(RequestedChild::new("spec.template", workload).with_dry_run());
+        let name = metadata.effective_name();
+        if let Some(workload) = workload_of(&name, spec, &sources) {
+            let old = request.old.and_then(|old| {
+                let sources = VolumeSource::all(&old.spec, &mut Verdict::default());
+                workload_of(&name, &old.spec, &sources)
+            });
+            let provided: Vec<_> = sources.iter().map(VolumeSource::referent).collect();
+            let check = DryRun::of_workload(
+                "spec.template",
+                &workload,
+                old.as_ref(),
+                request.namespace,
+                !ignores_pod_start(metadata.annotation(IGNORE).as_deref()),
+                &provided,
+            );
+            children.push(RequestedChild::new("spec.template", workload).with_check(check));
         }
         Some(request.verify_children(children, cluster))
     }
+}
+
+/// The workload with no revisions of its data, so that new data is no change to its pods.
+fn workload_of(name: &str, spec: &WorkloadSpec, sources: &[VolumeSource]) -> Option<Child> {
+    let template = WorkloadTemplate::read(spec).ok()?;
+    Some(template.into_child(name, sources, "0"))
 }
 
 /// The child takes the Workload's `name` and `namespace`, whatever its template says.

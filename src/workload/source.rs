@@ -3,6 +3,7 @@
 use super::types::{ConfigMapEntry, Data, SecretEntry, WorkloadSpec};
 use crate::{
     controller::owned::{Child, Object, Observed},
+    pod::check::{Referent, ReferentKind},
     text::{plain, stable_digest},
     validation::{FieldError, Verdict, names},
 };
@@ -76,6 +77,17 @@ impl VolumeSource {
             mount_path: entry.mount_path.clone().unwrap_or(default_path),
             data: entry.data.clone().unwrap_or_default(),
             field: format!("spec.configMaps[{index}]"),
+        }
+    }
+
+    pub fn referent(&self) -> Referent {
+        let kind = match self.kind {
+            SourceKind::Secret => ReferentKind::Secret,
+            SourceKind::ConfigMap => ReferentKind::ConfigMap,
+        };
+        Referent {
+            kind,
+            name: self.name.clone(),
         }
     }
 

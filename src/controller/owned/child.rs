@@ -94,6 +94,12 @@ impl Child {
         manifest.into()
     }
 
+    /// Whether this workload makes the same pods as `other`.
+    pub(crate) fn has_pods_of(&self, other: &Self) -> bool {
+        self.is_a(&other.resource)
+            && self.body["spec"]["template"] == other.body["spec"]["template"]
+    }
+
     pub(crate) fn collection(&self, namespace: &str) -> Collection {
         Collection::new(&self.resource, Some(namespace))
     }

@@ -7,6 +7,7 @@ mod runs;
 mod spec;
 mod status;
 
+pub use crate::pod::check::{IGNORE, ignores_pod_start};
 pub use conditions::{
     AvailableReason, ConditionType, DegradedReason, Health, ProgressingReason, Trouble,
 };
@@ -29,11 +30,3 @@ pub const RUN_NOW: &str = "batch.tutorial.kubebuilder.io/run-now";
 pub const BACKFILL: &str = "batch.tutorial.kubebuilder.io/backfill";
 /// The annotation that carries a digest of the template that a Job was made from.
 pub const TEMPLATE_HASH: &str = "batch.tutorial.kubebuilder.io/template-hash";
-/// The annotation that lists, with commas between, the checks that a CronJob does without.
-pub const IGNORE: &str = "batch.tutorial.kubebuilder.io/ignore";
-
-/// Whether a value of [`IGNORE`] turns the check of the pod off.
-pub fn ignores_pod_start(rules: Option<&str>) -> bool {
-    let mut names = rules.unwrap_or_default().split(',');
-    names.any(|name| name.trim() == "pod-start")
-}

@@ -12,9 +12,11 @@ mod lookup;
 mod refusal;
 mod spec;
 mod trial;
+mod workload;
 
 pub use companion::Companion;
 pub use finding::{Finding, FindingKind, Intent, Omission, verdict};
+pub use refusal::container_field_in;
 pub use spec::{Referent, ReferentKind};
 pub use trial::{NO_UID, ParentTrial, PodTrial};
 
@@ -22,6 +24,15 @@ use crate::client::{ApiError, Call, Cluster};
 use serde::de::DeserializeOwned;
 use std::time::Duration;
 use tokio::time::{Instant, timeout_at};
+
+/// The annotation that lists, with commas between, the checks that an object does without.
+pub const IGNORE: &str = "batch.tutorial.kubebuilder.io/ignore";
+
+/// Whether a value of [`IGNORE`] turns the check of the pod off.
+pub fn ignores_pod_start(rules: Option<&str>) -> bool {
+    let mut names = rules.unwrap_or_default().split(',');
+    names.any(|name| name.trim() == "pod-start")
+}
 
 /// One check, ready to run.
 pub struct StartCheck {

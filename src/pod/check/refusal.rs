@@ -126,6 +126,20 @@ pub fn read(error: &ApiError, subject: Subject, field: &str) -> Vec<Finding> {
     vec![finding]
 }
 
+/// The field of a container that would mend a refusal of the pod as a whole.
+pub fn container_field_in(message: &str) -> Option<&'static str> {
+    let is_about_size = message.contains("failed quota: ")
+        || message.contains("its pod is larger than")
+        || LIMIT_RANGE.iter().any(|words| message.contains(words));
+    if message.contains(" PodSecurity ") {
+        Some("securityContext")
+    } else if is_about_size {
+        Some("resources")
+    } else {
+        None
+    }
+}
+
 /// Whether the refusal is about the moment, and not about the object.
 fn is_passing(cause: &str) -> bool {
     let passing = [
