@@ -1,15 +1,25 @@
 //! The WebApp's webhooks.
 
 use super::{
-    WebApp, WebApps, children,
+    WebApp, WebApps,
+    children::{self, PORT_VARIABLE},
+    fields,
     types::{DEFAULT_PORT, DEFAULT_REPLICAS, WebAppSpec},
 };
 use crate::{
-    admission::{Mutate, Patch, Request, RequestedChild, Specified, Validate, Verification},
+    admission::{
+        DryRun, Mutate, Patch, Request, RequestedChild, Specified, Validate, Verification,
+    },
     client::Cluster,
+    pod::check::{IGNORE, ignores_pod_start},
     validation::{FieldError, Verdict, names},
 };
+use futures::FutureExt;
 use serde::Deserialize;
+use serde_json::Value;
+use std::collections::HashSet;
+
+const MAX_ITEMS: usize = 500;
 
 /// A WebApp as the rules read it.
 type WebAppView<'a> = Specified<'a, WebAppSpec>;
@@ -52,6 +62,7 @@ impl Validate for WebApps {
             ),
             Some(_) => {}
         }
+        check_lists(spec, verdict);
         verdict.at_least("spec.replicas", spec.replicas, 0);
         if let Some(port) = spec.port
             && !(1..=65535).contains(&port)
@@ -92,17 +103,69 @@ impl Validate for WebApps {
         if request.old.is_some_and(|old| old.spec == *spec) {
             return None;
         }
-        // The rules above leave a dry run nothing to find, so only the rights are checked.
         let name = metadata.effective_name();
         let deployment = children::deployment(&name, spec);
-        let mut requested = vec![RequestedChild::new("spec.image", deployment)];
+        let old = request
+            .old
+            .map(|old| children::deployment(&name, &old.spec));
+        let check = DryRun::of_workload(
+            fields::DEPLOYMENT,
+            &deployment,
+            old.as_ref(),
+            request.namespace,
+            !ignores_pod_start(metadata.annotation(IGNORE).as_deref()),
+            &[],
+        );
+        let mut requested = vec![RequestedChild::new("spec.image", deployment).with_check(check)];
+        // The rules above leave a dry run nothing to find in the other children.
         if let Some(service) = children::service(&name, spec) {
             requested.push(RequestedChild::new("spec.enableService", service));
         }
         if let Some(ingress) = children::ingress(&name, spec) {
             requested.push(RequestedChild::new("spec.enableIngress", ingress));
         }
-        Some(request.verify_children(requested, cluster))
+        let verification = request.verify_children(requested, cluster);
+        Some(verification.map(fields::relocate).boxed())
+    }
+}
+
+fn check_lists(spec: &WebAppSpec, verdict: &mut Verdict) {
+    for (field, count) in [
+        ("spec.command", spec.command.len()),
+        ("spec.args", spec.args.len()),
+        ("spec.env", spec.env.len()),
+        ("spec.imagePullSecrets", spec.image_pull_secrets.len()),
+    ] {
+        if count > MAX_ITEMS {
+            verdict.deny(FieldError::too_many(field, MAX_ITEMS));
+        }
+    }
+    check_names("spec.env", &spec.env, verdict);
+    check_names("spec.imagePullSecrets", &spec.image_pull_secrets, verdict);
+    if let Some(index) = spec.env.iter().position(|it| it["name"] == PORT_VARIABLE) {
+        verdict.deny(FieldError::forbidden(
+            format!("spec.env[{index}].name"),
+            "PORT is always spec.port, which the Service and the readiness probe use too; set that instead",
+        ));
+    }
+}
+
+/// Server-side apply refuses an entry with no name of its own, though a dry run would take it.
+fn check_names(list: &str, entries: &[Value], verdict: &mut Verdict) {
+    let mut seen = HashSet::new();
+    for (index, entry) in entries.iter().enumerate() {
+        let field = format!("{list}[{index}].name");
+        let name = entry["name"].as_str().unwrap_or_default();
+        if name.is_empty() {
+            verdict.deny(FieldError::required(field, "give the entry a name"));
+        } else if seen.contains(name) {
+            verdict.deny(FieldError::invalid(
+                field,
+                name,
+                "an earlier entry has this name",
+            ));
+        }
+        seen.insert(name);
     }
 }
 

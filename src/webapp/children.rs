@@ -7,25 +7,46 @@ use super::{
 use crate::controller::owned::{Child, Observed, Reconcile};
 use k8s_openapi::api::{apps::v1::Deployment, core::v1::Service, networking::v1::Ingress};
 use kube::{ResourceExt, core::ApiResource};
-use serde_json::json;
+use serde_json::{Value, json};
 
 const POD_LABEL: &str = "apps.tutorial.kubebuilder.io/webapp";
+pub const PORT_VARIABLE: &str = "PORT";
 
 pub fn deployment(name: &str, spec: &WebAppSpec) -> Child {
     let port = spec.port.unwrap_or(DEFAULT_PORT);
-    let container = json!({
+    // It comes first, so that the others can refer to `$(PORT)`.
+    let mut env = vec![json!({"name": PORT_VARIABLE, "value": port.to_string()})];
+    env.extend(spec.env.iter().cloned());
+    let mut container = json!({
         "name": "app",
         "image": spec.image,
         "ports": [{"name": "http", "containerPort": port}],
-        "env": [{"name": "PORT", "value": port.to_string()}],
+        "env": env,
         "readinessProbe": {"tcpSocket": {"port": "http"}},
     });
+    set_if_given(&mut container, "command", json!(spec.command));
+    set_if_given(&mut container, "args", json!(spec.args));
+    set_if_given(&mut container, "resources", json!(spec.resources));
+    set_if_given(
+        &mut container,
+        "securityContext",
+        json!(spec.security_context),
+    );
+    let mut pod = json!({"containers": [container]});
+    set_if_given(&mut pod, "imagePullSecrets", json!(spec.image_pull_secrets));
     let spec = json!({
         "replicas": spec.replicas.unwrap_or(DEFAULT_REPLICAS),
         "selector": {"matchLabels": {POD_LABEL: name}},
-        "template": {"metadata": {"labels": {POD_LABEL: name}}, "spec": {"containers": [container]}},
+        "template": {"metadata": {"labels": {POD_LABEL: name}}, "spec": pod},
     });
     Child::new::<Deployment>(name, json!({"spec": spec}))
+}
+
+/// A field that we apply is ours, even if empty, so we would undo what others set there.
+fn set_if_given(object: &mut Value, field: &str, value: Value) {
+    if !value.is_null() && value != json!([]) {
+        object[field] = value;
+    }
 }
 
 pub fn service(name: &str, spec: &WebAppSpec) -> Option<Child> {
@@ -95,5 +116,32 @@ fn status(name: &str, observed: &Observed<'_>) -> WebAppStatus {
         selector: Some(format!("{POD_LABEL}={name}")),
         observed_generation: observed.conditions.generation,
         conditions: observed.readiness(deployment),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plain_webapp_keeps_its_deployment_so_that_an_upgrade_rolls_nothing() {
+        let container = json!({
+            "name": "app",
+            "image": "nginx",
+            "ports": [{"name": "http", "containerPort": 80}],
+            "env": [{"name": "PORT", "value": "80"}],
+            "readinessProbe": {"tcpSocket": {"port": "http"}},
+        });
+        let labels = json!({"apps.tutorial.kubebuilder.io/webapp": "shop"});
+        let template = json!({"metadata": {"labels": labels}, "spec": {"containers": [container]}});
+        for spec in [
+            json!({"image": "nginx"}),
+            json!({"image": "nginx", "args": [], "env": null, "resources": null}),
+        ] {
+            assert_eq!(
+                deployment("shop", &serde_json::from_value(spec).unwrap()).manifest()["spec"],
+                json!({"replicas": 1, "selector": {"matchLabels": labels}, "template": template})
+            );
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod admit;
 mod children;
+mod fields;
 mod types;
 
 pub use types::WebApp;

@@ -1,10 +1,14 @@
 //! The WebApp's spec and status. The doc comments here are what `kubectl explain` shows.
 
-use crate::crd;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+use crate::{crd, validation::Capped};
+use k8s_openapi::{
+    api::core::v1::{EnvVar, LocalObjectReference, ResourceRequirements, SecurityContext},
+    apimachinery::pkg::apis::meta::v1::Condition,
+};
 use kube::CustomResource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 pub const DEFAULT_REPLICAS: i32 = 1;
 pub const DEFAULT_PORT: i32 = 80;
@@ -33,6 +37,32 @@ pub struct WebAppSpec {
     /// The container image.
     #[schemars(required)]
     pub image: Option<String>,
+    /// Replaces the image's entrypoint.
+    #[serde(default, skip_serializing_if = "Capped::is_empty")]
+    #[schemars(with = "Option<Vec<String>>")]
+    pub command: Capped<String>,
+    /// Replaces the image's arguments.
+    #[serde(default, skip_serializing_if = "Capped::is_empty")]
+    #[schemars(with = "Option<Vec<String>>")]
+    pub args: Capped<String>,
+    /// The container's variables, other than PORT. Viewers can read them, so take secrets from a
+    /// secretKeyRef.
+    // Kubernetes' own types stay JSON, so they reach the Deployment as they were written.
+    #[serde(default, skip_serializing_if = "Capped::is_empty")]
+    #[schemars(schema_with = "crd::embedded::<Vec<EnvVar>>")]
+    pub env: Capped<Value>,
+    /// The container's requests and limits.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(schema_with = "crd::embedded::<ResourceRequirements>")]
+    pub resources: Option<Value>,
+    /// The container's security context.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(schema_with = "crd::embedded::<SecurityContext>")]
+    pub security_context: Option<Value>,
+    /// The Secrets with which to pull the image.
+    #[serde(default, skip_serializing_if = "Capped::is_empty")]
+    #[schemars(schema_with = "crd::embedded::<Vec<LocalObjectReference>>")]
+    pub image_pull_secrets: Capped<Value>,
     /// How many pods to run. Defaults to 1.
     pub replicas: Option<i32>,
     /// The port that the container listens on, also given to it as PORT. Defaults to 80.
