@@ -4,7 +4,7 @@ use super::{source::VolumeSource, types::WorkloadSpec};
 use crate::{controller::owned::Child, validation::FieldError};
 use k8s_openapi::api::apps::v1::{DaemonSet, Deployment, StatefulSet};
 use kube::core::ApiResource;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 /// On a source, the generation at which its data last changed. On the pods, a list of them all.
 pub const REVISION: &str = "apps.tutorial.kubebuilder.io/data-revision";
@@ -78,10 +78,26 @@ impl WorkloadTemplate {
             let stamp = json!({"metadata": {"annotations": {REVISION: revisions}}});
             json_patch::merge(pod, &stamp);
         }
+        if let Some(Value::Object(spec)) = self.json.pointer_mut("/spec/template/spec") {
+            name_account_twice(spec);
+        }
         if let Some(Value::Object(annotations)) = self.json.pointer_mut("/metadata/annotations") {
             annotations.retain(|name, _| !CONTROLLERS_ANNOTATIONS.contains(&name.as_str()));
         }
         Child::of(self.resource, name, self.json)
+    }
+}
+
+/// Kubernetes fills each spelling of the field from the other. Unless we set both, the one that we
+/// did not set brings the account back once it is removed.
+fn name_account_twice(spec: &mut Map<String, Value>) {
+    const SPELLINGS: [&str; 2] = ["serviceAccountName", "serviceAccount"];
+    let mut given = SPELLINGS.iter().filter_map(|it| spec.get(*it));
+    let Some(account) = given.find(|it| !it.is_null() && *it != "").cloned() else {
+        return;
+    };
+    for spelling in SPELLINGS {
+        spec.insert(spelling.to_owned(), account.clone());
     }
 }
 
