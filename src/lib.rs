@@ -56,8 +56,9 @@ mod admission;
 mod certs;
 
 mod controller;
-mod pod;
 mod server;
+
+mod pod;
 
 mod client;
 mod crd;

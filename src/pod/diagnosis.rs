@@ -1,4 +1,4 @@
-//! What a Job's pods show to be wrong. Pure.
+//! What the pods of a Job or of a rollout show to be wrong. Pure.
 //!
 //! A false alarm is a fault too. So a Job is stuck only on evidence that waiting will not mend, or
 //! once something that often passes has lasted for minutes. Being slow is never enough.
@@ -33,6 +33,36 @@ pub struct Diagnosis {
     pub never_started: bool,
     /// How its pods last failed.
     pub last_failure: Option<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct RolloutDiagnosis {
+    /// Why the rollout cannot get its pods running.
+    pub stuck: Option<String>,
+    /// Whether something that could have shown it to be stuck was not read.
+    pub is_partial: bool,
+}
+
+/// What the containers of a pod are meant to do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Finish,
+    KeepRunning,
+}
+
+/// `pods` are the live ones of a workload's latest revision, which `creator` makes.
+pub fn why_rollout_is_stuck(
+    creator: &Uid,
+    pods: &[PodState],
+    events: &[EventState],
+    now: Timestamp,
+) -> Option<String> {
+    let cause = pods
+        .iter()
+        .find_map(|pod| why_pod_is_stuck(pod, Purpose::KeepRunning, events, now))
+        .or_else(|| why_refused(creator, events))
+        .or_else(|| pods.iter().find_map(|pod| why_unschedulable(pod, now)))?;
+    Some(one_line(&cause, LONGEST_CAUSE))
 }
 
 /// `pods` are the Job's. `events` may be about anything.
@@ -85,7 +115,7 @@ fn why_stuck(
     let live: Vec<&PodState> = pods.iter().filter(|pod| pod.is_live()).collect();
     if let Some(cause) = live
         .iter()
-        .find_map(|pod| why_pod_is_stuck(pod, events, now))
+        .find_map(|pod| why_pod_is_stuck(pod, Purpose::Finish, events, now))
     {
         return Some(cause);
     }
@@ -117,10 +147,8 @@ fn why_no_pod(
     events: &[EventState],
     now: Timestamp,
 ) -> Option<String> {
-    if let Some(event) = latest_event(events, &job.metadata.uid)
-        && event.reason == "FailedCreate"
-    {
-        return Some(format!("its pod is refused: {}", refusal(&event.message)));
+    if let Some(cause) = why_refused(&job.metadata.uid, events) {
+        return Some(cause);
     }
     // Events are best effort, so the lack of a pod has to count without one.
     let had_pods = !pods.is_empty() || job.status.failed > 0 || job.status.succeeded > 0;
@@ -128,6 +156,14 @@ fn why_no_pod(
         return Some("no pod has been created for it, and no Event says why".to_owned());
     }
     None
+}
+
+fn why_refused(creator: &Uid, events: &[EventState]) -> Option<String> {
+    let event = latest_event(events, creator)?;
+    if event.reason != "FailedCreate" {
+        return None;
+    }
+    Some(format!("its pod is refused: {}", refusal(&event.message)))
 }
 
 /// Drops the name of the pod, which differs at each attempt and so would keep changing the status.
@@ -140,10 +176,20 @@ fn refusal(message: &str) -> &str {
     message
 }
 
-fn why_pod_is_stuck(pod: &PodState, events: &[EventState], now: Timestamp) -> Option<String> {
+fn why_pod_is_stuck(
+    pod: &PodState,
+    purpose: Purpose,
+    events: &[EventState],
+    now: Timestamp,
+) -> Option<String> {
     let is_old = now.duration_since(pod.scheduling_changed()) >= PATIENCE;
     for container in pod.containers() {
-        if let Some(cause) = why_container_is_stuck(container, is_old, now) {
+        let purpose = if pod.is_init(container) {
+            Purpose::Finish
+        } else {
+            purpose
+        };
+        if let Some(cause) = why_container_is_stuck(container, purpose, is_old, now) {
             return Some(format!("container {} {cause}", container.name));
         }
     }
@@ -170,6 +216,7 @@ fn why_pod_is_stuck(pod: &PodState, events: &[EventState], now: Timestamp) -> Op
 
 fn why_container_is_stuck(
     container: &ContainerStatus,
+    purpose: Purpose,
     pod_is_old: bool,
     now: Timestamp,
 ) -> Option<String> {
@@ -178,7 +225,7 @@ fn why_container_is_stuck(
         matches!(&*waiting.reason, "CrashLoopBackOff" | "RunContainerError")
     });
     if let Some(exit) = container.last_exit()
-        && exit.exit_code != 0
+        && (exit.exit_code != 0 || purpose == Purpose::KeepRunning)
         && (is_backing_off || container.restart_count >= CRASH_LOOP - 1)
         && !is_stable(container, now)
     {

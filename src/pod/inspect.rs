@@ -1,10 +1,12 @@
 //! Reads what a diagnosis needs. No pod is ever cached.
 
 use super::{
-    Diagnosis, diagnose,
-    state::{EventState, JobState, PodState},
+    Diagnosis, RolloutDiagnosis, diagnose,
+    diagnosis::why_rollout_is_stuck,
+    revision,
+    state::{EventState, JobState, PodState, WorkloadState},
 };
-use crate::client::{ApiError, Call, Cluster, Collection, Uid, list_matching};
+use crate::client::{ApiError, Call, Cluster, Collection, Page, Uid, list_matching};
 use jiff::Timestamp;
 use k8s_openapi::api::{
     batch::v1::Job,
@@ -15,6 +17,8 @@ use std::time::Duration;
 
 /// The store for Events may be slow or down while the rest works.
 const EVENTS_TIMEOUT: Duration = Duration::from_secs(1);
+/// The pods of one revision are alike, so this many speak for the rest.
+const MOST_PODS: u32 = 500;
 
 /// Diagnoses one Job from fresh reads. Returns `None` if that Job no longer exists.
 ///
@@ -35,8 +39,7 @@ pub async fn inspect(
     let Some(subject) = silent_subject(&job, &pods) else {
         return Ok(Some(diagnose(&job, &pods, &[], Timestamp::now())));
     };
-    let listing = events_about(cluster, namespace, subject);
-    let Ok(Ok(events)) = tokio::time::timeout(EVENTS_TIMEOUT, listing).await else {
+    let Some(events) = events_in_time(cluster, namespace, subject).await else {
         // We still know what the pods say, and whether there are any.
         return Ok(Some(Diagnosis {
             is_partial: true,
@@ -50,6 +53,56 @@ pub async fn inspect(
     // A stuck Job may be deleted for never having started, so the pods must have the last word.
     let pods = pods_of(cluster, namespace, &job).await?;
     Ok(Some(diagnose(&job, &pods, &events, Timestamp::now())))
+}
+
+/// Diagnoses the latest revision of `workload`, which should have `wanted` pods, from fresh reads.
+///
+/// It needs the rights to list pods and Events, and ReplicaSets or ControllerRevisions.
+pub async fn inspect_rollout(
+    cluster: &Cluster,
+    namespace: &str,
+    workload: &WorkloadState,
+    wanted: usize,
+) -> Result<RolloutDiagnosis, ApiError> {
+    let Some(revision) = revision::latest(cluster, namespace, workload).await? else {
+        return Ok(RolloutDiagnosis::default());
+    };
+    let (key, value) = revision.label;
+    let mut selector = workload.spec.selector.clone();
+    let labels = selector.match_labels.get_or_insert_default();
+    labels.insert(key.to_owned(), value);
+    let selector = Selector::try_from(selector).map_err(ApiError::transport)?;
+    let params = ListParams::default()
+        .labels_from(&selector)
+        .limit(MOST_PODS);
+    let listing = Call::list(Collection::of::<Pod>(Some(namespace)), params);
+    let mut pods = cluster.call::<Page<PodState>>(listing).await?.items;
+    pods.retain(PodState::is_live);
+
+    // A refusal is old news while the workload has all its pods, or is waiting for one of them.
+    let lacks_pods = pods.len() < wanted && pods.iter().all(PodState::is_ready);
+    let events = match pods.iter().find(|pod| pod.is_being_set_up()) {
+        Some(pod) => events_in_time(cluster, namespace, &pod.metadata.uid).await,
+        None if lacks_pods => events_in_time(cluster, namespace, &revision.creator).await,
+        None => Some(Vec::new()),
+    };
+    let seen = events.as_deref().unwrap_or_default();
+    Ok(RolloutDiagnosis {
+        stuck: why_rollout_is_stuck(&revision.creator, &pods, seen, Timestamp::now()),
+        is_partial: events.is_none(),
+    })
+}
+
+async fn events_in_time(
+    cluster: &Cluster,
+    namespace: &str,
+    subject: &Uid,
+) -> Option<Vec<EventState>> {
+    let listing = events_about(cluster, namespace, subject);
+    tokio::time::timeout(EVENTS_TIMEOUT, listing)
+        .await
+        .ok()?
+        .ok()
 }
 
 /// Events are slow to list, so we read only those of the one object whose status is silent.

@@ -1,4 +1,4 @@
-//! The few fields of a Job, a pod and an Event that a diagnosis reads.
+//! The few fields of a Job, a workload, a pod and an Event that a diagnosis reads.
 //!
 //! A container's termination message is the program's own text and may hold secrets, so no type
 //! here has a field for it.
@@ -138,6 +138,35 @@ impl JobState {
     }
 }
 
+/// A Deployment, a DaemonSet or a StatefulSet.
+#[derive(Debug, Deserialize)]
+pub struct WorkloadState {
+    pub kind: WorkloadKind,
+    pub metadata: Identity,
+    pub spec: WorkloadSelection,
+    #[serde(default)]
+    pub status: WorkloadProgress,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+pub enum WorkloadKind {
+    Deployment,
+    DaemonSet,
+    StatefulSet,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct WorkloadSelection {
+    pub selector: LabelSelector,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct WorkloadProgress {
+    /// Only a StatefulSet names its latest revision.
+    pub update_revision: Option<String>,
+}
+
 #[derive(Debug, Deserialize)]
 pub struct PodState {
     pub metadata: Identity,
@@ -211,6 +240,16 @@ impl PodState {
     pub fn containers(&self) -> impl Iterator<Item = &ContainerStatus> {
         let init = self.status.init_container_statuses.iter();
         init.chain(&self.status.container_statuses)
+    }
+
+    pub fn is_init(&self, container: &ContainerStatus) -> bool {
+        let mut init = self.status.init_container_statuses.iter();
+        init.any(|it| it.name == container.name)
+    }
+
+    pub fn is_ready(&self) -> bool {
+        let mut conditions = self.status.conditions.iter();
+        conditions.any(|it| it.r#type == "Ready" && it.status == "True")
     }
 
     /// When it was given a node or, until then, when it began to wait for one.

@@ -4,6 +4,8 @@
 //! repairs and prunes them, and never touches an object that it did not make.
 
 mod child;
+mod inspection;
+mod inspector;
 mod object;
 mod observed;
 mod rollout;

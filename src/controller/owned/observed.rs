@@ -1,7 +1,10 @@
 //! What the controller tells a kind about one object.
 
-use super::{Object, rollout::RolloutFault};
-use crate::{client::ApiError, controller::Conditions};
+use super::{Object, inspector::Inspections, rollout::RolloutFault};
+use crate::{
+    client::ApiError,
+    controller::{Cached, Conditions},
+};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
 use kube::{Resource, core::ApiResource};
 use strum::VariantNames;
@@ -11,6 +14,7 @@ use strum::VariantNames;
 pub struct Observed<'a> {
     children: Vec<&'a Object>,
     pub(super) blocker: Option<&'a Blocker>,
+    pub(super) inspections: Inspections,
     /// Builds conditions that keep their transition times.
     pub conditions: Conditions<'a>,
 }
@@ -45,6 +49,7 @@ impl<'a> Observed<'a> {
         Self {
             children: children.into_iter().collect(),
             blocker: None,
+            inspections: Inspections::new(),
             conditions,
         }
     }
@@ -84,13 +89,18 @@ impl<'a> Observed<'a> {
     pub fn readiness(&self, workload: Option<&Object>) -> Vec<Condition> {
         let mut conditions = if let Some(blocker) = self.blocker {
             self.degraded(blocker.into(), &blocker.to_string())
-        } else if let Some(fault) = &workload.and_then(Object::rollout_fault) {
+        } else if let Some(fault) = &workload.and_then(|it| self.rollout_fault(it)) {
             self.degraded(fault.into(), &fault.to_string())
         } else {
             self.not_degraded(workload)
         };
         conditions.push(self.stalled());
         conditions
+    }
+
+    fn rollout_fault(&self, workload: &Object) -> Option<RolloutFault> {
+        let inspection = self.inspections.get(workload.uid());
+        workload.rollout_fault(inspection.and_then(|it| it.cause.as_deref()))
     }
 
     fn degraded(&self, reason: &str, message: &str) -> Vec<Condition> {

@@ -1,10 +1,13 @@
 //! Whether a Deployment, DaemonSet or StatefulSet has rolled out, and if not, why.
 
 use super::Object;
-use crate::text::one_line;
+use crate::{controller::Conditions, pod::state::WorkloadState, text::one_line};
+use serde::Deserialize;
 use serde_json::Value;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 const LONGEST_CAUSE: usize = 800;
+const STUCK: &str = "The rollout is stuck: ";
 
 /// The pods of a workload, which each kind reports under names of its own.
 struct PodCounts {
@@ -21,11 +24,51 @@ pub(super) enum RolloutFault {
     ReplicaFailure(String),
     #[error("The Deployment has passed its progress deadline: {0}")]
     ProgressDeadlineExceeded(String),
+    #[error("{STUCK}{0}")]
+    RolloutStuck(String),
+}
+
+/// The cause of a stuck rollout that the stored conditions give, if they are about this spec.
+pub(super) fn stored_cause(conditions: Conditions<'_>) -> Option<String> {
+    let mut stored = conditions.previous.iter();
+    let degraded = stored.find(|it| it.type_ == "Degraded")?;
+    if degraded.observed_generation != conditions.generation {
+        return None;
+    }
+    degraded.message.strip_prefix(STUCK).map(str::to_owned)
 }
 
 impl Object {
+    /// What is wrong with its rollout, given the `cause` that its pods show, if any.
+    pub(super) fn rollout_fault(&self, cause: Option<&str>) -> Option<RolloutFault> {
+        match (self.reported_fault(), cause) {
+            (Some(refusal @ RolloutFault::ReplicaFailure(_)), _) => Some(refusal),
+            (_, Some(cause)) => Some(RolloutFault::RolloutStuck(cause.to_owned())),
+            (reported, None) => reported,
+        }
+    }
+
+    /// This object as a workload, if it is one and its rollout is not complete.
+    pub(super) fn waiting_workload(&self) -> Option<WorkloadState> {
+        if self.group() != "apps" || self.rollout_waiting().is_none() {
+            return None;
+        }
+        WorkloadState::deserialize(&self.json).ok()
+    }
+
+    /// Changes when its pods must be replaced, and not when it is scaled.
+    pub(super) fn template_digest(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.json["spec"]["template"].hash(&mut hasher);
+        hasher.finish()
+    }
+
+    pub(super) fn wanted_pods(&self) -> usize {
+        self.pod_counts().wanted.try_into().unwrap_or_default()
+    }
+
     /// What its own controller says is wrong with its rollout. Only a Deployment's does.
-    pub(super) fn rollout_fault(&self) -> Option<RolloutFault> {
+    fn reported_fault(&self) -> Option<RolloutFault> {
         // Its conditions are still about the spec before.
         if !self.is_taken_up() {
             return None;
@@ -49,7 +92,7 @@ impl Object {
         conditions.iter().find(|it| it["type"] == kind)
     }
 
-    fn is_taken_up(&self) -> bool {
+    pub(super) fn is_taken_up(&self) -> bool {
         self.count("/status/observedGeneration") >= self.count("/metadata/generation")
     }
 

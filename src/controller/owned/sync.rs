@@ -1,10 +1,13 @@
 //! Brings an object's children and status into line with its spec.
 
-use super::{Child, Object, Observed, Reconcile, child::check_declared, observed::Blocker};
+use super::{
+    Child, Object, Observed, Reconcile, child::check_declared, inspector::Inspector,
+    observed::Blocker,
+};
 use crate::{
     client::{ApiError, Call, Cluster, Collection, ResourceVersion, Uid},
     controller::{
-        Cached, Change, Conditions, Dispatcher, Next, Presence, StatusWrite, Store, Term,
+        Cached, Change, Conditions, Dispatcher, Lane, Next, Presence, StatusWrite, Store, Term,
         controlled_by,
         events::{self, Recorder, Severity},
         write_status,
@@ -63,6 +66,7 @@ struct ChildSync<'a, R> {
     children: Vec<ChildCache>,
     /// For each parent, the fingerprints of its children just after they were applied.
     applied: Mutex<HashMap<Uid, Vec<u64>>>,
+    inspector: Inspector,
 }
 
 /// Runs `kind`'s controller for one term.
@@ -85,6 +89,7 @@ pub(crate) async fn run<R: Reconcile>(kind: &R, term: Term) {
             })
             .collect(),
         applied: Mutex::default(),
+        inspector: Inspector::default(),
     };
     let queue = &Dispatcher::default();
     let parents = term.scope.follow(
@@ -122,12 +127,12 @@ pub(crate) async fn run<R: Reconcile>(kind: &R, term: Term) {
     });
     tokio::select! {
         _ = join(parents, join_all(children)) => {}
-        () = queue.run(&name, &term.stop, |uid| controller.parents.lock().tenant_of(uid), |uid, _| controller.reconcile(uid)) => {}
+        () = queue.run(&name, &term.stop, |uid| controller.parents.lock().tenant_of(uid), |uid, lane| controller.reconcile(uid, lane)) => {}
     }
 }
 
 impl<R: Reconcile> ChildSync<'_, R> {
-    async fn reconcile(&self, uid: Uid) -> Next {
+    async fn reconcile(&self, uid: Uid, lane: Lane) -> Next {
         let parent = self.parents.lock().get(&uid);
         // Nothing here needs a last look at a deleted object, so every tombstone may go.
         self.parents.lock().sweep(&uid, |_| true);
@@ -137,19 +142,24 @@ impl<R: Reconcile> ChildSync<'_, R> {
         let mut next = Next::default();
         match parent {
             Some(parent) if !parent.is_being_deleted() => {
-                if let Err(cause) = self.sync(&parent).await {
+                let synced = self.sync(&parent, lane).await;
+                next = self.inspector.next(&uid, Timestamp::now());
+                if let Err(cause) = synced {
+                    // It may have failed before it could look, so the look must not hurry its retry.
+                    next.follow_up &= lane == Lane::Urgent;
                     next.error = Some(format!("{}/{}: {cause}", parent.namespace(), parent.name()));
                 }
             }
             // The garbage collector deletes the children of a deleted parent.
             _ => {
                 self.applied.lock().remove(&uid);
+                self.inspector.forget(&uid);
             }
         }
         next
     }
 
-    async fn sync(&self, parent: &Object) -> Result<(), SyncError> {
+    async fn sync(&self, parent: &Object, lane: Lane) -> Result<(), SyncError> {
         let previous =
             Vec::<Condition>::deserialize(&parent.json["status"]["conditions"]).unwrap_or_default();
         let conditions = Conditions {
@@ -160,6 +170,7 @@ impl<R: Reconcile> ChildSync<'_, R> {
         let object = match self.read(parent) {
             Ok(object) => object,
             Err(unreadable) => {
+                self.inspector.forget(parent.uid());
                 return self
                     .report_unreadable(parent, &unreadable, conditions)
                     .await;
@@ -184,6 +195,10 @@ impl<R: Reconcile> ChildSync<'_, R> {
         let live = self.live_children(parent);
         let mut observed = Observed::new(live.iter().map(Arc::as_ref), conditions);
         observed.blocker = blocker.as_ref();
+        observed.inspections = self
+            .inspector
+            .update(self.cluster, parent.uid(), &live, conditions, lane)
+            .await;
         let status = serde_json::to_value(self.kind.status(&object, &observed))?;
         self.update_status(parent, status).await?;
         match blocker {
