@@ -4,18 +4,18 @@ use crate::lab::*;
 use serde_json::{Value, json};
 use testbed::{Manager, documents, proxy::Proxy, read, until, webhooks::decode};
 
-const ENABLED: [&str; 2] = ["--enable-kinds=WebApp,Workload", "--log-level=debug"];
+pub const ENABLED: [&str; 2] = ["--enable-kinds=WebApp,Workload", "--log-level=debug"];
 const REVISION: &str = "apps.tutorial.kubebuilder.io/data-revision";
 const PARENT_NAME: &str = "apps.tutorial.kubebuilder.io/workload-name";
 
-fn sample(kind: &str, spec: Value) -> Value {
+pub fn sample(kind: &str, spec: Value) -> Value {
     merged(
         documents(&read(&format!("config/samples/apps/{kind}.yaml"))).remove(0),
         json!({"spec": spec}),
     )
 }
 
-fn admit_through(lab: &Lab, manager: Manager) -> Manager {
+pub fn admit_through(lab: &Lab, manager: Manager) -> Manager {
     let manifests = lab.plane.kustomize("config/apps");
     lab.register(manager.port("webhooks"), Some(&manager.ca()), manifests);
     testbed::webhooks::wait_until_active(&lab.api, &lab.namespace);
@@ -23,7 +23,7 @@ fn admit_through(lab: &Lab, manager: Manager) -> Manager {
 }
 
 /// Does what the Deployment controller would, as there is none here.
-fn roll_out(lab: &Lab, deployment: &str) {
+pub fn roll_out(lab: &Lab, deployment: &str) {
     let path = format!("deployments/{deployment}");
     let live = lab.get(&path);
     let count = &live["spec"]["replicas"];
@@ -32,7 +32,7 @@ fn roll_out(lab: &Lab, deployment: &str) {
         .expect_success();
 }
 
-fn wait_until_applied(lab: &Lab, resource: &str) -> Value {
+pub fn wait_until_applied(lab: &Lab, resource: &str) -> Value {
     lab.wait_for(resource, |object| {
         let degraded = condition(object, "Degraded");
         degraded["status"] == "False"

@@ -5,6 +5,7 @@ mod lab;
 
 mod admission;
 mod apps;
+mod apps_start;
 mod chaos;
 mod check;
 mod check_cluster;
