@@ -322,13 +322,14 @@ fn a_workload_mounts_its_data_rolls_once_per_change_and_prunes() {
             .iter()
             .all(|value| !visible.contains(value))
     );
-    assert!(
-        proxy
-            .requests(&["GET", "/secrets?"])
-            .iter()
-            .all(|line| line.contains("labelSelector")),
-        "only our own Secrets are cached"
-    );
+    for line in proxy.requests(&["GET", "/secrets?"]) {
+        // Between watches, the metadata of one object tells the collection's version.
+        let is_version_check = line.split(['?', '&', ' ']).any(|part| part == "limit=1");
+        assert!(
+            is_version_check || line.contains("labelSelector"),
+            "only our own Secrets are cached: {line}"
+        );
+    }
 
     change(
         json!({"configMaps": null, "template": {"kind": "DaemonSet", "spec": {"replicas": null}}}),
