@@ -45,6 +45,38 @@ fn with_variables(count: usize) -> Value {
     review
 }
 
+/// Jitter makes a review list the next 24 slots, which takes it twelve weeks ahead.
+fn sparse() -> Value {
+    let excluded = ["2-59 * * * *", "* 1-23 * * *", "* * * * 0,2,3,5,6"];
+    json!({
+        "schedule": "@every 2m",
+        "additionalSchedules": vec!["0 0 29 2 *"; 16],
+        "jitterSeconds": 60,
+        "exclusions": excluded.map(|schedule| json!({"schedule": schedule})),
+    })
+}
+
+/// No slot is left, and each day has to be searched for all 33 schedules to show it.
+fn fruitless() -> Value {
+    json!({
+        "schedule": "* * * * *",
+        "additionalSchedules": vec!["* * * * *"; 16],
+        "timeZone": "Australia/Lord_Howe",
+        "exclusions": vec![json!({"schedule": "* * * * *"}); 16],
+    })
+}
+
+fn most_exclusions() -> Value {
+    let dates =
+        (0..500).map(|n| json!({"date": format!("{}-{:02}-25", 2027 + n / 12, 1 + n % 12)}));
+    json!({
+        "schedule": "0 9 25 * *",
+        "timeZone": "Europe/Berlin",
+        "jitterSeconds": 60,
+        "exclusions": dates.collect::<Value>(),
+    })
+}
+
 /// With the envelope's fields in the API server's order.
 fn as_sent(review: &Value) -> String {
     let order = "uid kind resource requestKind requestResource name namespace operation userInfo object oldObject dryRun options";
@@ -203,6 +235,21 @@ pub fn run(table: &mut Table) {
         (
             "Every scheduling field",
             vec![with_spec(small.clone(), &objects::every_feature())],
+            true,
+        ),
+        (
+            "Two slots a week, from 17 schedules",
+            vec![with_spec(small.clone(), &sparse())],
+            true,
+        ),
+        (
+            "A search that uses up its budget",
+            vec![with_spec(small.clone(), &fruitless())],
+            true,
+        ),
+        (
+            "500 exclusions",
+            vec![with_spec(small.clone(), &most_exclusions())],
             true,
         ),
         ("300 KB create", vec![with_variables(4400)], true),

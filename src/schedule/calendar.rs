@@ -1,4 +1,5 @@
-//! Five fields over civil time, where clocks never change. The `cron` crate does the search.
+//! Five fields over civil time, where clocks never change. The `cron` crate searches beyond
+//! the coming week.
 
 use super::{
     MinuteSet, ScheduleError,
@@ -11,6 +12,9 @@ use jiff::{
     tz::Offset,
 };
 use std::sync::OnceLock;
+
+/// The `cron` crate knows no later year.
+const LAST_YEAR: i16 = 2100;
 
 /// The minutes, hours and days that a five-field schedule selects.
 #[derive(Debug, Clone)]
@@ -102,7 +106,7 @@ impl Calendar {
         Ok(())
     }
 
-    fn fires_on(&self, date: Date) -> bool {
+    pub(super) fn fires_on(&self, date: Date) -> bool {
         if !self.months.set.contains(date.month()) {
             return false;
         }
@@ -136,10 +140,8 @@ impl Calendar {
     /// The first selected minute after `time`, within the `cron` crate's years, 1970 to 2100.
     pub(super) fn next_civil(&self, time: DateTime) -> Option<DateTime> {
         let time = time.max(jiff::civil::date(1969, 12, 31).at(23, 59, 59, 0));
-        // Most slots of a frequent schedule are later in the same hour, which needs no search.
-        let this_hour = self.minutes_in(time.date(), time.hour());
-        if let Some(minute) = this_hour.first_from(time.minute() + 1) {
-            return Some(time.date().at(time.hour(), minute, 0, 0));
+        if let Some(next) = self.next_within_a_week(time) {
+            return Some(next).filter(|next| next.year() <= LAST_YEAR);
         }
 
         let after = to_chrono(time)?;
@@ -149,6 +151,27 @@ impl Calendar {
             .filter_map(|search| search.after(&after).next())
             .min()?;
         from_chrono(next)
+    }
+
+    /// Most slots are this near, and the sets give them far sooner than the crate does.
+    fn next_within_a_week(&self, time: DateTime) -> Option<DateTime> {
+        let mut date = time.date();
+        let this_hour = self.minutes_in(date, time.hour());
+        if let Some(minute) = this_hour.first_from(time.minute() + 1) {
+            return Some(date.at(time.hour(), minute, 0, 0));
+        }
+        let minute = self.minutes.set.first_from(0)?;
+        let mut earliest_hour = time.hour() + 1;
+        for _ in 0..=8 {
+            if let Some(hour) = self.hours.set.first_from(earliest_hour)
+                && self.fires_on(date)
+            {
+                return Some(date.at(hour, minute, 0, 0));
+            }
+            date = date.tomorrow().ok()?;
+            earliest_hour = 0;
+        }
+        None
     }
 
     /// The crate requires both day fields to match. So when either suffices, each gets a search

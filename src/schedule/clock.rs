@@ -1,11 +1,14 @@
 //! Maps civil times onto a zone whose clocks change.
 
-use super::{Calendar, Frame, field::Field, second_after, second_before};
+use super::{Calendar, Frame, field::Field, second_after, second_before, shift};
 use jiff::{
-    Timestamp,
+    SignedDuration, Timestamp,
     civil::DateTime,
     tz::{AmbiguousOffset, TimeZone},
 };
+
+/// No two offsets of a zone are this far apart.
+const BEYOND_ANY_CHANGE: SignedDuration = SignedDuration::from_hours(48);
 
 /// How a schedule treats times that a clock change skips or repeats.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,10 +41,15 @@ fn next_by_elapsed_time(
         let offset = zone.to_offset(start);
         let civil = calendar.next_civil(offset.to_datetime(time))?;
         let slot = offset.to_timestamp(civil).ok()?;
-        match zone.following(start).next() {
-            // The offset changes first, so `slot` is wrong, and the search goes on in the next stretch.
-            Some(change) if change.timestamp() <= slot => time = second_before(change.timestamp()),
+        let change = match zone.following(start).next() {
+            Some(change) if change.timestamp() <= slot => change.timestamp(),
             _ => return Some(slot),
+        };
+        // The offset changes first, so `slot` is wrong, and the search goes on in the next stretch.
+        // Unless that change can bring back a time before `start`, nothing is selected until near `slot`.
+        time = second_before(change);
+        if change > shift(start, BEYOND_ANY_CHANGE) {
+            time = time.max(shift(slot, -BEYOND_ANY_CHANGE));
         }
     }
 }

@@ -21,11 +21,15 @@ pub use clock::ClockRule;
 pub use dialect::ZonePrefix;
 pub use error::ScheduleError;
 pub use search::latest_in;
-pub use set::MinuteSet;
+pub use set::{DayMinutes, MinuteSet};
 pub use time::{second_after, second_before, shift, whole_second};
 pub use zone::zone;
 
-use jiff::{SignedDuration, Timestamp, civil::Date, tz::TimeZone};
+use jiff::{
+    SignedDuration, Timestamp,
+    civil::Date,
+    tz::{Offset, TimeZone},
+};
 
 /// A schedule that has been read and is known to fire.
 #[derive(Debug, Clone)]
@@ -71,11 +75,21 @@ impl Schedule {
         a.minutes.set.overlaps(b.minutes.set) && a.hours.set.overlaps(b.hours.set)
     }
 
-    /// The minutes of one civil hour in which a slot can fall.
-    pub fn minutes_in(&self, date: Date, hour: i8) -> MinuteSet {
-        match self {
-            Self::Calendar(calendar) => calendar.minutes_in(date, hour),
-            Self::Every(_) => MinuteSet::ALL,
+    /// The minutes in which an `@every` can fall, in any hour, while the zone is at `offset`.
+    pub fn interval_minutes(&self, frame: &Frame, offset: Offset) -> MinuteSet {
+        let Self::Every(period) = self else {
+            return MinuteSet::EMPTY;
+        };
+        let start = frame.anchor.as_second() + i64::from(offset.seconds());
+        MinuteSet::reached_by(period.as_secs(), start)
+    }
+
+    /// Adds the minutes of `date` that a calendar selects.
+    pub fn add_calendar_minutes(&self, date: Date, day: &mut DayMinutes) {
+        if let Self::Calendar(calendar) = self
+            && calendar.fires_on(date)
+        {
+            day.add(calendar.hours.set, MinuteSet::of(calendar.minutes.set));
         }
     }
 }

@@ -12,9 +12,9 @@ const GALLOP_FACTOR: i32 = 8;
 pub fn latest_in(
     after: Timestamp,
     through: Timestamp,
-    next: impl Fn(Timestamp) -> Option<Timestamp>,
+    mut next: impl FnMut(Timestamp) -> Option<Timestamp>,
 ) -> Option<Timestamp> {
-    let first_after = |time| next(time).filter(|slot| *slot <= through);
+    let mut first_after = |time| next(time).filter(|slot| *slot <= through);
 
     // Gallop: look ever further back until some slot is found. Throughout, no slot lies in
     // `(empty_after, through]`.

@@ -9,7 +9,7 @@ use crate::{
             ConcurrencyPolicy, CronJob, CronJobSpec, IGNORE, MAX_CATCH_UP_RUNS, MissedRunPolicy,
             ignores_pod_start, job::Owner,
         },
-        slots::{Placement, Search, Slots},
+        slots::{Budget, Placement, Search, Slots},
         start_check,
     },
     pod::check::{Intent, NO_UID},
@@ -184,8 +184,9 @@ fn check_policies(spec: &CronJobSpec, verdict: &mut Verdict) {
 
 fn warn_of_slots(spec: &CronJobSpec, slots: &Slots, now: Timestamp, verdict: &mut Verdict) {
     slots.warn_of_idle_exclusions(spec, verdict);
+    let mut budget = Budget::default();
     if slots.is_limited() {
-        match slots.search(now, Timestamp::MAX) {
+        match slots.within(&mut budget).first_in(now, Timestamp::MAX) {
             Search::Found(_) => {}
             Search::NoSlot => {
                 let advice =
@@ -203,10 +204,12 @@ fn warn_of_slots(spec: &CronJobSpec, slots: &Slots, now: Timestamp, verdict: &mu
     let Some(jitter) = spec.jitter_seconds else {
         return;
     };
-    let upcoming: Vec<_> = slots
-        .between(now, Timestamp::MAX)
-        .take(GAPS_SAMPLED)
-        .collect();
+    let mut upcoming = Vec::new();
+    slots
+        .within(&mut budget)
+        .visit(now, Timestamp::MAX, GAPS_SAMPLED, |slot| {
+            upcoming.push(slot)
+        });
     let shortest = upcoming
         .array_windows()
         .map(|[a, b]| b.as_second() - a.as_second())

@@ -5,7 +5,7 @@
 use crate::{
     cronjob::{
         api::{DegradedReason, Trouble},
-        slots::Slots,
+        slots::{Budget, Search, Slots},
     },
     schedule::shift,
     text::counted,
@@ -82,23 +82,33 @@ pub fn judge(evidence: &Evidence<'_>) -> Option<Trouble> {
     Some(Trouble { reason, message })
 }
 
-/// The first slot after `since`, and by when a run must have succeeded: `within` its start, or
-/// else by the start of the next.
+/// The first slot after `since`, and by when a run must have succeeded. It has no budget.
 pub fn success_due(
     slots: &Slots,
     since: Timestamp,
     within: Option<SignedDuration>,
 ) -> Option<SuccessDue> {
     let slot = slots.next_after(since)?;
+    Some(success_due_for(slots, slot, within, &mut Budget::default()))
+}
+
+/// By when a run must have succeeded: `within` the start of `slot`, or else by the start of the next.
+pub fn success_due_for(
+    slots: &Slots,
+    slot: Timestamp,
+    within: Option<SignedDuration>,
+    budget: &mut Budget,
+) -> SuccessDue {
     let allowance = match within {
         Some(within) => within,
-        None => match slots.next_after(slot) {
-            Some(next) => next.duration_since(slot).max(LEAST_ALLOWANCE),
-            None => FINAL_ALLOWANCE,
+        None => match slots.within(budget).first_in(slot, Timestamp::MAX) {
+            Search::Found(next) => next.duration_since(slot).max(LEAST_ALLOWANCE),
+            // A next slot that is out of reach must not switch the alarm off.
+            Search::NoSlot | Search::GaveUp { .. } => FINAL_ALLOWANCE,
         },
     };
     let time = shift(shift(slot, slots.jitter()), allowance);
-    Some(SuccessDue { slot, time })
+    SuccessDue { slot, time }
 }
 
 /// How a Job failed, from the reason in its own status and what its pods showed.

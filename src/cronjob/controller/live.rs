@@ -17,6 +17,7 @@ use crate::{
         CronJob, CronJobSpec, CronJobStatus, Defaults,
         job::{self, Run, Trigger},
     },
+    cronjob::slots::Budget,
     pod::{self, Diagnosis},
     schedule::shift,
 };
@@ -181,7 +182,7 @@ impl Effects for Live {
             if matches!(notice, Notice::FailedCreate(_)) {
                 metrics::count_create_failure();
             }
-            let missed = notice.missed(cronjob);
+            let missed = notice.missed(cronjob, &mut Budget::default());
             let event = notice.event(cronjob, missed);
             let Some(delivery) = self.events.record(&event, &subject) else {
                 continue;
@@ -195,7 +196,7 @@ impl Effects for Live {
                 detail = event.message,
                 "recorded an Event"
             );
-            metrics::count_notice(notice, missed);
+            metrics::count_notice(notice, missed.slots);
         }
         self.events.wait_briefly(deliveries).await;
     }

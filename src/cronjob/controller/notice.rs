@@ -7,7 +7,12 @@ use super::{
 use crate::{
     client::{ApiError, ResourceVersion},
     controller::events::{Event, Severity},
-    cronjob::api::{DegradedReason, job::Run},
+    cronjob::{
+        api::{DegradedReason, job::Run},
+        slots::{Budget, Count, Search},
+    },
+    schedule::second_after,
+    text::counted,
 };
 use jiff::Timestamp;
 
@@ -89,6 +94,8 @@ pub enum MissCause {
     Restored,
     /// Its start was interrupted, and left nothing that shows whether it ran.
     Unconfirmed,
+    /// The schedules and exclusions cost too much to search that far back.
+    SearchGaveUp,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -132,26 +139,26 @@ impl CreateFailure {
 
 impl Notice {
     /// How many slots this notice says were missed.
-    pub fn missed(&self, cronjob: &CronJobFacts) -> usize {
+    pub fn missed(&self, cronjob: &CronJobFacts, budget: &mut Budget) -> Count {
         let Self::Missed {
             after,
             through,
             cause,
         } = self
         else {
-            return 0;
+            return Count::exactly(0);
         };
         match (cause, cronjob.slots()) {
             // The schedule that those slots came from is gone, so they count as one.
-            (MissCause::Edited, _) => 1,
-            (MissCause::Unconfirmed, _) => 1,
-            (_, Ok(slots)) => slots.count(*after, *through, MOST_COUNTED),
-            (_, Err(_)) => 0,
+            (MissCause::Edited, _) => Count::exactly(1),
+            (MissCause::Unconfirmed, _) => Count::exactly(1),
+            (_, Ok(slots)) => slots.within(budget).count(*after, *through, MOST_COUNTED),
+            (_, Err(_)) => Count::exactly(0),
         }
     }
 
     /// `missed` is what [`Self::missed`] returned.
-    pub fn event(&self, cronjob: &CronJobFacts, missed: usize) -> Event {
+    pub fn event(&self, cronjob: &CronJobFacts, missed: Count) -> Event {
         let (severity, reason) = self.severity_and_reason();
         Event {
             severity,
@@ -203,7 +210,7 @@ impl Notice {
         }
     }
 
-    fn message(&self, cronjob: &CronJobFacts, missed: usize) -> String {
+    fn message(&self, cronjob: &CronJobFacts, missed: Count) -> String {
         match self {
             Self::Created { job } => format!("Created Job {job}"),
             Self::Finished { job, succeeded, .. } if *succeeded => {
@@ -239,7 +246,10 @@ impl Notice {
                 cause,
             } => {
                 let mut message = missed_message(missed, *through, *cause);
-                if matches!(cause, MissCause::Restored | MissCause::Unconfirmed) {
+                if matches!(
+                    cause,
+                    MissCause::Restored | MissCause::Unconfirmed | MissCause::SearchGaveUp
+                ) {
                     message += &backfill_advice(cronjob, *after, *through);
                 }
                 message
@@ -274,26 +284,43 @@ impl MissCause {
                 "the status was restored, and does not say what ran before this object was created"
             }
             Self::Unconfirmed => UNCONFIRMED,
+            Self::SearchGaveUp => "the search for the waiting slots gave up",
         }
     }
 }
 
-fn missed_message(count: usize, through: Timestamp, cause: MissCause) -> String {
+fn missed_message(count: Count, through: Timestamp, cause: MissCause) -> String {
     let why = cause.explain();
     if cause == MissCause::Edited {
         return format!("Missed any slots that were waiting at {through}: {why}");
     }
-    match count {
-        1 => format!("Missed 1 slot, {through}: {why}"),
-        MOST_COUNTED.. => format!("Missed {count} slots or more, through {through}: {why}"),
-        _ => format!("Missed {count} slots, through {through}: {why}"),
+    let Count { slots, or_more } = count;
+    match (slots, or_more) {
+        (1, false) if cause != MissCause::SearchGaveUp => {
+            format!("Missed 1 slot, {through}: {why}")
+        }
+        (_, false) => format!(
+            "Missed {}, through {through}: {why}",
+            counted(slots, "slot")
+        ),
+        (_, true) => format!(
+            "Missed {} or more, through {through}: {why}",
+            counted(slots, "slot")
+        ),
     }
 }
 
 /// For slots that may or may not have run, so that only users can decide.
 fn backfill_advice(cronjob: &CronJobFacts, after: Timestamp, through: Timestamp) -> String {
     let first = match cronjob.slots() {
-        Ok(slots) => slots.first_in(after, through).unwrap_or(through),
+        Ok(slots) => match slots
+            .within(&mut Budget::default())
+            .first_in(after, through)
+        {
+            Search::Found(slot) => slot,
+            Search::GaveUp { at } => second_after(at),
+            Search::NoSlot => through,
+        },
         Err(_) => through,
     };
     let CronJobFacts {

@@ -1,16 +1,17 @@
 //! The slots that a CronJob leaves out, and how far a search may jump to get past them.
 
+use super::budget::{Budget, READ_DAY, READ_ZONE, price_of_asking};
 use crate::{
     cronjob::api::Exclusion,
-    schedule::{Frame, MinuteSet, Schedule, second_after, second_before, shift},
+    schedule::{DayMinutes, Frame, MinuteSet, Schedule, second_after, second_before, shift},
     validation::{FieldError, Verdict},
 };
 use jiff::{
     SignedDuration, Timestamp,
-    civil::{Date, DateTime},
-    tz::TimeZone,
+    civil::Date,
+    tz::{Offset, TimeZone},
 };
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 const MAX_EXCLUSIONS: usize = 500;
 const MAX_SCHEDULES: usize = 16;
@@ -23,6 +24,50 @@ pub struct Exclusions {
     /// In order, and apart from each other, so that a binary search finds the one around a slot.
     periods: Vec<Period>,
     schedules: Vec<Schedule>,
+}
+
+/// What a search has worked out about the time that it has got to.
+#[derive(Debug, Default)]
+pub struct ExclusionMemo {
+    stretch: Option<Stretch>,
+    day: Option<Box<Day>>,
+}
+
+/// A time in which the zone's clocks do not change.
+#[derive(Debug, Clone)]
+struct Stretch {
+    span: Range<Timestamp>,
+    offset: Offset,
+    /// The minutes of each hour in which some `@every` can fall.
+    interval_minutes: MinuteSet,
+}
+
+/// A civil day, or as much of it as lies in one stretch.
+#[derive(Debug)]
+struct Day {
+    span: Range<Timestamp>,
+    midnight: Timestamp,
+    excluded: DayMinutes,
+    /// The minutes that may have a slot and are not excluded.
+    open: DayMinutes,
+}
+
+impl Stretch {
+    fn starting_at<'a>(
+        start: Timestamp,
+        sources: impl Iterator<Item = &'a Schedule>,
+        frame: &Frame,
+    ) -> Self {
+        let offset = frame.zone.to_offset(start);
+        let change = frame.zone.following(start).next();
+        Self {
+            span: start..change.map_or(Timestamp::MAX, |change| change.timestamp()),
+            offset,
+            interval_minutes: sources
+                .map(|source| source.interval_minutes(frame, offset))
+                .fold(MinuteSet::EMPTY, MinuteSet::union),
+        }
+    }
 }
 
 impl Exclusions {
@@ -111,6 +156,7 @@ impl Exclusions {
         slot: Timestamp,
         sources: impl Iterator<Item = &'a Schedule> + Clone,
         frame: &Frame,
+        budget: &mut Budget,
     ) -> Option<Timestamp> {
         if let Some(period) = self.period_around(slot) {
             return Some(*period.end());
@@ -118,23 +164,61 @@ impl Exclusions {
         if self.schedules.is_empty() {
             return None;
         }
-        let offset = frame.zone.to_offset(slot);
-        let civil = offset.to_datetime(slot);
-        let excluded = minutes_in(self.schedules.iter(), civil.date(), civil.hour());
-        if !excluded.contains(civil.minute()) {
-            if self.excludes_moved_slot(slot, frame) {
-                return Some(slot);
+        let memo = &mut budget.exclusions;
+        let stretch = match &mut memo.stretch {
+            Some(stretch) if stretch.span.contains(&slot) => stretch,
+            stale => {
+                budget.spent += READ_ZONE + 2 * sources.clone().count();
+                stale.insert(Stretch::starting_at(slot, sources.clone(), frame))
             }
-            return None;
-        }
+        };
+        let day = match &mut memo.day {
+            Some(day) if day.span.contains(&slot) => day,
+            stale => {
+                budget.spent += READ_DAY + sources.clone().count() + self.schedules.len();
+                stale.insert(Box::new(self.day_around(slot, stretch, sources)))
+            }
+        };
+        budget.spent += 1;
 
-        let midnight = offset.to_timestamp(civil.date().into()).unwrap_or(slot);
-        let mut resume = shift(midnight, self.next_open_time_of_day(civil, sources));
-        // That sum holds only while the offset does, so the jump stops at a clock change.
-        if let Some(change) = frame.zone.following(slot).next() {
-            resume = resume.min(change.timestamp());
+        let minute = (slot.as_second() - day.midnight.as_second()) / 60;
+        if day.excluded.contains(minute) {
+            let open = day.open.first_from(minute).unwrap_or(MINUTES_IN_A_DAY);
+            // That sum holds only while the offset does, so the jump stops at a clock change.
+            let resume = shift(day.midnight, SignedDuration::from_mins(open)).min(day.span.end);
+            return Some(second_before(resume).max(slot));
         }
-        Some(second_before(resume).max(slot))
+        let may_be_a_change = slot == stretch.span.start || slot == day.span.start;
+        if may_be_a_change && self.excludes_moved_slot(slot, frame, budget) {
+            return Some(slot);
+        }
+        None
+    }
+
+    fn day_around<'a>(
+        &self,
+        time: Timestamp,
+        stretch: &Stretch,
+        sources: impl Iterator<Item = &'a Schedule>,
+    ) -> Day {
+        let date = stretch.offset.to_datetime(time).date();
+        let midnight = stretch.offset.to_timestamp(date.into()).unwrap_or(time);
+        let next_midnight = shift(midnight, SignedDuration::from_mins(MINUTES_IN_A_DAY));
+        let mut excluded = DayMinutes::each_hour(MinuteSet::EMPTY);
+        for schedule in &self.schedules {
+            schedule.add_calendar_minutes(date, &mut excluded);
+        }
+        let mut open = DayMinutes::each_hour(stretch.interval_minutes);
+        for source in sources {
+            source.add_calendar_minutes(date, &mut open);
+        }
+        open.remove(&excluded);
+        Day {
+            span: midnight.max(stretch.span.start)..next_midnight.min(stretch.span.end),
+            midnight,
+            excluded,
+            open,
+        }
     }
 
     fn period_around(&self, slot: Timestamp) -> Option<&Period> {
@@ -146,48 +230,20 @@ impl Exclusions {
 
     /// A clock change moves a skipped 02:30 to 03:00, out of the minute that an exclusion names.
     /// It moves the exclusion's own 02:30 to the same instant, which is how the two are matched.
-    fn excludes_moved_slot(&self, slot: Timestamp, frame: &Frame) -> bool {
+    fn excludes_moved_slot(&self, slot: Timestamp, frame: &Frame, budget: &mut Budget) -> bool {
         let before = second_before(slot);
-        let clocks_change = frame.zone.to_offset(before) != frame.zone.to_offset(slot);
-        clocks_change
-            && self
-                .schedules
-                .iter()
-                .any(|schedule| schedule.next_after(before, frame) == Some(slot))
-    }
-
-    /// The first minute of the day, from `from` on, that `sources` select and no schedule excludes,
-    /// counted from midnight. With no such minute, it is the end of the day.
-    fn next_open_time_of_day<'a>(
-        &self,
-        from: DateTime,
-        sources: impl Iterator<Item = &'a Schedule> + Clone,
-    ) -> SignedDuration {
-        for hour in from.hour()..24 {
-            let wanted = minutes_in(sources.clone(), from.date(), hour);
-            let excluded = minutes_in(self.schedules.iter(), from.date(), hour);
-            let earliest = if hour == from.hour() {
-                from.minute()
-            } else {
-                0
-            };
-            if let Some(minute) = wanted.without(excluded).first_from(earliest) {
-                return SignedDuration::from_mins(i64::from(hour) * 60 + i64::from(minute));
+        if frame.zone.to_offset(before) == frame.zone.to_offset(slot) {
+            return false;
+        }
+        for schedule in &self.schedules {
+            let next = schedule.next_after(before, frame);
+            budget.spent += price_of_asking(schedule, before, next);
+            if next == Some(slot) {
+                return true;
             }
         }
-        SignedDuration::from_mins(MINUTES_IN_A_DAY)
+        false
     }
-}
-
-/// The minutes of one hour that any of `schedules` selects.
-fn minutes_in<'a>(
-    schedules: impl Iterator<Item = &'a Schedule>,
-    date: Date,
-    hour: i8,
-) -> MinuteSet {
-    schedules
-        .map(|schedule| schedule.minutes_in(date, hour))
-        .fold(MinuteSet::EMPTY, MinuteSet::union)
 }
 
 /// Sorts periods, and joins those that overlap or touch.

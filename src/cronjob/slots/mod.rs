@@ -1,13 +1,17 @@
 //! The slots of a CronJob: its schedules, within its bounds, less its exclusions.
 
+mod budget;
 mod definition;
 mod exclusions;
+mod finder;
 
+pub use budget::Budget;
 pub use definition::{Definition, InvalidSpec};
+pub use finder::{Count, Finder, Lookback, Search};
 
 use super::api::CronJobSpec;
 use crate::{
-    schedule::{self, ClockRule, Frame, Schedule, second_before, whole_second},
+    schedule::{self, ClockRule, Frame, Schedule},
     text::stable_hash,
     validation::{FieldError, Verdict},
 };
@@ -15,10 +19,6 @@ use exclusions::Exclusions;
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 
 const MAX_ADDITIONAL_SCHEDULES: usize = 16;
-/// Bounds one search through excluded slots: about ten years of days, or 50,000 single minutes.
-const SEARCH_BUDGET: usize = 50_000;
-/// Jumping over hours means looking at each of them, so it costs more of the budget.
-const LONG_JUMP_COST: usize = 12;
 
 /// What slots depend on beside the spec.
 #[derive(Debug, Clone, Copy)]
@@ -36,17 +36,6 @@ enum ScheduleField {
     Main,
     #[strum(to_string = "spec.additionalSchedules[{index}]")]
     Additional { index: usize },
-}
-
-/// What a search for a slot came to.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Search {
-    Found(Timestamp),
-    NoSlot,
-    /// Every slot up to this time is excluded. There may be later ones.
-    GaveUp {
-        at: Timestamp,
-    },
 }
 
 /// The times at which one CronJob is meant to run.
@@ -127,71 +116,42 @@ impl Slots {
             || !self.exclusions.is_empty()
     }
 
-    /// The first slot strictly after `time`.
+    /// For one question of a review, a plan or a count, which all its questions pay for from `budget`.
+    pub fn within<'a>(&'a self, budget: &'a mut Budget) -> Finder<'a> {
+        Finder::new(self, budget)
+    }
+
+    /// The first slot strictly after `time`. Like [`Self::between`], it has no budget.
     pub fn next_after(&self, time: Timestamp) -> Option<Timestamp> {
         self.first_in(time, Timestamp::MAX)
     }
 
-    /// The first slot in `(after, through]`, unless there is none or the search gives up.
+    /// The first slot in `(after, through]`. Like [`Self::between`], it has no budget.
     pub fn first_in(&self, after: Timestamp, through: Timestamp) -> Option<Timestamp> {
-        match self.search(after, through) {
-            Search::Found(slot) => Some(slot),
-            Search::NoSlot | Search::GaveUp { .. } => None,
-        }
-    }
-
-    /// Looks for the first slot in `(after, through]`.
-    ///
-    /// Exclusions may cover every slot there will ever be, so the search has a budget.
-    pub fn search(&self, after: Timestamp, through: Timestamp) -> Search {
-        let through = through.min(self.not_after);
-        let mut searched_through = after.max(second_before(self.not_before));
-        let mut spent = 0;
-        while spent < SEARCH_BUDGET {
-            let next = self
-                .schedules()
-                .filter_map(|schedule| schedule.next_after(searched_through, &self.frame))
-                .min();
-            let slot = match next {
-                Some(slot) if slot <= through => slot,
-                _ => return Search::NoSlot,
-            };
-            let excluded_through =
-                self.exclusions
-                    .excluded_through(slot, self.schedules(), &self.frame);
-            searched_through = match excluded_through {
-                Some(end) => end,
-                // `notBefore` may have a fraction of a second, which puts it just after a slot.
-                None if slot < self.not_before => slot,
-                None => return Search::Found(slot),
-            };
-            spent += self.cost_of_jump(slot, searched_through);
-        }
-        Search::GaveUp {
-            at: searched_through,
-        }
-    }
-
-    /// Each step of a search asks every schedule, so it costs at least their number.
-    fn cost_of_jump(&self, from: Timestamp, to: Timestamp) -> usize {
-        let is_long = whole_second(to).duration_since(from) > SignedDuration::from_hours(1);
-        let cost = if is_long { LONG_JUMP_COST } else { 1 };
-        cost.max(self.schedules.len())
-    }
-
-    /// The last slot in `(after, through]`.
-    pub fn latest_in(&self, after: Timestamp, through: Timestamp) -> Option<Timestamp> {
-        let through = through.min(self.not_after);
-        if after >= through {
-            return None;
-        }
-        schedule::latest_in(after, through, |time| self.first_in(time, through))
+        self.between(after, through).next()
     }
 
     /// The slots in `(after, through]`, oldest first.
-    pub fn between(&self, after: Timestamp, through: Timestamp) -> impl Iterator<Item = Timestamp> {
-        std::iter::successors(self.first_in(after, through), move |slot| {
-            self.first_in(*slot, through)
+    ///
+    /// It never gives up, so it is for the command line. The server uses [`Self::within`].
+    pub fn between(
+        &self,
+        mut after: Timestamp,
+        through: Timestamp,
+    ) -> impl Iterator<Item = Timestamp> {
+        let mut budget = Budget::default();
+        std::iter::from_fn(move || {
+            loop {
+                budget.renew();
+                match self.within(&mut budget).first_in(after, through) {
+                    Search::Found(slot) => {
+                        after = slot;
+                        return Some(slot);
+                    }
+                    Search::NoSlot => return None,
+                    Search::GaveUp { at } => after = at,
+                }
+            }
         })
     }
 
@@ -208,7 +168,7 @@ impl Slots {
         }
     }
 
-    /// How many slots lie in `(after, through]`, counting no further than `cap`.
+    /// How many slots lie in `(after, through]`, counting no further than `cap`, with no budget.
     pub fn count(&self, after: Timestamp, through: Timestamp, cap: usize) -> usize {
         let Some(period) = self.period() else {
             return self.between(after, through).take(cap).count();
@@ -311,15 +271,18 @@ fn jitter_of(spec: &CronJobSpec, placement: Placement<'_>) -> SignedDuration {
 }
 
 #[cfg(test)]
+mod search_tests;
+
+#[cfg(test)]
 mod tests {
     use super::*;
     use serde_json::{Value, json};
 
-    fn at(text: &str) -> Timestamp {
+    pub fn at(text: &str) -> Timestamp {
         text.parse().unwrap()
     }
 
-    fn slots_named(name: &str, spec: &Value) -> Slots {
+    pub fn slots_named(name: &str, spec: &Value) -> Slots {
         let placement = Placement {
             namespace: "ns",
             name,
@@ -423,11 +386,6 @@ mod tests {
             assert_eq!(
                 slots.between(from, until).collect::<Vec<_>>(),
                 expected,
-                "{spec}"
-            );
-            assert_eq!(
-                slots.latest_in(from, until),
-                expected.last().copied(),
                 "{spec}"
             );
         }

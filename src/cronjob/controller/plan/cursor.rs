@@ -8,7 +8,7 @@ use crate::{
     cronjob::{
         api::{CronJobStatus, MissedRunPolicy},
         controller::notice::{MissCause, Notice},
-        slots::Slots,
+        slots::{Lookback, Slots},
     },
     schedule::{second_before, whole_second},
 };
@@ -31,24 +31,32 @@ impl Cursor {
         slots: &Slots,
         plan: &mut Plan,
     ) {
-        if let Some(through) = slots.latest_in(self.time, time) {
-            plan.notices.push(Notice::Missed {
-                after: self.time,
-                through,
-                cause,
-            });
-            self.time = through;
+        if let Some((through, cause)) = last_missed(self.time, time, slots, plan, |_| cause) {
+            self.miss(through, cause, plan);
         }
     }
 
     /// Slots run in order, so once `slot` has had its turn, those before it are given up.
     pub fn miss_before(&mut self, slot: Timestamp, world: World<'_>, plan: &mut Plan) {
-        if let Ok(slots) = world.cronjob.slots()
-            && let Some(last_missed) = slots.latest_in(self.time, second_before(slot))
+        let Ok(slots) = world.cronjob.slots() else {
+            return;
+        };
+        let why = |last| why_passed_over(world, slots, last);
+        if let Some((through, cause)) =
+            last_missed(self.time, second_before(slot), slots, plan, why)
         {
-            let cause = why_passed_over(world, slots, last_missed);
-            self.miss_through(last_missed, cause, slots, plan);
+            self.miss(through, cause, plan);
         }
+    }
+
+    /// Moves to `through`, and says that the slots on the way are missed.
+    pub fn miss(&mut self, through: Timestamp, cause: MissCause, plan: &mut Plan) {
+        plan.notices.push(Notice::Missed {
+            after: self.time,
+            through,
+            cause,
+        });
+        self.time = through;
     }
 
     /// Moves to a `slot` that has its Job.
@@ -66,6 +74,22 @@ impl Cursor {
         } else {
             None
         };
+    }
+}
+
+/// The last slot in `(after, through]`, and `why` it is missed. A search that gives up cannot rule
+/// a slot out, so then the whole time is reported.
+fn last_missed(
+    after: Timestamp,
+    through: Timestamp,
+    slots: &Slots,
+    plan: &mut Plan,
+    why: impl Fn(Timestamp) -> MissCause,
+) -> Option<(Timestamp, MissCause)> {
+    match slots.within(&mut plan.budget).latest_in(after, through) {
+        Lookback::Found(slot) => Some((slot, why(slot))),
+        Lookback::NoSlot => None,
+        Lookback::GaveUp { .. } => Some((through, MissCause::SearchGaveUp)),
     }
 }
 
@@ -114,12 +138,15 @@ pub fn catch_up(world: World<'_>, plan: &mut Plan) -> Cursor {
 fn report_restore(world: World<'_>, plan: &mut Plan) {
     if let Some(after) = world.cronjob.restored_through
         && let Ok(slots) = world.cronjob.slots()
-        && let Some(through) = slots.latest_in(after, world.cronjob.created)
+        && let Some((through, cause)) =
+            last_missed(after, world.cronjob.created, slots, plan, |_| {
+                MissCause::Restored
+            })
     {
         plan.notices.push(Notice::Missed {
             after,
             through,
-            cause: MissCause::Restored,
+            cause,
         });
     }
 }

@@ -5,7 +5,7 @@ use crate::{
     cronjob::{
         api::{ConcurrencyPolicy, MAX_CATCH_UP_RUNS, MissedRunPolicy, job::Run},
         controller::notice::{MissCause, Notice},
-        slots::{Search, Slots},
+        slots::{Lookback, Search, Slots},
     },
     schedule::{second_after, second_before, shift},
 };
@@ -38,17 +38,26 @@ pub fn schedule(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
     // A backfill's Job may be deleted during a suspension, and then nothing would show that its
     // slot has run. So backfills are recorded even while the schedule is stopped.
     skip_backfilled(world, slots, &backfilled, cursor, plan);
+    let is_caught_up = cross_excluded_time(world, slots, cursor, plan);
     if world.is_suspended() || world.pausing_failures(&plan.status).is_some() {
         return;
     }
     drop_held(world, slots, cursor, plan);
+    if !is_caught_up {
+        plan.search_gave_up = true;
+        plan.wake_by(second_after(world.now));
+        return;
+    }
     let waiting = first_to_run(world, slots, &backfilled, cursor, plan);
     expire_late(world, slots, cursor, plan);
     if let Some(slot) = waiting {
         start_or_hold(world, slots, slot, cursor, plan);
     }
 
-    let search = slots.search(cursor.time.max(world.due_through(slots)), Timestamp::MAX);
+    let after = cursor.time.max(world.due_through(slots));
+    let search = slots
+        .within(&mut plan.budget)
+        .first_in(after, Timestamp::MAX);
     let next = match search {
         Search::Found(slot) => Some(slot),
         Search::NoSlot => None,
@@ -62,6 +71,22 @@ pub fn schedule(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
     let still_waiting = waiting.filter(|slot| !cursor.has_passed(*slot));
     plan.status.next_schedule_time = next;
     plan.wake_by(next_wake(world, slots, next, still_waiting));
+}
+
+/// Whether the first slot that is due, if any, is within reach of the cursor. If it is not, the
+/// cursor moves over the time that was found to have none, and the next plan goes on from there.
+fn cross_excluded_time(
+    world: World<'_>,
+    slots: &Slots,
+    cursor: &mut Cursor,
+    plan: &mut Plan,
+) -> bool {
+    let mut finder = slots.within(&mut plan.budget);
+    let Search::GaveUp { at } = finder.first_in(cursor.time, world.due_through(slots)) else {
+        return true;
+    };
+    cursor.time = cursor.time.max(at);
+    false
 }
 
 /// Passes the backfilled slots that come straight after the cursor.
@@ -82,7 +107,7 @@ fn skip_backfilled(
             cursor.reach(slot, world, plan);
         }
     }
-    while let Some(slot) = slots.first_in(cursor.time, last)
+    while let Search::Found(slot) = slots.within(&mut plan.budget).first_in(cursor.time, last)
         && backfilled.contains(&slot)
     {
         cursor.reach(slot, world, plan);
@@ -113,12 +138,42 @@ fn first_to_run(
     plan: &mut Plan,
 ) -> Option<Timestamp> {
     loop {
-        let slot = world.first_in_line(slots, cursor)?;
+        let slot = first_in_line(world, slots, cursor, plan)?;
         if !backfilled.contains(&slot) {
             return Some(slot);
         }
         cursor.reach(slot, world, plan);
     }
+}
+
+/// The oldest slot that is due, has not expired, and is among those that the policy keeps.
+fn first_in_line(
+    world: World<'_>,
+    slots: &Slots,
+    cursor: &mut Cursor,
+    plan: &mut Plan,
+) -> Option<Timestamp> {
+    let after = match world.expired_through(slots) {
+        Some(expired) => expired.max(cursor.time),
+        None => cursor.time,
+    };
+    let due = world.due_through(slots);
+    let mut finder = slots.within(&mut plan.budget);
+    let reached = match finder.oldest_of_newest(after, due, world.queue_length()) {
+        Lookback::Found(slot) => return Some(slot),
+        Lookback::NoSlot => return None,
+        Lookback::GaveUp { reached } => reached,
+    };
+    // Moving the cursor may be what used the budget up, and the next plan need not do it again.
+    let has_moved = cursor.time > world.cronjob.cursor();
+    if !has_moved {
+        // No plan will get further back, so the slots that are out of reach are given up. The
+        // cursor goes at once, or a later plan could not tell why they were passed over.
+        let out_of_reach = reached.map_or(due, second_before);
+        cursor.miss(out_of_reach, MissCause::SearchGaveUp, plan);
+    }
+    plan.wake_by(second_after(world.now));
+    None
 }
 
 /// Gives up the slots that are past their starting deadline.
@@ -155,7 +210,10 @@ fn start_or_hold(
     };
 
     let due = world.due_through(slots);
-    let newest = slots.latest_in(cursor.time, due).unwrap_or(slot);
+    let newest = match slots.within(&mut plan.budget).latest_in(slot, due) {
+        Lookback::Found(later) => later,
+        Lookback::NoSlot | Lookback::GaveUp { .. } => slot,
+    };
     if world.missed_run_policy() == MissedRunPolicy::Skip {
         cursor.miss_through(newest, MissCause::Skipped, slots, plan);
     } else {
@@ -227,27 +285,5 @@ impl World<'_> {
             }
             MissedRunPolicy::Latest | MissedRunPolicy::Skip => 1,
         }
-    }
-
-    /// The oldest slot that is due, has not expired, and is among those that the policy keeps.
-    fn first_in_line(self, slots: &Slots, cursor: &Cursor) -> Option<Timestamp> {
-        let after = match self.expired_through(slots) {
-            Some(expired) => expired.max(cursor.time),
-            None => cursor.time,
-        };
-        let due = self.due_through(slots);
-        let kept = self.queue_length();
-        if slots.count(after, due, kept + 1) <= kept {
-            // A search from the oldest end may give up in a long exclusion. One from the newest
-            // end can still find a slot beyond it.
-            return slots
-                .first_in(after, due)
-                .or_else(|| slots.latest_in(after, due));
-        }
-        // More are waiting than are kept, so we count back from the newest.
-        let newest_first = std::iter::successors(slots.latest_in(after, due), |slot| {
-            slots.latest_in(after, second_before(*slot))
-        });
-        newest_first.take(kept).last()
     }
 }

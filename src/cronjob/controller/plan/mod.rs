@@ -31,9 +31,12 @@ use super::{
     notice::{DropCause, Notice},
 };
 use crate::{
-    cronjob::api::{
-        ConcurrencyPolicy, CronJobStatus,
-        job::{Run, Trigger},
+    cronjob::{
+        api::{
+            ConcurrencyPolicy, CronJobStatus,
+            job::{Run, Trigger},
+        },
+        slots::Budget,
     },
     schedule::whole_second,
 };
@@ -56,6 +59,8 @@ pub struct Plan {
     pub abandon: Vec<Arc<JobFacts>>,
     /// Whether there may be a next slot, though the status has none.
     search_gave_up: bool,
+    /// Pays for all its searches for slots.
+    budget: Budget,
     /// When to plan again, if nothing changes before then.
     pub wake: Option<Timestamp>,
 }

@@ -2,7 +2,10 @@
 
 use super::{Plan, World};
 use crate::{
-    cronjob::controller::health::{SuccessDue, success_due},
+    cronjob::{
+        controller::health::{SuccessDue, success_due_for},
+        slots::Search,
+    },
     schedule::{second_before, whole_second},
 };
 use jiff::{SignedDuration, Timestamp};
@@ -30,11 +33,20 @@ pub fn watch(world: World<'_>, plan: &mut Plan) -> Option<SuccessDue> {
 
     let within = world.cronjob.spec()?.succeed_within_seconds;
     let within = within.map(|seconds| SignedDuration::from_secs(seconds.max(1)));
-    let due = success_due(
-        world.cronjob.slots().ok()?,
-        excused.unwrap_or(since),
-        within,
-    )?;
+    let slots = world.cronjob.slots().ok()?;
+    let mut finder = slots.within(&mut plan.budget);
+    let slot = match finder.first_in(excused.unwrap_or(since), Timestamp::MAX) {
+        Search::Found(slot) => slot,
+        Search::NoSlot => return None,
+        Search::GaveUp { at } => {
+            // A time with no slot needs no excuse, but the next plan's search starts from it.
+            if at < world.now {
+                plan.status.excused_through = Some(at);
+            }
+            return None;
+        }
+    };
+    let due = success_due_for(slots, slot, within, &mut plan.budget);
     plan.status.success_due_time = Some(due.time);
     if due.time > world.now {
         plan.wake_by(due.time);

@@ -21,7 +21,8 @@ pub fn record_misses(world: World<'_>, plan: &mut Plan) {
         let Notice::Missed { through, cause, .. } = notice else {
             continue;
         };
-        let count = i64::try_from(notice.missed(world.cronjob)).unwrap_or(i64::MAX);
+        let count = notice.missed(world.cronjob, &mut plan.budget);
+        let count = i64::try_from(count.slots).unwrap_or(i64::MAX);
         let earlier = take_adjoining_miss(world, *through, &mut plan.status);
         let record = RunRecord {
             job: None,

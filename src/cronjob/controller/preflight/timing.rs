@@ -2,7 +2,10 @@
 
 use super::{Checked, Outcome};
 use crate::{
-    cronjob::controller::facts::CronJobFacts,
+    cronjob::{
+        controller::facts::CronJobFacts,
+        slots::{Budget, Search},
+    },
     schedule::{second_before, shift},
     text::stable_hash,
 };
@@ -110,13 +113,11 @@ fn daily_check(cronjob: &CronJobFacts, after: Timestamp) -> Timestamp {
 fn check_ahead_of_slot(cronjob: &CronJobFacts) -> Option<Timestamp> {
     let slot = cronjob.status.next_schedule_time?;
     let ahead = shift(slot, -AHEAD_OF_SLOT);
-    match cronjob
-        .slots()
-        .ok()?
-        .first_in(second_before(ahead), second_before(slot))
-    {
-        Some(_) => None,
-        None => Some(ahead),
+    let mut budget = Budget::default();
+    let mut finder = cronjob.slots().ok()?.within(&mut budget);
+    match finder.first_in(second_before(ahead), second_before(slot)) {
+        Search::Found(_) => None,
+        Search::NoSlot | Search::GaveUp { .. } => Some(ahead),
     }
 }
 
