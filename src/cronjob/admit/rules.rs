@@ -208,7 +208,7 @@ fn warn_of_slots(spec: &CronJobSpec, slots: &Slots, now: Timestamp, verdict: &mu
     slots
         .within(&mut budget)
         .visit(now, Timestamp::MAX, GAPS_SAMPLED, |slot| {
-            upcoming.push(slot)
+            upcoming.push(slot);
         });
     let shortest = upcoming
         .array_windows()
