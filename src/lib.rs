@@ -65,6 +65,7 @@ mod crd;
 mod schedule;
 mod validation;
 
+mod outline;
 mod telemetry;
 mod text;
 

@@ -49,7 +49,11 @@ impl DryRun {
         let collection = child.collection(namespace);
         let check = StartCheck {
             namespace: namespace.to_owned(),
-            parent: ParentTrial::new(collection, &child.manifest(), &field.to_string()),
+            parent: ParentTrial::new(
+                collection,
+                &child.manifest().to_string(),
+                &field.to_string(),
+            ),
             pod: None,
         };
         Self {

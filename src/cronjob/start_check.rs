@@ -4,13 +4,13 @@ use super::{
     admit::offline::Flavour,
     api::{
         IGNORE, ignores_pod_start,
-        job::{self, Owner, Run},
+        job::{self, Creator, Owner, Run},
     },
 };
 use crate::{
     admission::AdmittedMeta,
     client::Collection,
-    controller::controlled_by,
+    outline::Outline,
     pod::{
         check::{NO_UID, ParentTrial, PodTrial, StartCheck},
         state::JOB_CONTROLLER,
@@ -19,40 +19,32 @@ use crate::{
 };
 use jiff::Timestamp;
 use k8s_openapi::api::batch::v1::{CronJob as BuiltInCronJob, Job};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 const BUILT_IN_SCHEDULED_AT: &str = "batch.kubernetes.io/cronjob-scheduled-timestamp";
 const JOB_FIELD: &str = "spec.jobTemplate";
 const POD_FIELD: &str = "spec.jobTemplate.spec.template";
 
 /// The very Job that the controller would create for a slot at `now`.
-pub fn next_job(owner: Owner<'_>, template: Option<&str>, now: Timestamp) -> Value {
-    job::manifest(
-        owner,
-        template,
-        &Run::scheduled(owner.name, whole_second(now)),
-    )
+pub fn next_job(
+    owner: Owner<'_>,
+    template: Option<&str>,
+    now: Timestamp,
+    creator: Creator,
+) -> String {
+    let run = Run::scheduled(owner.name, whole_second(now));
+    job::manifest(owner, template, &run, creator)
 }
 
 /// The Job that the built-in controller would create for a slot at `now`.
-fn next_built_in_job(owner: Owner<'_>, template: &Value, now: Timestamp) -> Value {
-    let metadata = &template["metadata"];
-    let mut annotations = metadata["annotations"]
-        .as_object()
-        .cloned()
-        .unwrap_or_default();
-    annotations.insert(BUILT_IN_SCHEDULED_AT.into(), json!(whole_second(now)));
-    json!({
-        "apiVersion": "batch/v1",
-        "kind": "Job",
-        "metadata": {
-            "name": format!("{}-{}", owner.name, now.as_second() / 60),
-            "labels": metadata["labels"],
-            "annotations": annotations,
-            "ownerReferences": controlled_by::<BuiltInCronJob>(owner.name, owner.uid),
-        },
-        "spec": template["spec"],
-    })
+fn next_built_in_job(owner: Owner<'_>, template: &str, now: Timestamp) -> String {
+    let name = format!("{}-{}", owner.name, now.as_second() / 60);
+    let mut job = job::from_template::<BuiltInCronJob>(&name, owner, Some(template), Creator::User);
+    job.set(
+        &["metadata", "annotations", BUILT_IN_SCHEDULED_AT],
+        whole_second(now).to_string(),
+    );
+    job.to_string()
 }
 
 /// The check of a CronJob of either kind, for a user to run. It must have passed the local rules.
@@ -67,26 +59,26 @@ pub fn for_user(flavour: Flavour, cronjob: &Value, namespace: &str, now: Timesta
             .filter(|uid| !uid.is_empty())
             .unwrap_or(NO_UID),
     };
-    let template = &cronjob["spec"]["jobTemplate"];
-    let mut job = match flavour {
-        Flavour::Ours => next_job(owner, Some(&template.to_string()), now),
-        Flavour::BuiltIn => next_built_in_job(owner, template, now),
+    let template = cronjob["spec"]["jobTemplate"].to_string();
+    let job = match flavour {
+        Flavour::Ours => next_job(owner, Some(&template), now, Creator::User),
+        Flavour::BuiltIn => next_built_in_job(owner, &template, now),
     };
-    job::unblock_owner(&mut job);
     let with_pod = !ignores_pod_start(metadata.annotation(IGNORE).as_deref());
     of_job(&job, namespace, with_pod)
 }
 
-pub fn of_job(job: &Value, namespace: &str, with_pod: bool) -> StartCheck {
+pub fn of_job(job: &str, namespace: &str, with_pod: bool) -> StartCheck {
     let mut check = StartCheck {
         namespace: namespace.to_owned(),
         parent: ParentTrial::new(Collection::of::<Job>(Some(namespace)), job, JOB_FIELD),
         pod: None,
     };
     // The pods of a Job that another controller manages may be made in another cluster.
-    let manager = job["spec"]["managedBy"].as_str();
+    let mut outline = Outline::of(job);
+    let manager = outline.take_text(&["spec", "managedBy"]);
     if with_pod && manager.is_none_or(|name| name == JOB_CONTROLLER) {
-        let name = job["metadata"]["name"].as_str().unwrap_or_default();
+        let name = &*outline.take_text(&["metadata", "name"]).unwrap_or_default();
         let labels = [
             ("batch.kubernetes.io/job-name", name),
             ("job-name", name),

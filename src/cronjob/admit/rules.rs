@@ -7,7 +7,8 @@ use crate::{
     cronjob::{
         api::{
             ConcurrencyPolicy, CronJob, CronJobSpec, IGNORE, MAX_CATCH_UP_RUNS, MissedRunPolicy,
-            ignores_pod_start, job::Owner,
+            ignores_pod_start,
+            job::{Creator, Owner},
         },
         slots::{Budget, Placement, Search, Slots},
         start_check,
@@ -70,7 +71,7 @@ impl Validate for Rules {
         // The API server sets the UID before it validates; a review made by hand may lack one.
         let uid = metadata.uid.as_deref().unwrap_or(NO_UID);
         let owner = Owner { name: &name, uid };
-        let job = start_check::next_job(owner, spec.template(), request.now);
+        let job = start_check::next_job(owner, spec.template(), request.now, Creator::Controller);
         let with_pod = !ignores_pod_start(metadata.annotation(IGNORE).as_deref());
         let dry_run = DryRun {
             check: start_check::of_job(&job, request.namespace, with_pod),

@@ -3,12 +3,13 @@
 use super::{BACKFILL, CRONJOB, CronJob, SCHEDULED_AT, TEMPLATE_HASH};
 use crate::{
     controller::controlled_by,
+    outline::Outline,
     text::{stable_digest, stable_hash},
 };
 use jiff::{SignedDuration, Timestamp};
+use kube::Resource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 /// A Job with a shorter time to live may finish and be deleted within an outage of the controller.
 const SHORT_TTL: SignedDuration = SignedDuration::from_hours(24);
@@ -109,66 +110,66 @@ pub fn is_short_lived(template: &str) -> bool {
         .is_some_and(|seconds| seconds < SHORT_TTL.as_secs())
 }
 
-/// As in batch/v1, only labels and annotations are taken from the template's metadata.
-pub fn manifest(owner: Owner<'_>, template: Option<&str>, run: &Run) -> Value {
-    let hash = template_hash(template);
-    // The template was cut out of a JSON document, so it parses. If it is absent, the API server
-    // refuses the Job and says what it lacks.
-    let mut template: Value = serde_json::from_str(template.unwrap_or("null")).unwrap_or_default();
-    let mut job = json!({
-        "apiVersion": "batch/v1",
-        "kind": "Job",
-        "metadata": {
-            "name": run.name,
-            "ownerReferences": controlled_by::<CronJob>(owner.name, owner.uid),
-        },
-    });
-    job["metadata"]["labels"] = take(&mut template, "/metadata/labels");
-    job["metadata"]["annotations"] = take(&mut template, "/metadata/annotations");
-    job["spec"] = take(&mut template, "/spec");
-    set(&mut job, &["metadata", "labels", CRONJOB], owner.name);
-    set(
-        &mut job,
+/// Who creates a Job.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Creator {
+    Controller,
+    /// Where owner references are enforced, blocking the owner's deletion takes a right to its
+    /// finalizers, which the `edit` role lacks.
+    User,
+}
+
+/// The Job for `run`, as JSON.
+pub fn manifest(owner: Owner<'_>, template: Option<&str>, run: &Run, creator: Creator) -> String {
+    let mut job = from_template::<CronJob>(&run.name, owner, template, creator);
+    let slot = run.scheduled_at.to_string();
+    job.set(&["metadata", "labels", CRONJOB], owner.name);
+    job.set(&["metadata", "annotations", SCHEDULED_AT], &*slot);
+    job.set(
+        &["metadata", "annotations", TEMPLATE_HASH],
+        template_hash(template),
+    );
+    job.set(
         &["spec", "template", "metadata", "labels", CRONJOB],
         owner.name,
     );
-    set(&mut job, &["metadata", "annotations", TEMPLATE_HASH], &hash);
-    let slot = run.scheduled_at.to_string();
-    set(&mut job, &["metadata", "annotations", SCHEDULED_AT], &slot);
-    set(
-        &mut job,
+    job.set(
         &["spec", "template", "metadata", "annotations", SCHEDULED_AT],
-        &slot,
+        slot,
     );
     if run.trigger == Trigger::Backfill {
-        set(&mut job, &["metadata", "annotations", BACKFILL], "true");
-        unblock_owner(&mut job);
+        job.set(&["metadata", "annotations", BACKFILL], "true");
     }
-    job
+    job.to_string()
 }
 
-/// Fits a Job to be created by a user. Where owner references are enforced, blocking the owner's
-/// deletion takes a right to its finalizers, which the `edit` role lacks.
-pub fn unblock_owner(job: &mut Value) {
-    if let Some(reference) = job["metadata"]["ownerReferences"][0].as_object_mut() {
+/// What the Jobs of both kinds of CronJob have in common. Only labels and annotations are taken
+/// from the template's metadata.
+pub fn from_template<'a, Kind: Resource<DynamicType = ()>>(
+    name: &str,
+    owner: Owner<'_>,
+    template: Option<&'a str>,
+    creator: Creator,
+) -> Outline<'a> {
+    let mut owners = controlled_by::<Kind>(owner.name, owner.uid);
+    if creator == Creator::User
+        && let Some(reference) = owners[0].as_object_mut()
+    {
         reference.remove("blockOwnerDeletion");
     }
-}
-
-fn take(object: &mut Value, pointer: &str) -> Value {
-    match object.pointer_mut(pointer) {
-        Some(value) => value.take(),
-        None => Value::Null,
+    // With no template, the API server refuses the Job and says what it lacks.
+    let mut template = Outline::of(template.unwrap_or("null"));
+    let mut job = Outline::default();
+    job.set(&["apiVersion"], "batch/v1");
+    job.set(&["kind"], "Job");
+    job.set(&["metadata", "name"], name);
+    job.set(&["metadata", "ownerReferences"], owners);
+    for path in [
+        &["metadata", "labels"][..],
+        &["metadata", "annotations"],
+        &["spec"],
+    ] {
+        job.put(path, template.take(path));
     }
-}
-
-/// Leaves a value of the wrong type in place, for the API server to refuse.
-fn set(object: &mut Value, path: &[&str], text: &str) {
-    match path.split_first() {
-        None => *object = text.into(),
-        Some((key, rest)) if object.is_object() || object.is_null() => {
-            set(&mut object[key], rest, text);
-        }
-        Some(_) => {}
-    }
+    job
 }

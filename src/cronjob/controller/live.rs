@@ -15,7 +15,7 @@ use crate::{
     controller::{Change, Dispatcher, StatusWrite, Term, events::Recorder, write_status},
     cronjob::api::{
         CronJob, CronJobSpec, CronJobStatus, Defaults,
-        job::{self, Run, Trigger},
+        job::{self, Creator, Run, Trigger},
     },
     cronjob::slots::Budget,
     pod::{self, Diagnosis},
@@ -90,7 +90,12 @@ pub fn job_path(namespace: &str, name: &str) -> ObjectPath {
 pub fn creation(cronjob: &CronJobFacts, run: &Run) -> Call {
     let template = cronjob.spec().and_then(CronJobSpec::template);
     let jobs = Collection::of::<Job>(Some(&cronjob.namespace));
-    Call::create(jobs, &job::manifest(cronjob.as_owner(), template, run)).metadata_only()
+    let creator = match run.trigger {
+        Trigger::Backfill => Creator::User,
+        Trigger::Schedule | Trigger::Manual => Creator::Controller,
+    };
+    let job = job::manifest(cronjob.as_owner(), template, run, creator);
+    Call::create_from_text(jobs, job).metadata_only()
 }
 
 struct Live {

@@ -49,24 +49,24 @@ struct EnvVar {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct EnvSource {
-    config_map_key_ref: Option<Source>,
-    secret_key_ref: Option<Source>,
+    config_map_key_ref: Option<Box<Source>>,
+    secret_key_ref: Option<Box<Source>>,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct EnvFrom {
-    config_map_ref: Option<Source>,
-    secret_ref: Option<Source>,
+    config_map_ref: Option<Box<Source>>,
+    secret_ref: Option<Box<Source>>,
 }
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Volume {
     name: String,
-    config_map: Option<Source>,
-    secret: Option<Source>,
-    persistent_volume_claim: Option<Source>,
+    config_map: Option<Box<Source>>,
+    secret: Option<Box<Source>>,
+    persistent_volume_claim: Option<Box<Source>>,
     projected: Option<Projected>,
 }
 
@@ -79,11 +79,12 @@ struct Projected {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Projection {
-    config_map: Option<Source>,
-    secret: Option<Source>,
+    config_map: Option<Box<Source>>,
+    secret: Option<Box<Source>>,
 }
 
-/// Every way in which a spec names another object has some of these fields.
+/// Every way in which a spec names another object has some of these fields. It is boxed wherever
+/// it is used, or a list of empty entries would take far more memory than its text.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 struct Source {
@@ -210,9 +211,14 @@ impl PodSpec {
                     &path,
                     "configMapKeyRef",
                     ConfigMap,
-                    from.config_map_key_ref.as_ref(),
+                    from.config_map_key_ref.as_deref(),
                 );
-                found.add(&path, "secretKeyRef", Secret, from.secret_key_ref.as_ref());
+                found.add(
+                    &path,
+                    "secretKeyRef",
+                    Secret,
+                    from.secret_key_ref.as_deref(),
+                );
             }
             for (index, from) in container.env_from.iter().enumerate() {
                 let path = format_args!("{path}.envFrom[{index}]");
@@ -220,9 +226,9 @@ impl PodSpec {
                     &path,
                     "configMapRef",
                     ConfigMap,
-                    from.config_map_ref.as_ref(),
+                    from.config_map_ref.as_deref(),
                 );
-                found.add(&path, "secretRef", Secret, from.secret_ref.as_ref());
+                found.add(&path, "secretRef", Secret, from.secret_ref.as_deref());
             }
             let uses = container
                 .volume_mounts
@@ -237,18 +243,18 @@ impl PodSpec {
                 &path,
                 "persistentVolumeClaim",
                 PersistentVolumeClaim,
-                volume.persistent_volume_claim.as_ref(),
+                volume.persistent_volume_claim.as_deref(),
             );
             if !mounted.contains(&volume.name) {
                 continue;
             }
-            found.add(&path, "configMap", ConfigMap, volume.config_map.as_ref());
-            found.add(&path, "secret", Secret, volume.secret.as_ref());
+            found.add(&path, "configMap", ConfigMap, volume.config_map.as_deref());
+            found.add(&path, "secret", Secret, volume.secret.as_deref());
             let sources = volume.projected.iter().flat_map(|it| it.sources.iter());
             for (index, source) in sources.enumerate() {
                 let path = format_args!("{path}.projected.sources[{index}]");
-                found.add(&path, "configMap", ConfigMap, source.config_map.as_ref());
-                found.add(&path, "secret", Secret, source.secret.as_ref());
+                found.add(&path, "configMap", ConfigMap, source.config_map.as_deref());
+                found.add(&path, "secret", Secret, source.secret.as_deref());
             }
         }
         found.0

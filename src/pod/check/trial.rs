@@ -7,11 +7,12 @@ use super::{
 };
 use crate::{
     client::{Call, Collection},
+    outline::Outline,
     text::quote,
 };
 use k8s_openapi::api::core::v1::Pod;
 use serde::{Deserialize, de::IgnoredAny};
-use serde_json::{Value, json};
+use serde_json::json;
 
 /// The UID of a parent that does not exist yet.
 pub const NO_UID: &str = "00000000-0000-0000-0000-000000000000";
@@ -24,9 +25,11 @@ pub struct ParentTrial {
 
 impl ParentTrial {
     /// `field` is where the template of `object` is.
-    pub fn new(collection: Collection, object: &Value, field: &str) -> Self {
+    pub fn new(collection: Collection, object: &str, field: &str) -> Self {
         Self {
-            call: Call::create(collection, object).dry_run().metadata_only(),
+            call: Call::create_from_text(collection, object.to_owned())
+                .dry_run()
+                .metadata_only(),
             field: field.to_owned(),
         }
     }
@@ -75,37 +78,37 @@ struct Admitted {
 impl PodTrial {
     /// The pod of `parent`, such as a Job or a Deployment, with these `labels` added as its
     /// controller would. `field` is where the pod's template is.
-    pub fn of(parent: &Value, labels: &[(&str, &str)], field: &str) -> Self {
-        let template = &parent["spec"]["template"];
-        let name = parent["metadata"]["name"].as_str().unwrap_or_default();
-        let mut all_labels = template["metadata"]["labels"]
-            .as_object()
-            .cloned()
-            .unwrap_or_default();
-        for (key, value) in labels {
-            all_labels.entry(*key).or_insert_with(|| json!(value));
-        }
+    pub fn of(parent: &str, labels: &[(&str, &str)], field: &str) -> Self {
+        let mut parent = Outline::of(parent);
+        let name = parent.take_text(&["metadata", "name"]).unwrap_or_default();
         // Some policies refuse a pod that has no owner.
         let owner = json!({
-            "apiVersion": parent["apiVersion"],
-            "kind": parent["kind"],
+            "apiVersion": parent.take_text(&["apiVersion"]),
+            "kind": parent.take_text(&["kind"]),
             "name": name,
             "uid": NO_UID,
             "controller": true,
         });
-        let metadata = json!({
-            "generateName": format!("{name}-"),
-            "labels": all_labels,
-            "annotations": template["metadata"]["annotations"],
-            "ownerReferences": [owner],
-        });
+        let mut template = parent.take(&["spec", "template"]);
+        let mut pod = Outline::default();
+        pod.set(&["apiVersion"], "v1");
+        pod.set(&["kind"], "Pod");
+        pod.set(&["metadata", "generateName"], format!("{name}-"));
+        pod.set(&["metadata", "ownerReferences"], vec![owner]);
+        for path in [["metadata", "labels"], ["metadata", "annotations"]] {
+            pod.put(&path, template.take(&path));
+        }
+        for (key, value) in labels {
+            if let Some(unset @ Outline::Null) = pod.at(&["metadata", "labels", key]) {
+                unset.set(&[], *value);
+            }
+        }
+        let written = template.take(&["spec"]);
         // The dry run says what is wrong with a spec that we cannot read.
-        let spec = PodSpec::deserialize(&template["spec"]).unwrap_or_default();
+        let spec: PodSpec = serde_json::from_str(&written.to_string()).unwrap_or_default();
+        pod.put(&["spec"], written);
         Self {
-            pod: format!(
-                r#"{{"apiVersion":"v1","kind":"Pod","metadata":{metadata},"spec":{}}}"#,
-                template["spec"]
-            ),
+            pod: pod.to_string(),
             field: field.to_owned(),
             references: spec.references(),
             has_default_account: spec.has_default_account(),
@@ -241,13 +244,12 @@ impl PodTrial {
 
 /// The name that `pod` gives for `prerequisite`, and the pod without it.
 fn remove(prerequisite: Prerequisite, pod: &str) -> Option<(String, String)> {
-    let mut pod: Value = serde_json::from_str(pod).ok()?;
-    let spec = pod.get_mut("spec")?.as_object_mut()?;
-    let mut name = spec.remove(prerequisite.field());
+    let mut pod = Outline::of(pod);
+    let mut name = pod.take_text(&["spec", prerequisite.field()]);
     if prerequisite == Prerequisite::ServiceAccount {
         // The field has an older spelling, which counts where the newer is not set.
-        let older = spec.remove("serviceAccount");
-        name = name.filter(|name| name != "").or(older);
+        let older = pod.take_text(&["spec", "serviceAccount"]);
+        name = name.filter(|name| !name.is_empty()).or(older);
     }
-    Some((name?.as_str()?.to_owned(), pod.to_string()))
+    Some((name?, pod.to_string()))
 }

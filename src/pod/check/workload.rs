@@ -16,11 +16,11 @@ impl PodTrial {
                     ("controller-revision-hash", HASH),
                     ("pod-template-generation", "1"),
                 ];
-                Self::of(&workload, &labels, field)
+                Self::of(&workload.to_string(), &labels, field)
             }
             _ => {
                 workload["kind"] = "ReplicaSet".into();
-                Self::of(&workload, &[("pod-template-hash", HASH)], field)
+                Self::of(&workload.to_string(), &[("pod-template-hash", HASH)], field)
             }
         }
     }
@@ -62,5 +62,5 @@ fn of_stateful_set(mut set: Value, field: &str) -> PodTrial {
         ("statefulset.kubernetes.io/pod-name", &*pod_name),
         ("apps.kubernetes.io/pod-index", "0"),
     ];
-    PodTrial::of(&set, &labels, field).providing(&claims)
+    PodTrial::of(&set.to_string(), &labels, field).providing(&claims)
 }

@@ -12,7 +12,10 @@ use super::{caches::Caches, facts::CronJobFacts, templates::with_template};
 use crate::{
     client::{Cluster, Uid},
     controller::{Change, Dispatcher, Next},
-    cronjob::{api::CronJobSpec, start_check},
+    cronjob::{
+        api::{CronJobSpec, job::Creator},
+        start_check,
+    },
     pod::check::{Deadline, Finding, FindingKind},
     text::one_line,
 };
@@ -192,7 +195,12 @@ async fn findings_for(cronjob: &CronJobFacts, cluster: &Cluster) -> Vec<Finding>
     };
     let check = {
         let template = whole.cronjob.spec().and_then(CronJobSpec::template);
-        let job = start_check::next_job(cronjob.as_owner(), template, Timestamp::now());
+        let job = start_check::next_job(
+            cronjob.as_owner(),
+            template,
+            Timestamp::now(),
+            Creator::Controller,
+        );
         start_check::of_job(&job, &cronjob.namespace, true)
     };
     check.run(cluster, Deadline::after(TIME_ALLOWED)).await
