@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, value::RawValue};
 use std::{collections::BTreeMap, fmt};
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 #[serde(untagged)]
 pub enum Outline<'a> {
     #[default]
@@ -51,6 +51,11 @@ impl<'a> Outline<'a> {
             Self::Object(fields) => Some(fields),
             _ => None,
         }
+    }
+
+    /// Whether it is null, or an object with no fields.
+    pub fn is_empty(&mut self) -> bool {
+        self.fields().is_some_and(|fields| fields.is_empty())
     }
 
     /// What is at `path`, which is made if it is absent. `None` if a value of the wrong type is

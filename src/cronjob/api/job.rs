@@ -123,6 +123,14 @@ pub enum Creator {
 pub fn manifest(owner: Owner<'_>, template: Option<&str>, run: &Run, creator: Creator) -> String {
     let mut job = from_template::<CronJob>(&run.name, owner, template, creator);
     let slot = run.scheduled_at.to_string();
+    // The API server gives a Job with no labels those of its pods, and our own would stop that.
+    if job
+        .at(&["metadata", "labels"])
+        .is_some_and(Outline::is_empty)
+        && let Some(of_pods) = job.at(&["spec", "template", "metadata", "labels"]).cloned()
+    {
+        job.put(&["metadata", "labels"], of_pods);
+    }
     job.set(&["metadata", "labels", CRONJOB], owner.name);
     job.set(&["metadata", "annotations", SCHEDULED_AT], &*slot);
     job.set(
@@ -172,4 +180,35 @@ pub fn from_template<'a, Kind: Resource<DynamicType = ()>>(
         job.put(path, template.take(path));
     }
     job
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::{Value, json};
+
+    #[test]
+    fn a_job_with_no_labels_of_its_own_still_gets_those_of_its_pods() {
+        for (own, expected) in [
+            (Value::Null, json!({CRONJOB: "c", "app": "pod"})),
+            (json!({}), json!({CRONJOB: "c", "app": "pod"})),
+            (json!({"team": "a"}), json!({CRONJOB: "c", "team": "a"})),
+        ] {
+            let pod = json!({"metadata": {"labels": {"app": "pod"}}});
+            let template =
+                json!({"metadata": {"labels": own}, "spec": {"template": pod}}).to_string();
+            let run = Run::scheduled("c", Timestamp::UNIX_EPOCH);
+            let owner = Owner {
+                name: "c",
+                uid: "u",
+            };
+            let job = manifest(owner, Some(&template), &run, Creator::Controller);
+            let job: Value = serde_json::from_str(&job).unwrap();
+            assert_eq!(job["metadata"]["labels"], expected);
+            assert_eq!(
+                job["spec"]["template"]["metadata"]["labels"],
+                json!({CRONJOB: "c", "app": "pod"})
+            );
+        }
+    }
 }
