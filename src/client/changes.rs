@@ -18,11 +18,14 @@ use tokio_util::io::StreamReader;
 pub(super) const WATCH_SECONDS: u32 = 30;
 const LONGEST_SILENCE: Duration = Duration::from_secs(WATCH_SECONDS as u64 + 5);
 
-type Chunks = BoxStream<'static, io::Result<bytes::Bytes>>;
+pub(super) type Chunks = BoxStream<'static, io::Result<bytes::Bytes>>;
+
+pub(super) fn chunks(body: Body) -> Chunks {
+    body.into_data_stream().map_err(io::Error::other).boxed()
+}
 
 pub(super) fn split_lines(body: Body) -> Split<StreamReader<Chunks, bytes::Bytes>> {
-    let chunks = body.into_data_stream().map_err(io::Error::other).boxed();
-    StreamReader::new(chunks).split(b'\n')
+    StreamReader::new(chunks(body)).split(b'\n')
 }
 
 /// The changes that an open watch brings, one to a line.

@@ -1,6 +1,8 @@
 //! Sends calls. Each has a deadline, honours 429, and can be fenced by a Lease.
 
-use super::{ApiError, Call, Changes, Fence, Kubeconfig, ObjectPath, Uid, changes::split_lines};
+use super::{
+    ApiError, Call, Changes, Fence, Kubeconfig, ObjectPath, Page, Uid, changes::split_lines,
+};
 use bytes::Bytes;
 use futures::{Stream, stream};
 use http::{HeaderMap, Method, Response, StatusCode, header};
@@ -145,6 +147,11 @@ impl Cluster {
         Ok(Changes::new(self.open(call).await?))
     }
 
+    /// Opens the page of a list that `call` asks for.
+    pub(crate) async fn page(&self, call: Call) -> Result<Page, ApiError> {
+        Page::open(self.open(call).await?).await
+    }
+
     /// The answer to `call`, line by line as it comes. An error is its last item.
     pub(crate) async fn lines(
         &self,
@@ -212,7 +219,7 @@ impl Cluster {
     }
 }
 
-async fn within_deadline<T>(
+pub(super) async fn within_deadline<T>(
     work: impl Future<Output = Result<T, ApiError>>,
 ) -> Result<T, ApiError> {
     match timeout(DEADLINE, work).await {

@@ -1,36 +1,10 @@
 //! Paged lists.
 
-use super::{ApiError, Call, Cluster, Collection, ResourceVersion};
+use super::{ApiError, Call, Cluster, Collection, Listed, ResourceVersion, page::PageMetadata};
 use kube::api::ListParams;
 use serde::{Deserialize, de::DeserializeOwned};
 
 const PAGE_SIZE: u32 = 500;
-
-/// One answer to a list request.
-#[derive(Deserialize)]
-pub struct Page<T> {
-    pub metadata: PageMetadata,
-    pub items: Vec<T>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct PageMetadata {
-    pub resource_version: ResourceVersion,
-    #[serde(default, rename = "continue")]
-    continue_token: String,
-}
-
-impl PageMetadata {
-    /// What to ask for the next page with, unless this is the last.
-    pub fn into_continue_token(self) -> Option<String> {
-        if self.continue_token.is_empty() {
-            None
-        } else {
-            Some(self.continue_token)
-        }
-    }
-}
 
 /// Reads a whole collection once.
 pub async fn list<T: DeserializeOwned>(
@@ -49,11 +23,14 @@ pub async fn list_matching<T: DeserializeOwned>(
     let mut items = Vec::new();
     let mut params = params.limit(PAGE_SIZE);
     loop {
-        let page: Page<T> = cluster
-            .call(Call::list(collection.clone(), params.clone()))
-            .await?;
-        items.extend(page.items);
-        params.continue_token = page.metadata.into_continue_token();
+        let call = Call::list(collection.clone(), params.clone());
+        let mut page = cluster.page(call).await?;
+        params.continue_token = loop {
+            match page.next().await? {
+                Listed::Object(item) => items.push(item),
+                Listed::End(metadata) => break metadata.into_continue_token(),
+            }
+        };
         if params.continue_token.is_none() {
             return Ok(items);
         }

@@ -8,7 +8,7 @@
 use super::watch::Watchable;
 use crate::{
     client::{
-        ApiError, Call, Changes, Cluster, Collection, Page, ResourceVersion, backoff,
+        ApiError, Call, Changes, Cluster, Collection, Listed, Page, ResourceVersion, backoff,
         current_version,
     },
     telemetry::metrics,
@@ -25,7 +25,7 @@ use tokio::{
     time::{Instant, sleep, sleep_until, timeout},
 };
 
-/// A page is held whole while it is decoded, so this bounds the memory of a list.
+/// We never hold a page whole, but the API server may.
 const PAGE_SIZE: u32 = 100;
 const LONGEST_RETRY: Duration = Duration::from_secs(2);
 /// Doubt leads to a list at most this often, so that a flapping connection causes no storm of them.
@@ -63,8 +63,12 @@ impl Drop for Stale {
 
 enum Phase {
     Unlisted,
-    /// Holds the token of the next page, unless that is the first.
-    Listing(Option<String>),
+    Listing {
+        /// What the current page is asked for with, unless it is the first.
+        token: Option<String>,
+        /// `None` until it has been opened.
+        page: Option<Box<Page>>,
+    },
     Listed,
     Watching(Changes, Instant),
     /// A watch has ended, and the next has yet to be opened.
@@ -130,9 +134,15 @@ impl<T: Watchable> Watcher<T> {
         let relist_is_due = self.in_doubt && Instant::now() >= self.next_relist;
         match &mut self.phase {
             Phase::Unlisted => self.begin_list(),
-            Phase::Listing(token) => {
+            Phase::Listing { token, page: None } => {
                 let token = token.clone();
-                self.read_page(token).await?;
+                self.open_page(token).await?;
+            }
+            Phase::Listing {
+                page: Some(page), ..
+            } => {
+                let listed = page.next().await?;
+                self.take_listed(listed);
             }
             _ if relist_is_due => self.begin_list(),
             Phase::Listed => self.open().await?,
@@ -157,33 +167,37 @@ impl<T: Watchable> Watcher<T> {
     fn begin_list(&mut self) {
         self.mark_stale();
         self.pending.push_back(Event::Init);
-        self.phase = Phase::Listing(None);
+        self.phase = Phase::Listing {
+            token: None,
+            page: None,
+        };
     }
 
-    async fn read_page(&mut self, continue_token: Option<String>) -> Result<(), ApiError> {
-        if continue_token.is_none() {
+    async fn open_page(&mut self, token: Option<String>) -> Result<(), ApiError> {
+        if token.is_none() {
             self.in_doubt = false;
             self.rewinds.mark_unchanged();
         }
-        let is_first = continue_token.is_none();
         let params = ListParams {
-            continue_token,
+            continue_token: token.clone(),
             ..self.selectors().limit(PAGE_SIZE)
         };
         let call = Call::list(self.collection.clone(), params);
-        let answer = self.cluster.call::<Page<T>>(call).await;
-        // What we have created since `Init` may be gone by the next attempt, so it must await the
-        // list too.
-        if answer.is_err() && is_first {
-            self.pending.push_back(Event::Init);
-        }
-        let page = answer?;
-        self.version = page.metadata.resource_version;
-        self.pending
-            .extend(page.items.into_iter().map(Event::InitApply));
-        if let Some(token) = page.metadata.into_continue_token() {
-            self.phase = Phase::Listing(Some(token));
-            return Ok(());
+        let page = Some(Box::new(self.cluster.page(call).await?));
+        self.phase = Phase::Listing { token, page };
+        Ok(())
+    }
+
+    fn take_listed(&mut self, listed: Listed<T>) {
+        let metadata = match listed {
+            Listed::Object(object) => return self.pending.push_back(Event::InitApply(object)),
+            Listed::End(metadata) => metadata,
+        };
+        self.version = metadata.resource_version;
+        let token = metadata.into_continue_token();
+        if token.is_some() {
+            self.phase = Phase::Listing { token, page: None };
+            return;
         }
         self.pending.push_back(Event::InitDone);
         self.phase = Phase::Listed;
@@ -191,7 +205,6 @@ impl<T: Watchable> Watcher<T> {
             self.next_relist = Instant::now() + RELIST_INTERVAL;
         }
         self.has_listed = true;
-        Ok(())
     }
 
     /// A failed check is not reported, as the watch that follows will meet any lasting fault.
@@ -246,18 +259,26 @@ impl<T: Watchable> Watcher<T> {
     }
 
     /// Leaves a list at the page that failed, unless the server no longer has that list's version.
+    /// The objects that such a page has already delivered come again.
     async fn recover(&mut self, error: &ApiError) {
         if error.is_version_lost() {
             self.phase = Phase::Unlisted;
         } else {
             self.warn(error);
-            let is_listing = matches!(self.phase, Phase::Listing(_));
+            let is_listing = matches!(self.phase, Phase::Listing { .. });
             // A proxy answers with a 5xx for a server that is down. Pages get those from a server
             // that is only busy, too, and the last thing that it needs is another list.
             if error.is_unanswered() || (!is_listing && error.code() >= Some(500)) {
                 self.in_doubt = true;
             }
-            if !is_listing {
+            if let Phase::Listing { token, page } = &mut self.phase {
+                *page = None;
+                // What we have created or been shown since `Init` may be gone by the next attempt
+                // at the first page, so it must await the list too.
+                if token.is_none() {
+                    self.pending.push_back(Event::Init);
+                }
+            } else {
                 self.phase = Phase::Interrupted;
             }
         }

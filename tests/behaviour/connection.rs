@@ -139,6 +139,29 @@ fn a_page_that_is_refused_is_asked_for_again_and_the_wait_shows_in_a_metric() {
     until("the watch", || manager.metric(STALE_JOB_WATCHES) == 0.0);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn other_peoples_large_jobs_do_not_raise_the_peak_of_a_start() {
+    const JOBS: usize = 40;
+    let plane = ControlPlane::start();
+    let lab = Lab::on(&plane);
+    let peak_of_a_start = || {
+        let manager = lab.manager(&[]);
+        manager.wait_for_log("controller started");
+        until("the watch", || manager.metric(STALE_JOB_WATCHES) == 0.0);
+        manager.process.peak_mebibytes()
+    };
+    let before = peak_of_a_start();
+    let mut job = merged(template(), json!({"metadata": {"generateName": "large-"}}));
+    job["spec"]["template"]["spec"]["containers"][0]["args"] = json!(["x".repeat(1_400_000)]);
+    for _ in 0..JOBS {
+        assert!(lab.post("jobs", &job).is_success());
+    }
+    let after = peak_of_a_start();
+    println!("{before} MiB without them, and {after} MiB with them");
+    assert!(after - before < 20.0);
+}
+
 #[test]
 fn a_watch_that_keeps_breaking_causes_no_storm_of_lists() {
     let lab = Lab::new();

@@ -99,6 +99,15 @@ impl Process {
         self.child.id()
     }
 
+    /// Its peak resident size so far, which only Linux reports.
+    pub fn peak_mebibytes(&self) -> f64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.id()))
+            .expect("a running process");
+        let (_, rest) = status.split_once("VmHWM:").expect("a peak");
+        let kibibytes = rest.split_whitespace().next().expect("a size");
+        kibibytes.parse::<f64>().expect("a number") / 1024.0
+    }
+
     pub fn log(&self) -> String {
         String::from_utf8_lossy(&fs::read(&self.log).unwrap_or_default()).into_owned()
     }
