@@ -1,6 +1,6 @@
 //! Reads and sets `caBundle` in webhook configurations, and touches nothing else.
 
-use super::pem::Certificate;
+use super::{pem::Certificate, repairs::Repairs};
 use crate::{
     client::{ApiError, Call, Cluster, Collection, ObjectPath},
     controller::{Cached, owned::Object},
@@ -10,6 +10,7 @@ use json_patch::jsonptr::PointerBuf;
 use k8s_openapi::api::admissionregistration::v1::{
     MutatingWebhookConfiguration, ValidatingWebhookConfiguration,
 };
+use std::time::Instant;
 
 /// A webhook configuration as it was read.
 pub struct Configuration {
@@ -74,8 +75,14 @@ impl Configuration {
         })
     }
 
-    /// Gives every webhook `bundle_pem`. Fails if the configuration has changed since it was read.
-    pub async fn publish(&self, cluster: &Cluster, bundle_pem: &str) -> Result<(), ApiError> {
+    /// Gives every webhook `bundle_pem`. Fails if the configuration has changed since it was read,
+    /// or is being fought over.
+    pub async fn publish(
+        &self,
+        cluster: &Cluster,
+        bundle_pem: &str,
+        repairs: &mut Repairs,
+    ) -> anyhow::Result<()> {
         let wanted = BASE64_STANDARD.encode(bundle_pem);
         let mut fields = Vec::new();
         for (index, bundle) in self.bundles().enumerate() {
@@ -89,8 +96,20 @@ impl Configuration {
         if fields.is_empty() {
             return Ok(());
         }
+        let uid = self.object.uid();
+        // A bundle with no CA in it serves nobody, so it is no rival's and is always mended.
+        let holds_a_ca = self.trusted().any(|cas| !cas.is_empty());
+        if holds_a_ca && repairs.must_wait(uid, bundle_pem, Instant::now()) {
+            anyhow::bail!(
+                "something else keeps overwriting caBundle in the {} {}, so repairs are slowed; \
+                 give each install its own --webhook-config, and let no CA injector write to it",
+                self.object.kind(),
+                self.object.name()
+            );
+        }
         let call = Call::set(self.path.clone(), self.object.version(), fields);
         cluster.send(call).await?;
+        repairs.record(uid, bundle_pem, Instant::now());
         tracing::info!(
             kind = self.object.kind(),
             name = self.object.name(),

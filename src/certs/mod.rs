@@ -11,6 +11,7 @@ pub mod local;
 pub mod mounted;
 mod ownership;
 mod pem;
+mod repairs;
 mod resolver;
 mod rotation;
 pub mod secret;

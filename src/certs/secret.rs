@@ -9,6 +9,7 @@ use super::{
     inject::{Configuration, all_trust},
     ownership::{self, Foreign, Storage},
     pem::Certificate,
+    repairs::Repairs,
     resolver::Failures,
     rotation::{RotationStep, Situation, time_until},
     state::{FILE_NAMES, Files, LEAF, State},
@@ -79,6 +80,7 @@ struct Replica {
     replaced_premature: Option<Instant>,
     /// The foreign file that it has logged.
     reported: Option<Foreign>,
+    repairs: Repairs,
 }
 
 /// The leaf that a replica serves, and the CA that signed it.
@@ -225,7 +227,10 @@ impl SelfManaged {
             .is_some_and(|state| all_trust(&configurations, |ca| *ca == state.signer.certificate));
         // A failure to publish is reported only further down, as it must not hold up a renewal.
         let publication = match &state {
-            Some(state) => self.publish(configurations, state).await,
+            Some(state) => {
+                self.publish(configurations, state, &mut replica.repairs)
+                    .await
+            }
             None => Ok(()),
         };
         let now = Timestamp::now();
@@ -303,13 +308,14 @@ impl SelfManaged {
         &self,
         configurations: Vec<Result<Configuration, ApiError>>,
         state: &State,
-    ) -> Result<(), ApiError> {
+        repairs: &mut Repairs,
+    ) -> anyhow::Result<()> {
         let bundle = state.bundle_pem();
         let mut outcomes = Vec::new();
         for configuration in configurations {
             outcomes.push(match configuration {
-                Ok(configuration) => configuration.publish(&self.cluster, &bundle).await,
-                Err(unread) => Err(unread),
+                Ok(configuration) => configuration.publish(&self.cluster, &bundle, repairs).await,
+                Err(unread) => Err(unread.into()),
             });
         }
         outcomes.into_iter().collect()

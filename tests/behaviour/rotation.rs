@@ -244,6 +244,40 @@ fn the_bundle_is_waited_for_repaired_and_all_that_is_touched() {
 }
 
 #[test]
+fn two_installs_that_share_a_configuration_back_off_and_say_so() {
+    let (lab, other) = (Lab::new(), Lab::new());
+    lab.register(free_port(), None, webhooks::shipped());
+    let ours = Manager::start(replica(&lab, 0, &[]));
+    let is_ours = || published(&lab) == stored(&lab, "ca.crt");
+    let path = webhooks::path(KINDS[1], &lab.namespace);
+    let overwrite = |pem: &str| {
+        let field = "/webhooks/0/clientConfig/caBundle";
+        let patch = json!([{"op": "add", "path": field, "value": encode(pem)}]).to_string();
+        lab.api
+            .send("PATCH", &path, "application/json-patch+json", &patch)
+            .expect_success();
+    };
+    overwrite(&Ca::default().pem());
+    until("the repair of one overwrite", is_ours);
+    assert!(!ours.process.log().contains("keeps overwriting"));
+
+    let mut rival = Manager::spawn(other.command(&[
+        &format!("--cert-secret={}/certs", other.namespace),
+        &format!("--webhook-config={}", lab.namespace),
+        "--cert-san=127.0.0.1",
+    ]));
+    for manager in [&ours, &rival] {
+        manager.wait_for_log("keeps overwriting caBundle");
+    }
+    for manager in [&ours, &rival] {
+        let log = manager.process.log();
+        assert!(log.matches("published the CA bundle").count() < 25, "{log}");
+    }
+    rival.process.kill();
+    until("the repair after the fight", is_ours);
+}
+
+#[test]
 fn a_restart_reuses_the_leaf_unless_the_names_changed_or_everything_expired() {
     let lab = Lab::new();
     let leaf_after = |flags: &[&str]| {
