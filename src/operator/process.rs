@@ -6,7 +6,7 @@ use crate::{
     certs::{self, Resolver, Role},
     client::Cluster,
     controller::{Scope, Term, lease::Candidate},
-    server::{BindAddress, Listener, Shutdown, probes, scrape, tls},
+    server::{BindAddress, Listener, Purpose, Shutdown, probes, scrape, tls},
     telemetry::metrics::Exporter,
     text::stable_hash,
 };
@@ -57,7 +57,7 @@ impl Process {
         let router = probes::router(move || {
             !unready.is_cancelled() && certificate.as_deref().is_none_or(Resolver::is_serving)
         });
-        let server = listener.serve(router, None, Shutdown::default());
+        let server = listener.serve(Purpose::Monitoring, router, None, Shutdown::default());
         self.background.spawn("probe server", server);
         Ok(())
     }
@@ -90,6 +90,7 @@ impl Process {
             .bind("metrics", host.as_deref(), *port, "--metrics-bind-address")
             .await?;
         let server = listener.serve(
+            Purpose::Monitoring,
             scrape::router(reviewer, exporters),
             acceptor,
             Shutdown::default(),
@@ -127,7 +128,12 @@ impl Process {
             soon: self.unready.clone(),
             now: self.webhooks.stop.clone(),
         };
-        let server = listener.serve(routes::router(routes, cluster), Some(acceptor), shutdown);
+        let server = listener.serve(
+            Purpose::Webhooks,
+            routes::router(routes, cluster),
+            Some(acceptor),
+            shutdown,
+        );
         self.webhooks.spawn("webhook server", server);
         Ok(address)
     }

@@ -1,37 +1,42 @@
 //! Reads request bodies within limits on their size, their time and their total.
 
-use super::{HttpError, READ_TIMEOUT};
+use super::{
+    HttpError, READ_TIMEOUT,
+    allowance::{Allowance, Exhausted, Room},
+};
 use axum::{
     body::{Body, Bytes, HttpBody},
     extract::Request,
     http::{StatusCode, Version},
 };
 use http_body_util::BodyExt;
-use std::time::Duration;
-use tokio::{
-    sync::{Semaphore, SemaphorePermit},
-    time::timeout,
-};
+use std::{sync::LazyLock, time::Duration};
+use tokio::time::{Instant, timeout};
 
-const MAX_BODY: u32 = 8 << 20;
-/// Ordinary reviews have an allowance of their own, so a flood of large ones cannot starve them.
-const ORDINARY_BODY: u32 = 256 << 10;
-static ORDINARY_BYTES: Semaphore = Semaphore::const_new(32 << 20);
-static LARGE_BYTES: Semaphore = Semaphore::const_new(32 << 20);
-const WAIT_FOR_ROOM: Duration = Duration::from_secs(1);
+const MAX_BODY: usize = 8 << 20;
 const DISCARD_TIMEOUT: Duration = Duration::from_secs(5);
 
+/// Each size has its own, so a flood of large bodies cannot starve ordinary reviews. The first has
+/// room for a body on every connection, so over HTTP/1 it never runs out.
+static ALLOWANCES: LazyLock<[Allowance; 3]> = LazyLock::new(|| {
+    [
+        Allowance::new(32 << 10, 32 << 20),
+        Allowance::new(256 << 10, 16 << 20),
+        Allowance::new(MAX_BODY, 32 << 20),
+    ]
+});
+
 /// A body, counted against the total until it is dropped.
-pub struct Buffered {
+pub struct Buffered<'a> {
     pub bytes: Bytes,
-    _room: SemaphorePermit<'static>,
+    _room: Room<'a>,
 }
 
 /// Reads a whole body, or says which limit it is past.
-pub async fn read_body(request: Request) -> Result<Buffered, HttpError> {
+pub async fn read_body(request: Request) -> Result<Buffered<'static>, HttpError> {
     let version = request.version();
     let mut body = request.into_body();
-    let Ok(result) = timeout(READ_TIMEOUT, read(&mut body)).await else {
+    let Ok(result) = timeout(READ_TIMEOUT, read(&mut body, &*ALLOWANCES)).await else {
         let cause = format!(
             "the body did not arrive within {} s",
             READ_TIMEOUT.as_secs()
@@ -47,26 +52,34 @@ pub async fn read_body(request: Request) -> Result<Buffered, HttpError> {
     result
 }
 
-async fn read(body: &mut Body) -> Result<Buffered, HttpError> {
-    let declared = body
-        .size_hint()
-        .exact()
-        .and_then(|size| usize::try_from(size).ok());
-    // Room is reserved before any byte is read, so the total holds however many clients send.
-    let mut capacity = declared.unwrap_or(ORDINARY_BODY as usize);
-    let mut room = reserve(capacity).await?;
+async fn read<'a>(body: &mut Body, allowances: &'a [Allowance]) -> Result<Buffered<'a>, HttpError> {
+    let declared = body.size_hint().exact();
+    let declared = declared.map(|size| usize::try_from(size).unwrap_or(usize::MAX));
+    let mut room = room_for(declared.unwrap_or(0), allowances)?;
     let mut buffer = Vec::new();
-    while let Some(frame) = body.frame().await {
-        let frame = frame.map_err(|error| {
-            HttpError(
-                StatusCode::BAD_REQUEST,
-                format!("the body was cut short: {error}"),
-            )
-        })?;
-        // A frame that is not data holds trailers, which we have no use for.
-        let Ok(chunk) = frame.into_data() else {
-            continue;
+    let mut waited = Duration::ZERO;
+    while declared != Some(buffer.len()) {
+        let asked = Instant::now();
+        let chunk = tokio::select! {
+            biased;
+            chunk = next_chunk(body) => chunk?,
+            () = room.forfeited(waited) => {
+                return Err(busy("the body came too slowly, and others need its room"));
+            }
         };
+        waited += asked.elapsed();
+        let Some(chunk) = chunk else {
+            break;
+        };
+        let size = buffer.len() + chunk.len();
+        if size > room.largest_body() {
+            // A body of unknown length has outgrown its allowance.
+            let mut larger = room_for(size, allowances)?;
+            larger.grow_to(size).await?;
+            room = larger;
+        } else {
+            room.grow_to(size).await?;
+        }
         // Most bodies arrive in one piece, which then needs no copy.
         if declared == Some(chunk.len()) {
             return Ok(Buffered {
@@ -74,14 +87,11 @@ async fn read(body: &mut Body) -> Result<Buffered, HttpError> {
                 _room: room,
             });
         }
-        let needed = buffer.len() + chunk.len();
-        if needed > capacity {
-            // A body of unknown length has turned out large, so it gets room for the largest.
-            // If it needs even more than that, `reserve` refuses it.
-            capacity = needed.max(MAX_BODY as usize);
-            room = reserve(capacity).await?;
+        if size > buffer.capacity() {
+            // Long strides spare copies, and pages that are not yet written take no memory.
+            let capacity = (4 * size).min(declared.unwrap_or(MAX_BODY)).max(size);
+            buffer.reserve_exact(capacity - buffer.len());
         }
-        buffer.reserve_exact(capacity - buffer.len());
         buffer.extend_from_slice(&chunk);
     }
     Ok(Buffered {
@@ -90,24 +100,99 @@ async fn read(body: &mut Body) -> Result<Buffered, HttpError> {
     })
 }
 
-/// Takes `size` bytes from the total that all bodies share.
-async fn reserve(size: usize) -> Result<SemaphorePermit<'static>, HttpError> {
-    let size = u32::try_from(size).unwrap_or(u32::MAX);
-    if size > MAX_BODY {
+async fn next_chunk(body: &mut Body) -> Result<Option<Bytes>, HttpError> {
+    match body.frame().await {
+        // A frame that is not data holds trailers, which come last and are of no use to us.
+        Some(Ok(frame)) => Ok(frame.into_data().ok()),
+        Some(Err(error)) => Err(HttpError(
+            StatusCode::BAD_REQUEST,
+            format!("the body was cut short: {error}"),
+        )),
+        None => Ok(None),
+    }
+}
+
+/// An empty room in the first allowance that takes a body of this size.
+fn room_for(size: usize, allowances: &[Allowance]) -> Result<Room<'_>, HttpError> {
+    let Some(allowance) = allowances.iter().find(|it| size <= it.largest_body) else {
         let cause = format!(
             "the body is larger than the limit of {} MiB",
             MAX_BODY >> 20
         );
         return Err(HttpError(StatusCode::PAYLOAD_TOO_LARGE, cause));
+    };
+    Ok(Room::empty(allowance))
+}
+
+fn busy(cause: &str) -> HttpError {
+    HttpError(StatusCode::TOO_MANY_REQUESTS, format!("{cause}; try again"))
+}
+
+impl From<Exhausted> for HttpError {
+    fn from(_: Exhausted) -> Self {
+        busy("too many request bodies are being read")
     }
-    let allowance = if size <= ORDINARY_BODY {
-        &ORDINARY_BYTES
-    } else {
-        &LARGE_BYTES
-    };
-    let Ok(Ok(room)) = timeout(WAIT_FOR_ROOM, allowance.acquire_many(size)).await else {
-        let cause = "too many request bodies are being read; try again";
-        return Err(HttpError(StatusCode::TOO_MANY_REQUESTS, cause.into()));
-    };
-    Ok(room)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use futures::{StreamExt, future::join_all, stream};
+    use std::convert::Infallible;
+    use tokio::time::sleep;
+
+    /// Room for four bodies of 100 bytes.
+    fn allowances() -> [Allowance; 2] {
+        [Allowance::new(10, 40), Allowance::new(100, 400)]
+    }
+
+    /// Sends chunks, each as its delay in milliseconds and its size.
+    async fn send<'a>(
+        chunks: &[(u64, usize)],
+        allowances: &'a [Allowance],
+    ) -> Result<Buffered<'a>, StatusCode> {
+        let chunks = stream::iter(chunks.to_vec()).then(|(delay, size)| async move {
+            sleep(Duration::from_millis(delay)).await;
+            Ok::<_, Infallible>(vec![0; size])
+        });
+        let result = read(&mut Body::from_stream(chunks), allowances).await;
+        result.map_err(|HttpError(status, _)| status)
+    }
+
+    async fn size_read(chunks: &[(u64, usize)], allowances: &[Allowance]) -> Option<usize> {
+        Some(send(chunks, allowances).await.ok()?.bytes.len())
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn half_read_bodies_that_fill_the_allowance_all_finish() {
+        let allowances = allowances();
+        let bodies = [(); 20].map(|()| size_read(&[(1, 20); 5], &allowances));
+        assert_eq!(join_all(bodies).await, [Some(100); 20]);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn senders_that_stall_or_drip_lose_their_room_only_when_it_is_needed() {
+        let allowances = allowances();
+        let stalling = vec![(0, 90), (5000, 10)];
+        let dripping = [vec![(0, 90)], vec![(300, 1); 10]].concat();
+        for slow in [stalling, dripping] {
+            let four = || join_all([(); 4].map(|()| size_read(&slow, &allowances)));
+            assert_eq!(four().await, [Some(100); 4]);
+            let (slow, prompt) = tokio::join!(four(), size_read(&[(10, 100)], &allowances));
+            assert_eq!(prompt, Some(100));
+            assert!(slow.contains(&None));
+        }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn whole_bodies_keep_their_room_and_leave_smaller_ones_theirs() {
+        let allowances = allowances();
+        let held = join_all([(); 4].map(|()| send(&[(0, 100)], &allowances))).await;
+        assert!(held.iter().all(Result::is_ok));
+        let refusal = send(&[(0, 11)], &allowances).await.err();
+        assert_eq!(refusal, Some(StatusCode::TOO_MANY_REQUESTS));
+        assert_eq!(size_read(&[(0, 10)], &allowances).await, Some(10));
+        drop(held);
+        assert_eq!(size_read(&[(0, 5), (0, 95)], &allowances).await, Some(100));
+    }
 }

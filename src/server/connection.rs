@@ -3,12 +3,17 @@
 //! hyper's own header timeout also runs between requests, and would close the API server's pooled
 //! connections under it. So the stream and the service report to an [`Activity`] instead.
 
-use super::{READ_TIMEOUT, Shutdown};
+use super::{
+    READ_TIMEOUT, Shutdown,
+    activity::{Activity, OpenBody, Tally},
+};
 use axum::{
     Router,
     http::{HeaderValue, header},
 };
 use hyper::{
+    Request,
+    body::{Body, Bytes, Frame, Incoming, SizeHint},
     server::conn::{http1, http2},
     service::service_fn,
 };
@@ -17,10 +22,7 @@ use std::{
     convert::Infallible,
     io::{self, IoSlice},
     pin::{Pin, pin},
-    sync::{
-        Arc,
-        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
-    },
+    sync::Arc,
     task::{Context, Poll},
     time::Duration,
 };
@@ -46,60 +48,44 @@ pub enum Protocol {
     Http2,
 }
 
-/// What has happened on a connection so far.
-#[derive(Default)]
-struct Activity {
-    requests: AtomicU64,
-    responses: AtomicU64,
-    /// Bytes have arrived since the last response.
-    receiving: AtomicBool,
-    /// Cancelled once clients should be asked to close.
-    closing: CancellationToken,
-}
-
-/// Where a connection stands. Its deadline starts anew whenever this changes.
+/// What a connection is waiting for. Its deadline starts anew whenever this changes.
 #[derive(PartialEq, Eq)]
-struct Progress {
-    requests: u64,
-    awaiting_headers: bool,
+struct Wait {
+    after_requests: u64,
+    for_headers: bool,
 }
 
-impl Activity {
-    fn progress(&self, protocol: Protocol) -> Progress {
-        let requests = self.requests.load(Relaxed);
-        let between_requests = requests == self.responses.load(Relaxed);
+impl Wait {
+    fn of(tally: Tally, protocol: Protocol) -> Self {
         // In HTTP/1, bytes between requests can only begin the next one. HTTP/2 clients also send
         // pings and settings, so their bytes prove nothing.
         let next_has_begun =
-            protocol == Protocol::Http1 && between_requests && self.receiving.load(Relaxed);
-        Progress {
-            requests,
-            awaiting_headers: requests == 0 || next_has_begun,
+            protocol == Protocol::Http1 && tally.open_requests == 0 && tally.receiving;
+        Self {
+            after_requests: tally.requests,
+            for_headers: tally.requests == 0 || next_has_begun,
         }
     }
+}
 
-    /// Returns when the connection has made no progress for too long.
-    async fn stalled(&self, protocol: Protocol) {
-        let mut last = Progress {
-            requests: 0,
-            awaiting_headers: true,
+/// Returns when the connection has made no progress for too long.
+async fn stalled(activity: &Activity, protocol: Protocol) {
+    let mut last = Wait::of(activity.tally(), protocol);
+    let mut since = Instant::now();
+    loop {
+        sleep(CHECK_INTERVAL).await;
+        let current = Wait::of(activity.tally(), protocol);
+        if current != last {
+            last = current;
+            since = Instant::now();
+        }
+        let limit = if last.for_headers {
+            READ_TIMEOUT
+        } else {
+            IDLE_TIMEOUT
         };
-        let mut since = Instant::now();
-        loop {
-            sleep(CHECK_INTERVAL).await;
-            let current = self.progress(protocol);
-            if current != last {
-                last = current;
-                since = Instant::now();
-            }
-            let limit = if last.awaiting_headers {
-                READ_TIMEOUT
-            } else {
-                IDLE_TIMEOUT
-            };
-            if since.elapsed() >= limit {
-                return;
-            }
+        if since.elapsed() >= limit {
+            return;
         }
     }
 }
@@ -114,33 +100,38 @@ pub async fn until_drained<F: Future>(work: F, stop: &CancellationToken) -> Opti
 }
 
 /// Answers requests until the client closes, the connection stalls, or the server stops.
-pub async fn serve<S>(stream: S, protocol: Protocol, router: Router, shutdown: Shutdown)
-where
+pub async fn serve<S>(
+    stream: S,
+    protocol: Protocol,
+    router: Router,
+    activity: Activity,
+    shutdown: Shutdown,
+) where
     S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
 {
     let stop = shutdown.now;
-    let activity = Arc::new(Activity {
-        closing: shutdown.soon,
-        ..Activity::default()
-    });
+    // Each request holds this, and an `Arc` is cheaper to clone than a token.
+    let closing = Arc::new(shutdown.soon);
     let mut stream = ReportingStream {
         stream,
         activity: activity.clone(),
     };
-    let service = service_fn(|request| {
-        let activity = activity.clone();
-        activity.requests.fetch_add(1, Relaxed);
-        let response = router.clone().call(request);
+    let service = service_fn(|request: Request<Incoming>| {
+        let closing = closing.clone();
+        let (open_request, open_body) = activity.begin_request();
+        let response = router.clone().call(request.map(|body| ReportingBody {
+            body,
+            _open: open_body,
+        }));
         async move {
             let Ok(mut response) = response.await;
             // A client that closes the connection itself cannot lose a request to our closing it.
             // HTTP/2 forbids this header, and has GOAWAY for the purpose.
-            if protocol == Protocol::Http1 && activity.closing.is_cancelled() {
+            if protocol == Protocol::Http1 && closing.is_cancelled() {
                 let close = HeaderValue::from_static("close");
                 response.headers_mut().insert(header::CONNECTION, close);
             }
-            activity.receiving.store(false, Relaxed);
-            activity.responses.fetch_add(1, Relaxed);
+            drop(open_request);
             Ok::<_, Infallible>(response)
         }
     });
@@ -164,7 +155,7 @@ where
         result = serving => if let Err(error) = result {
             tracing::debug!(%error, "a connection failed");
         },
-        () = activity.stalled(protocol) => {
+        () = stalled(&activity, protocol) => {
             tracing::debug!("closed a stalled connection");
             return;
         }
@@ -193,10 +184,36 @@ async fn drive<C: Future>(
     connection.await
 }
 
+/// A body that tells its [`Activity`] when the handler is done with it.
+struct ReportingBody {
+    body: Incoming,
+    _open: OpenBody,
+}
+
+impl Body for ReportingBody {
+    type Data = Bytes;
+    type Error = hyper::Error;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+    ) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
+        Pin::new(&mut self.body).poll_frame(cx)
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.body.is_end_stream()
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        self.body.size_hint()
+    }
+}
+
 /// A stream that tells its [`Activity`] when bytes arrive.
 struct ReportingStream<S> {
     stream: S,
-    activity: Arc<Activity>,
+    activity: Activity,
 }
 
 impl<S: AsyncRead + Unpin> AsyncRead for ReportingStream<S> {
@@ -207,7 +224,7 @@ impl<S: AsyncRead + Unpin> AsyncRead for ReportingStream<S> {
     ) -> Poll<io::Result<()>> {
         let poll = Pin::new(&mut self.stream).poll_read(cx, buf);
         if poll.is_ready() {
-            self.activity.receiving.store(true, Relaxed);
+            self.activity.note_bytes();
         }
         poll
     }
@@ -263,6 +280,7 @@ mod tests {
             server,
             Protocol::Http1,
             Router::new().route("/", post(read)),
+            Activity::new(),
             Shutdown::default(),
         ));
         let started = Instant::now();
@@ -274,6 +292,30 @@ mod tests {
         }
         client.read_to_end(&mut Vec::new()).await.unwrap();
         started.elapsed().as_secs()
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_request_is_being_answered_from_the_end_of_its_body_until_its_response() {
+        let slow = |request| async {
+            let _body = crate::server::read_body(request).await;
+            sleep(Duration::from_secs(2)).await;
+        };
+        let (mut client, server) = tokio::io::duplex(4096);
+        let activity = Activity::new();
+        tokio::spawn(serve(
+            server,
+            Protocol::Http1,
+            Router::new().route("/", post(slow)),
+            activity.clone(),
+            Shutdown::default(),
+        ));
+        let (most, last) = REQUEST.split_at(REQUEST.len() - 1);
+        for (part, is_answering) in [(most, false), (last, true), ("", false)] {
+            client.write_all(part.as_bytes()).await.unwrap();
+            sleep(Duration::from_millis(1500)).await;
+            assert_eq!(activity.tally().is_answering(), is_answering, "{part}");
+        }
+        assert!(activity.tally().has_served);
     }
 
     #[tokio::test(start_paused = true)]

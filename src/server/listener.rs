@@ -2,7 +2,9 @@
 
 use super::{
     READ_TIMEOUT, Shutdown,
+    activity::Activity,
     connection::{self, Protocol},
+    places::{Places, Purpose},
 };
 use axum::Router;
 use std::{
@@ -11,13 +13,16 @@ use std::{
     time::Duration,
 };
 use tokio::{
-    net::{TcpListener, TcpStream},
-    time::{sleep, timeout},
+    net::{TcpListener, TcpSocket, TcpStream, ToSocketAddrs, lookup_host},
+    time::{Instant, sleep, timeout},
 };
 use tokio_rustls::TlsAcceptor;
 use tokio_util::task::TaskTracker;
 
-const MAX_CONNECTIONS: usize = 1024;
+/// A client that finds the backlog full tries again only after a second, when a probe has failed.
+const BACKLOG: u32 = 4096;
+/// A flood of connections must not flood the log too.
+const WARNING_INTERVAL: Duration = Duration::from_secs(60);
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(15);
 /// Out of file descriptors, `accept` fails at once until some are freed.
 const ACCEPT_RETRY: Duration = Duration::from_millis(50);
@@ -32,7 +37,7 @@ impl Listener {
     /// Binds `host`, or every interface.
     pub async fn bind(host: Option<&str>, port: u16) -> io::Result<Self> {
         let socket = match host {
-            Some(host) => TcpListener::bind((host, port)).await?,
+            Some(host) => listen((host, port)).await?,
             None => bind_every_interface(port).await?,
         };
         Ok(Self {
@@ -42,32 +47,43 @@ impl Listener {
     }
 
     /// Serves until `stop`, then finishes the requests in progress.
-    pub async fn serve(self, router: Router, tls: Option<TlsAcceptor>, stop: Shutdown) {
+    pub async fn serve(
+        self,
+        purpose: Purpose,
+        router: Router,
+        tls: Option<TlsAcceptor>,
+        stop: Shutdown,
+    ) {
         let connections = TaskTracker::new();
-        let mut warned = false;
+        let capacity = purpose.places();
+        let mut places = Places::new(capacity);
+        let mut next_warning = Instant::now();
         while let Some(accepted) = stop.now.run_until_cancelled(self.socket.accept()).await {
-            let cause = match accepted {
-                Ok((stream, _)) if connections.len() < MAX_CONNECTIONS => {
-                    connections.spawn(handle(
-                        stream,
-                        router.clone(),
-                        tls.clone(),
-                        stop.for_connection(),
-                    ));
-                    warned = false;
-                    continue;
+            if (accepted.is_err() || places.is_full()) && Instant::now() >= next_warning {
+                next_warning = Instant::now() + WARNING_INTERVAL;
+                let address = self.address;
+                match &accepted {
+                    Ok(_) => {
+                        tracing::warn!(%address, capacity, "the port is full; closing idle connections")
+                    }
+                    Err(cause) => tracing::warn!(%address, %cause, "turning connections away"),
                 }
-                Ok(_) => format!("{MAX_CONNECTIONS} connections are open"),
-                Err(error) => {
-                    sleep(ACCEPT_RETRY).await;
-                    error.to_string()
-                }
-            };
-            // A flood of connections must not flood the log too, so only the first is reported.
-            if !warned {
-                tracing::warn!(address = %self.address, cause, "turning connections away");
-                warned = true;
             }
+            let Ok((stream, _)) = accepted else {
+                sleep(ACCEPT_RETRY).await;
+                continue;
+            };
+            let Some(place) = places.take().await else {
+                continue;
+            };
+            let router = router.clone();
+            let tls = tls.clone();
+            let stop = stop.for_connection();
+            connections.spawn(async move {
+                let serving = handle(stream, router, tls, place.activity.clone(), stop);
+                place.evicted.run_until_cancelled(serving).await;
+                drop(place);
+            });
         }
         // With the port closed, new clients are refused at once and do not wait out the drain.
         drop(self.socket);
@@ -81,20 +97,49 @@ impl Listener {
     }
 }
 
+/// Like [`TcpListener::bind`], with our own backlog.
+async fn listen(addresses: impl ToSocketAddrs) -> io::Result<TcpListener> {
+    let mut outcome = Err(ErrorKind::AddrNotAvailable.into());
+    for address in lookup_host(addresses).await? {
+        outcome = listen_at(address);
+        if outcome.is_ok() {
+            break;
+        }
+    }
+    outcome
+}
+
+fn listen_at(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = match address {
+        SocketAddr::V4(_) => TcpSocket::new_v4()?,
+        SocketAddr::V6(_) => TcpSocket::new_v6()?,
+    };
+    // On Windows this would let another program take the port from us.
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(BACKLOG)
+}
+
 /// An IPv6 socket takes IPv4 connections too, so plain IPv4 is only for hosts without IPv6.
 async fn bind_every_interface(port: u16) -> io::Result<TcpListener> {
-    match TcpListener::bind((Ipv6Addr::UNSPECIFIED, port)).await {
+    match listen((Ipv6Addr::UNSPECIFIED, port)).await {
         Ok(socket) => Ok(socket),
         Err(error) if error.kind() == ErrorKind::AddrInUse => Err(error),
-        Err(_) => TcpListener::bind((Ipv4Addr::UNSPECIFIED, port)).await,
+        Err(_) => listen((Ipv4Addr::UNSPECIFIED, port)).await,
     }
 }
 
-async fn handle(stream: TcpStream, router: Router, tls: Option<TlsAcceptor>, stop: Shutdown) {
+async fn handle(
+    stream: TcpStream,
+    router: Router,
+    tls: Option<TlsAcceptor>,
+    activity: Activity,
+    stop: Shutdown,
+) {
     // Answers are small and awaited, so none should be held back to fill a packet.
     stream.set_nodelay(true).ok();
     let Some(tls) = tls else {
-        connection::serve(stream, Protocol::Http1, router, stop).await;
+        connection::serve(stream, Protocol::Http1, router, activity, stop).await;
         return;
     };
     let handshake = timeout(READ_TIMEOUT, tls.accept(stream));
@@ -109,7 +154,7 @@ async fn handle(stream: TcpStream, router: Router, tls: Option<TlsAcceptor>, sto
                 Some(b"h2") => Protocol::Http2,
                 _ => Protocol::Http1,
             };
-            connection::serve(stream, protocol, router, stop).await;
+            connection::serve(stream, protocol, router, activity, stop).await;
         }
         Err(error) => tracing::debug!(%error, "a TLS handshake failed"),
     }

@@ -1,9 +1,12 @@
 //! HTTP servers with limits: listeners, TLS, connection deadlines, bodies, probes and metrics.
 
+mod activity;
 mod address;
+mod allowance;
 mod body;
 mod connection;
 mod listener;
+mod places;
 pub mod probes;
 pub mod scrape;
 pub mod tls;
@@ -11,6 +14,7 @@ pub mod tls;
 pub use address::BindAddress;
 pub use body::read_body;
 pub use listener::Listener;
+pub use places::Purpose;
 
 use axum::{
     http::{StatusCode, header},

@@ -99,27 +99,47 @@ fn a_client_ca_admits_only_its_own_callers() {
     assert_eq!(admitted, [true, false, false]);
 }
 
+/// Declares a body, and sends this much of it once the server is reading.
+fn stall(manager: &Manager, declared: usize, sent: usize) -> Tls {
+    let mut stream = connect(manager, None);
+    let expecting = head(declared).replace("\r\n\r\n", "\r\nExpect: 100-continue\r\n\r\n");
+    stream.write_all(expecting.as_bytes()).unwrap();
+    assert!(stream.read(&mut [0; 100]).unwrap() > 0);
+    // It may be refused on the way.
+    stream.write_all(&vec![b' '; sent]).ok();
+    stream
+}
+
+fn assert_admitted_at_size(manager: &Manager, size: usize) {
+    let padded = body() + &" ".repeat(size - body().len());
+    let answer = manager.post(VALIDATE, padded).expect_success();
+    assert_eq!(answer["response"]["allowed"], true);
+}
+
 #[test]
-fn large_bodies_past_their_allowance_are_refused_while_ordinary_ones_pass() {
+fn bodies_that_are_declared_and_not_sent_take_no_room() {
     let manager = standalone(&[]);
-    let holders = [(); 4].map(|()| {
-        let mut stream = connect(&manager, None);
-        let expecting = head(8 << 20).replace("\r\n\r\n", "\r\nExpect: 100-continue\r\n\r\n");
-        stream.write_all(expecting.as_bytes()).unwrap();
-        assert!(
-            stream.read(&mut [0; 100]).unwrap() > 0,
-            "the server asks for the body once it has room"
-        );
-        stream
-    });
-    assert!(finish(connect(&manager, None), &head(1 << 20)).starts_with("HTTP/1.1 429"));
+    for size in [256 << 10, 8 << 20] {
+        let _stalled: Vec<_> = (0..128).map(|_| stall(&manager, size, 0)).collect();
+        assert_admitted_at_size(&manager, size);
+    }
+}
+
+#[test]
+fn senders_that_stall_give_their_room_to_a_review() {
+    let manager = standalone(&[]);
+    let size = 256 << 10;
+    let stalled: Vec<_> = (0..72).map(|_| stall(&manager, size, size - 1)).collect();
     assert!(is_admitted(connect(&manager, None)));
-    drop(holders);
-    let largest = body() + &" ".repeat((8 << 20) - body().len());
-    assert_eq!(
-        manager.post(VALIDATE, largest).expect_success()["response"]["allowed"],
-        true
-    );
+    assert_admitted_at_size(&manager, size);
+    let mut answers = stalled.into_iter().map(|stream| finish(stream, " "));
+    assert!(answers.any(|answer| answer.contains("came too slowly")));
+}
+
+#[test]
+fn a_body_may_have_8_mib_and_no_more() {
+    let manager = standalone(&[]);
+    assert_admitted_at_size(&manager, 8 << 20);
 
     let chunk = format!("100000\r\n{}\r\n", " ".repeat(1 << 20));
     let endless =
@@ -127,21 +147,63 @@ fn large_bodies_past_their_allowance_are_refused_while_ordinary_ones_pass() {
     assert!(finish(connect(&manager, None), &endless).starts_with("HTTP/1.1 413"));
 }
 
-#[test]
-fn running_out_of_file_descriptors_is_survived() {
+fn with_file_limit(options: &str) -> Manager {
     let mut command = Command::new("sh");
     command.args([
         "-c",
-        r#"ulimit -n 40; exec "$0" "$@""#,
+        &format!(r#"ulimit {options}; exec "$0" "$@""#),
         env!("CARGO_BIN_EXE_cronwarden"),
         "--standalone",
     ]);
-    let manager = Manager::start(command);
-    let flood: Vec<_> = (0..60)
-        .map(|_| TcpStream::connect(("127.0.0.1", manager.port("webhooks"))).unwrap())
-        .collect();
+    Manager::start(command)
+}
+
+fn idle_connections(manager: &Manager, server: &str, count: usize) -> Vec<TcpStream> {
+    rlimit::increase_nofile_limit(8192).unwrap();
+    let address = ("127.0.0.1", manager.port(server));
+    (0..count)
+        .map(|_| TcpStream::connect(address).unwrap())
+        .collect()
+}
+
+#[test]
+fn idle_connections_make_room_on_every_port_whatever_the_limit_on_files() {
+    for (limit, count, capacity) in [("-Sn 256", 1100, "1024"), ("-n 96", 100, "32")] {
+        let manager = with_file_limit(limit);
+        let mut pooled = connect(&manager, None);
+        let keep_alive = head(body().len()).replace("Connection: close\r\n", "") + &body();
+        pooled.write_all(keep_alive.as_bytes()).unwrap();
+        assert!(pooled.read(&mut [0; 4096]).unwrap() > 0);
+
+        let _floods = ["webhooks", "probes", "metrics"]
+            .map(|server| idle_connections(&manager, server, count));
+        assert!(is_admitted(connect(&manager, None)));
+        assert_eq!(manager.probe("/healthz"), 200);
+        assert!(manager.metric("cronwarden_certificate_expiry") > 0.0);
+        assert!(is_admitted(pooled), "one that has served outlasts them");
+        let log = manager.process.log();
+        let mut warnings = log.lines().filter(|line| line.contains("the port is full"));
+        assert_eq!(warnings.clone().count(), 3, "{log}");
+        assert!(warnings.any(|line| line.contains(capacity)), "{log}");
+    }
+}
+
+#[test]
+fn slow_senders_make_room_on_a_full_port() {
+    let manager = with_file_limit("-n 96");
+    let _stalled: Vec<_> = (0..50).map(|_| stall(&manager, 1000, 10)).collect();
+    manager.wait_for_log("the port is full");
+    assert!(is_admitted(connect(&manager, None)));
+}
+
+#[test]
+fn running_out_of_file_descriptors_is_survived() {
+    // So few that the process's own files leave less than the ports' shares.
+    let manager = with_file_limit("-n 18");
+    let floods =
+        ["webhooks", "probes", "metrics"].map(|server| idle_connections(&manager, server, 20));
     manager.wait_for_log("turning connections away");
-    drop(flood);
+    drop(floods);
     assert!(is_admitted(connect(&manager, None)));
 }
 
