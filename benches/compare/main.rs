@@ -8,6 +8,7 @@ mod apply;
 mod burst;
 mod commands;
 mod floor;
+mod intruders;
 mod load;
 mod memory;
 mod objects;
@@ -21,7 +22,7 @@ use table::Table;
 
 type Part = (&'static str, fn(&mut Table));
 
-const PARTS: [Part; 12] = [
+const PARTS: [Part; 13] = [
     ("admission", admission::run),
     ("flood", admission::flood),
     ("apply", apply::run),
@@ -31,6 +32,7 @@ const PARTS: [Part; 12] = [
     ("scrape", scrape::run),
     ("memory", memory::run),
     ("tenants", tenants::run),
+    ("intruders", intruders::run),
     ("recovery", recovery::run),
     ("commands", commands::run),
     ("status", commands::status),

@@ -167,17 +167,7 @@ pub fn cpu_seconds(process: &Process) -> f64 {
 }
 
 pub fn peak_mebibytes(process: &Process) -> f64 {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", process.id()))
-        .expect("a running process");
-    let line = status
-        .lines()
-        .find(|line| line.starts_with("VmHWM"))
-        .expect("a peak");
-    line.split_whitespace()
-        .nth(1)
-        .and_then(|kib| kib.parse::<f64>().ok())
-        .expect("a number")
-        / 1024.0
+    process.peak_mebibytes()
 }
 
 /// Waits, for at most ten minutes, until the process has used next to no CPU for two seconds.
