@@ -101,8 +101,7 @@ impl Configuration {
         let holds_a_ca = self.trusted().any(|cas| !cas.is_empty());
         if holds_a_ca && repairs.must_wait(uid, bundle_pem, Instant::now()) {
             anyhow::bail!(
-                "something else keeps overwriting caBundle in the {} {}, so repairs are slowed; \
-                 give each install its own --webhook-config, and let no CA injector write to it",
+                "the {} {} is fought over, so its repair is put off",
                 self.object.kind(),
                 self.object.name()
             );
@@ -115,6 +114,15 @@ impl Configuration {
             name = self.object.name(),
             "published the CA bundle"
         );
+        // The side that always has the last word never waits, so the warning goes with the write.
+        if holds_a_ca && repairs.is_contested(uid) {
+            tracing::warn!(
+                kind = self.object.kind(),
+                name = self.object.name(),
+                "something else keeps overwriting caBundle, so repairs are slowed; \
+                 give each install its own --webhook-config, and let no CA injector write to it"
+            );
+        }
         Ok(())
     }
 }

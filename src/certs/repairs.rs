@@ -39,6 +39,12 @@ impl Repairs {
         false
     }
 
+    /// Whether the configuration has needed so many writes that it must be fought over.
+    pub fn is_contested(&self, configuration: &Uid) -> bool {
+        let writes = self.0.get(configuration);
+        writes.is_some_and(|writes| writes.count >= PROMPT_WRITES)
+    }
+
     pub fn record(&mut self, configuration: &Uid, bundle: &str, now: Instant) {
         self.0.retain(|_, writes| now < writes.last + QUIET);
         let earlier = match self.0.get(configuration) {
@@ -76,7 +82,10 @@ mod tests {
         };
         assert_eq!(fight(0..200), [0, 0, 0, 0, 1, 3, 7, 15, 31, 63, 123, 183]);
         assert_eq!(fight(400..401), [400; 4]);
+        assert!(repairs.is_contested(&shared));
         assert!(!repairs.must_wait(&shared, "rotated", at(400)));
         assert!(!repairs.must_wait(&Uid("recreated".into()), "ours", at(400)));
+        repairs.record(&shared, "rotated", at(400));
+        assert!(!repairs.is_contested(&shared));
     }
 }
