@@ -87,22 +87,30 @@ impl<'a> Room<'a> {
         };
         let more = u32::try_from(size.saturating_sub(held)).map_err(|_| Exhausted)?;
         let allowance = self.allowance;
+        if let Ok(more) = allowance.bytes.try_acquire_many(more) {
+            self.add(more);
+            return Ok(());
+        }
         let give_up = async {
             let _waiting = Waiting::new(allowance);
             sleep(WAIT_FOR_ROOM).await;
         };
         tokio::select! {
             biased;
-            Ok(more) = allowance.bytes.acquire_many(more) => match &mut self.held {
-                Held::Bytes(bytes) => bytes.merge(more),
-                _ => self.held = Held::Bytes(more),
-            },
+            Ok(more) = allowance.bytes.acquire_many(more) => self.add(more),
             Ok(place) = allowance.spare_places.acquire() => {
                 self.held = Held::SparePlace { _permit: place };
             }
             () = give_up => return Err(Exhausted),
         }
         Ok(())
+    }
+
+    fn add(&mut self, more: SemaphorePermit<'a>) {
+        match &mut self.held {
+            Held::Bytes(bytes) => bytes.merge(more),
+            _ => self.held = Held::Bytes(more),
+        }
     }
 
     /// Returns when a body that has already `waited` for its sender must give this room up.
