@@ -1,6 +1,6 @@
 //! Paged lists.
 
-use super::{ApiError, Call, Cluster, Collection, Listed, ResourceVersion, page::PageMetadata};
+use super::{ApiError, Call, Cluster, Collection, ResourceVersion, page::PageMetadata};
 use kube::api::ListParams;
 use serde::{Deserialize, de::DeserializeOwned};
 
@@ -24,13 +24,8 @@ pub async fn list_matching<T: DeserializeOwned>(
     let mut params = params.limit(PAGE_SIZE);
     loop {
         let call = Call::list(collection.clone(), params.clone());
-        let mut page = cluster.page(call).await?;
-        params.continue_token = loop {
-            match page.next().await? {
-                Listed::Object(item) => items.push(item),
-                Listed::End(metadata) => break metadata.into_continue_token(),
-            }
-        };
+        let metadata = cluster.page(call).await?.read_into(&mut items).await?;
+        params.continue_token = metadata.into_continue_token();
         if params.continue_token.is_none() {
             return Ok(items);
         }

@@ -93,6 +93,19 @@ impl Page {
         Ok(Listed::Object(self.json.value().await?))
     }
 
+    /// Adds the rest of its objects to `objects`.
+    pub async fn read_into<T: DeserializeOwned>(
+        mut self,
+        objects: &mut Vec<T>,
+    ) -> Result<PageMetadata, ApiError> {
+        loop {
+            match self.next().await? {
+                Listed::Object(object) => objects.push(object),
+                Listed::End(metadata) => return Ok(metadata),
+            }
+        }
+    }
+
     async fn finish(&mut self) -> Result<PageMetadata, ApiError> {
         while self.json.skip(b',').await? {
             let key = self.json.key().await?;
@@ -235,14 +248,10 @@ mod tests {
     }
 
     async fn read(text: &str, size: usize) -> Result<(Vec<Value>, Option<String>), ApiError> {
-        let mut page = Page::from_chunks(in_chunks(text, size), size).await?;
+        let page = Page::from_chunks(in_chunks(text, size), size).await?;
         let mut objects = Vec::new();
-        loop {
-            match page.next().await? {
-                Listed::Object(object) => objects.push(object),
-                Listed::End(metadata) => return Ok((objects, metadata.into_continue_token())),
-            }
-        }
+        let metadata = page.read_into(&mut objects).await?;
+        Ok((objects, metadata.into_continue_token()))
     }
 
     const METADATA: &str = r#""metadata": {"resourceVersion": "7", "continue": "next"}"#;

@@ -6,7 +6,7 @@ use super::{
     revision,
     state::{EventState, JobState, PodState, WorkloadState},
 };
-use crate::client::{ApiError, Call, Cluster, Collection, Page, Uid, list_matching};
+use crate::client::{ApiError, Call, Cluster, Collection, Uid, list_matching};
 use jiff::Timestamp;
 use k8s_openapi::api::{
     batch::v1::Job,
@@ -76,7 +76,8 @@ pub async fn inspect_rollout(
         .labels_from(&selector)
         .limit(MOST_PODS);
     let listing = Call::list(Collection::of::<Pod>(Some(namespace)), params);
-    let mut pods = cluster.call::<Page<PodState>>(listing).await?.items;
+    let mut pods = Vec::new();
+    cluster.page(listing).await?.read_into(&mut pods).await?;
     pods.retain(PodState::is_live);
 
     // A refusal is old news while the workload has all its pods, or is waiting for one of them.
