@@ -2,6 +2,9 @@
 
 const LONGEST_PATH: usize = 255;
 const LONGEST_TAG: usize = 128;
+/// The kubelet completes a short name with these before it measures it.
+const DEFAULT_HOST: &str = "docker.io";
+const DEFAULT_FOLDER: &str = "library/";
 
 /// What is wrong with `[host[:port]/]path[:tag][@algorithm:hex]`, if anything.
 pub fn fault(image: &str) -> Option<&'static str> {
@@ -14,13 +17,19 @@ pub fn fault(image: &str) -> Option<&'static str> {
         Some((name, tag)) if !tag.contains('/') => (name, Some(tag)),
         _ => (rest, None),
     };
-    let path = match name.split_once('/') {
-        Some((host, path)) if is_host(host) => path,
-        _ => name,
+    let (host, path) = match name.split_once('/') {
+        Some((host, path)) if is_host(host) => (host, path),
+        _ => (DEFAULT_HOST, name),
     };
+    let mut length = path.len();
+    if host == DEFAULT_HOST && !path.contains('/') {
+        length += DEFAULT_FOLDER.len();
+    }
     if image.len() == 64 && image.bytes().all(is_lower_hex) {
         Some("an image's ID is no reference to it; give its name")
-    } else if path.len() > LONGEST_PATH || !path.split('/').all(is_path_part) {
+    } else if length > LONGEST_PATH {
+        Some("its name is too long")
+    } else if !path.split('/').all(is_path_part) {
         Some(
             "its name must be lower-case letters and digits, with '.', '_', '-' or '/' between them",
         )
@@ -36,6 +45,11 @@ pub fn fault(image: &str) -> Option<&'static str> {
 }
 
 fn is_host(text: &str) -> bool {
+    // Any other plain word is the first part of the path.
+    let is_marked = text.contains(|c: char| c == '.' || c == ':' || c.is_ascii_uppercase());
+    if !is_marked {
+        return text == "localhost";
+    }
     let host = match text.rsplit_once(':') {
         Some((host, port))
             if !port.is_empty() && port.bytes().all(|byte| byte.is_ascii_digit()) =>
@@ -109,6 +123,8 @@ mod tests {
             &format!("app@sha256:{hex}"),
             &format!("app:1@sha256:{hex}"),
             &format!("sha256:{hex}"),
+            &"a".repeat(247),
+            &format!("localhost/{}", "a".repeat(255)),
         ] {
             assert_eq!(fault(image), None, "{image}");
         }
@@ -136,7 +152,8 @@ mod tests {
             "äpp",
             &hex,
             &format!("app:{}", "1".repeat(129)),
-            &"a".repeat(256),
+            &"a".repeat(248),
+            &format!("team/{}", "a".repeat(251)),
         ] {
             assert!(fault(image).is_some(), "{image}");
         }

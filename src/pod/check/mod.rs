@@ -9,6 +9,7 @@ mod companion;
 mod finding;
 mod image;
 mod lookup;
+mod manifest;
 mod refusal;
 mod spec;
 mod trial;
@@ -16,9 +17,10 @@ mod workload;
 
 pub use companion::Companion;
 pub use finding::{Finding, FindingKind, Intent, Omission, verdict};
+pub use manifest::NO_UID;
 pub use refusal::container_field_in;
 pub use spec::{Referent, ReferentKind};
-pub use trial::{NO_UID, ParentTrial, PodTrial};
+pub use trial::{ParentTrial, PodTrial};
 
 use crate::client::{ApiError, Call, Cluster};
 use serde::de::DeserializeOwned;

@@ -1,7 +1,7 @@
 //! The two dry runs.
 
 use super::{
-    Companion, Finding, FindingKind, Probe, companion, lookup,
+    Companion, Finding, FindingKind, Probe, companion, lookup, manifest,
     refusal::{self, Prerequisite, Subject},
     spec::{ContainerFault, PodSpec, Reference, Referent},
 };
@@ -12,10 +12,6 @@ use crate::{
 };
 use k8s_openapi::api::core::v1::Pod;
 use serde::{Deserialize, de::IgnoredAny};
-use serde_json::json;
-
-/// The UID of a parent that does not exist yet.
-pub const NO_UID: &str = "00000000-0000-0000-0000-000000000000";
 
 /// The dry run of the object that we would create, such as a Job.
 pub struct ParentTrial {
@@ -79,31 +75,8 @@ impl PodTrial {
     /// The pod of `parent`, such as a Job or a Deployment, with these `labels` added as its
     /// controller would. `field` is where the pod's template is.
     pub fn of(parent: &str, labels: &[(&str, &str)], field: &str) -> Self {
-        let mut parent = Outline::of(parent);
-        let name = parent.take_text(&["metadata", "name"]).unwrap_or_default();
-        // Some policies refuse a pod that has no owner.
-        let owner = json!({
-            "apiVersion": parent.take_text(&["apiVersion"]),
-            "kind": parent.take_text(&["kind"]),
-            "name": name,
-            "uid": NO_UID,
-            "controller": true,
-        });
-        let mut template = parent.take(&["spec", "template"]);
-        let mut pod = Outline::default();
-        pod.set(&["apiVersion"], "v1");
-        pod.set(&["kind"], "Pod");
-        pod.set(&["metadata", "generateName"], format!("{name}-"));
-        pod.set(&["metadata", "ownerReferences"], vec![owner]);
-        for path in [["metadata", "labels"], ["metadata", "annotations"]] {
-            pod.put(&path, template.take(&path));
-        }
-        for (key, value) in labels {
-            if let Some(unset @ Outline::Null) = pod.at(&["metadata", "labels", key]) {
-                unset.set(&[], *value);
-            }
-        }
-        let written = template.take(&["spec"]);
+        let mut pod = manifest::pod_of(parent, labels);
+        let written = pod.take(&["spec"]);
         // The dry run says what is wrong with a spec that we cannot read.
         let spec: PodSpec = serde_json::from_str(&written.to_string()).unwrap_or_default();
         pod.put(&["spec"], written);
