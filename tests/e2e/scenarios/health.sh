@@ -81,8 +81,12 @@ install_kustomize default
 await_ready
 start_prometheus
 cronjobs >"$WORK/cronjobs.json"
-k apply -f "$WORK/cronjobs.json" >/dev/null
+k apply -f "$WORK/cronjobs.json" >/dev/null 2>"$WORK/warnings"
 kubectl -n "$TESTS" get "$CRONJOBS" --watch -o json >"$WORK/history.json" &
+
+# This install may not look up Secrets, so only the ServiceAccount is missed ahead of the slot.
+grep -F 'ServiceAccount "reporter" does not exist' "$WORK/warnings" >/dev/null
+await "$PERIOD" "no-account to be CannotStart" prints CannotStart health no-account
 
 for row in "${BROKEN[@]}"; do
   IFS='|' read -r name reason cause <<<"$row"
@@ -90,7 +94,7 @@ for row in "${BROKEN[@]}"; do
   await 5 "$name to say: $cause" describes "$name" "$cause"
   findings "$name" | tee -a "$WORK/told" | grep -F -- "$cause" >/dev/null
   took=$(seconds_to_degrade "$name")
-  note "$name was $reason $took s after its first slot"
+  note "$name was $reason, and degraded $took s after its first slot"
   [[ $name != no-* ]] || ((took <= 30)) || fail "that is over 30 s"
 done
 cronwarden status -n "$TESTS" healthy >/dev/null
@@ -112,7 +116,9 @@ await 30 "the Job with the wrong image to be given up" recorded no-image NeverSt
 for name in "${MENDED[@]}"; do
   # The kubelet and the Job controller back off for minutes.
   await 300 "$name to succeed" recorded "$name" Succeeded
-  await 5 "$name to be healthy" prints Healthy health "$name"
+  # CannotStart stands until the next check, which is within 30 s.
+  if [[ $name == no-account ]]; then limit=40; else limit=5; fi
+  await "$limit" "$name to be healthy" prints Healthy health "$name"
   note "$name was healthy within $((SECONDS - mended)) s of its fix"
 done
 for name in "${MENDED[@]}"; do await 30 "the alert for $name to clear" prints "" firing "$name"; done
