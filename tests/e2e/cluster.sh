@@ -7,16 +7,20 @@ OURS=app.kubernetes.io/name=cronwarden
 CRONJOBS=cronjobs.batch.tutorial.kubebuilder.io
 CRDS=("$CRONJOBS" {webapps,workloads}.apps.tutorial.kubebuilder.io)
 WEBHOOK_KINDS=mutatingwebhookconfigurations,validatingwebhookconfigurations
+# What a scenario makes outside the tests' namespace has this label.
+FIXTURES=cronwarden-e2e=fixture
+FIXTURE_KINDS=namespaces,persistentvolumes,priorityclasses,runtimeclasses,validatingadmissionpolicybindings,validatingadmissionpolicies
 SLOT=batch.tutorial.kubebuilder.io/scheduled-at
 
 k() { kubectl -n "$TESTS" "$@"; }
 ksys() { kubectl -n "$SYSTEM" "$@"; }
 
-# install_kustomize ENTRY_POINT, without any objects meant for cert-manager.
+# install_kustomize ENTRY_POINT [COMPONENT], without any objects meant for cert-manager.
 install_kustomize() {
   cp -R "$ROOT/config" "$WORK/config"
   cat >"$WORK/kustomization.yaml" <<EOF
 resources: [config/$1]
+components: [${2:+config/components/$2}]
 patches:
   - target: {kind: Deployment}
     patch: |
@@ -120,12 +124,14 @@ restarts() {
 footprint() {
   kubectl get crd "${CRDS[@]}" --ignore-not-found -o name &&
     kubectl get namespace "$SYSTEM" "$TESTS" --ignore-not-found -o name &&
+    kubectl get "$FIXTURE_KINDS" -l "$FIXTURES" -o name &&
     kubectl get "$WEBHOOK_KINDS,clusterroles,clusterrolebindings" -l "$OURS" -o name
 }
 
 clean_cluster() {
   {
     kubectl delete "$WEBHOOK_KINDS" -l "$OURS"
+    kubectl delete "$FIXTURE_KINDS" -l "$FIXTURES" --timeout=180s
     kubectl delete namespace "$TESTS" "$SYSTEM" --ignore-not-found --timeout=180s
     kubectl delete crd "${CRDS[@]}" --ignore-not-found --timeout=60s
     kubectl delete clusterrolebindings,clusterroles -l "$OURS"
