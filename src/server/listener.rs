@@ -64,7 +64,7 @@ impl Listener {
                 let address = self.address;
                 match &accepted {
                     Ok(_) => {
-                        tracing::warn!(%address, capacity, "the port is full; closing idle connections")
+                        tracing::warn!(%address, capacity, "the port is full; closing idle connections");
                     }
                     Err(cause) => tracing::warn!(%address, %cause, "turning connections away"),
                 }
