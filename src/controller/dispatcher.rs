@@ -76,7 +76,7 @@ impl Dispatcher {
         self.unsynced.wait().await;
     }
 
-    /// Whether any object is waiting for a worker.
+    /// See [`WorkQueue::is_busy`].
     pub fn is_busy(&self) -> bool {
         self.is_busy.load(Relaxed)
     }
@@ -145,7 +145,7 @@ impl Dispatcher {
                 running.push(async move { (key, lane, work.await, started) });
             }
             depth.set(queue.depth().try_into().unwrap_or(i64::MAX));
-            self.is_busy.store(queue.depth() > 0, Relaxed);
+            self.is_busy.store(queue.is_busy(now), Relaxed);
 
             let mut sleep = if queue.depth() > 0 {
                 WHILE_WAITING

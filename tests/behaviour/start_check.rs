@@ -295,7 +295,7 @@ fn a_webhook_that_refuses_the_job_denies_and_one_that_refuses_the_pod_warns() {
             Denial("blocked: no team"),
         ));
         cases.push((
-            merged(template(), json!({"spec": {"template": labelled(code)}})),
+            merged(template(), json!({"metadata": {"labels": {"of": "job"}}, "spec": {"template": labelled(code)}})),
             Warning("blocked: no team"),
         ));
     }

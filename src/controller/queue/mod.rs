@@ -147,6 +147,11 @@ impl WorkQueue {
         self.urgent.depth() + self.deferred.depth()
     }
 
+    /// Whether work is waiting for workers that are getting on. Calls that hang do not count.
+    pub fn is_busy(&self, now: Timestamp) -> bool {
+        self.depth() > 0 && !(self.urgent.is_quiet(now) && self.deferred.is_quiet(now))
+    }
+
     /// The next object to work on, if a worker is free for it.
     pub fn start(&mut self, now: Timestamp) -> Option<(Uid, Lane)> {
         let (key, lane) = match self.urgent.start(now, |_, _| true) {

@@ -8,7 +8,7 @@ use super::{
     notice::Notice,
     quota,
     reconcile::Reconciler,
-    templates::with_template,
+    templates::{FOR_STARTS, with_template},
 };
 use crate::{
     client::{ApiError, Call, Cluster, Collection, ObjectPath},
@@ -134,7 +134,7 @@ impl Effects for Live {
     }
 
     async fn try_job(&self, cronjob: &CronJobFacts, run: &Run) -> Result<(), ApiError> {
-        let whole = with_template(&self.cluster, cronjob).await?;
+        let whole = with_template(&self.cluster, cronjob, &FOR_STARTS).await?;
         self.cluster
             .send(creation(&whole.cronjob, run).dry_run())
             .await
@@ -151,7 +151,7 @@ impl Effects for Live {
     }
 
     async fn create_job(&self, cronjob: &CronJobFacts, run: &Run) -> Result<JobFacts, ApiError> {
-        let whole = with_template(&self.cluster, cronjob).await?;
+        let whole = with_template(&self.cluster, cronjob, &FOR_STARTS).await?;
         let job = self.cluster.call(creation(&whole.cronjob, run)).await?;
         metrics::count_start(run.trigger);
         if run.trigger == Trigger::Schedule

@@ -2,10 +2,13 @@
 
 use super::{cronjob_path, facts::CronJobFacts};
 use crate::client::{ApiError, Call, Cluster, Portion, Shares};
-use std::{borrow::Cow, sync::LazyLock};
+use std::{borrow::Cow, sync::LazyLock, time::Duration};
 
 /// In bytes of template. Each is held several times over while its Job is being sent.
-static IN_USE: LazyLock<Shares> = LazyLock::new(|| Shares::new(3 << 20, 8 << 20));
+pub static FOR_STARTS: LazyLock<Shares> = LazyLock::new(|| Shares::new(3 << 20, 9 << 20));
+/// Checks ahead of a slot have room of their own, so that they never make a start wait.
+pub static FOR_CHECKS: LazyLock<Shares> = LazyLock::new(|| Shares::new(1 << 20, 3 << 20));
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 /// A CronJob with its template. Its room goes back when this is dropped.
 pub struct WithTemplate<'a> {
@@ -17,6 +20,7 @@ pub struct WithTemplate<'a> {
 pub async fn with_template<'a>(
     cluster: &Cluster,
     cached: &'a CronJobFacts,
+    shares: &Shares,
 ) -> Result<WithTemplate<'a>, ApiError> {
     let Some(size) = cached.dropped_template_size() else {
         return Ok(WithTemplate {
@@ -24,7 +28,12 @@ pub async fn with_template<'a>(
             _room: None,
         });
     };
-    let room = IN_USE.take(&cached.namespace, size).await;
+    let Ok(room) = tokio::time::timeout(LONGEST_WAIT, shares.take(&cached.namespace, size)).await
+    else {
+        return Err(ApiError::NotSent(
+            "too many other large templates are in use".to_owned(),
+        ));
+    };
     let call = Call::get(cronjob_path(&cached.namespace, &cached.name));
     match cluster.call::<CronJobFacts>(call).await {
         Ok(fresh) if fresh.uid == cached.uid && fresh.template_hash() == cached.template_hash() => {

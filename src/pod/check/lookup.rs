@@ -5,7 +5,7 @@ use super::{
     spec::{Reference, Referent, ReferentKind},
 };
 use crate::{
-    client::{ApiError, Call, Collection},
+    client::{ApiError, Call, Collection, Shares},
     text::quote,
     validation::names,
 };
@@ -16,10 +16,16 @@ use k8s_openapi::api::{
 };
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::json;
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::LazyLock,
+};
 
 const MOST_OBJECTS: usize = 100;
 const AT_ONCE: usize = 8;
+const MOST_KEYS_TOLD: usize = 20;
+/// Keys come with their values, so each such read may hold a megabyte.
+static WHOLE_READS: LazyLock<Shares> = LazyLock::new(|| Shares::new(4, 16));
 
 /// The keys of an object. Their values are passed over as they are parsed.
 #[derive(Default, Deserialize)]
@@ -47,11 +53,9 @@ pub async fn missing(probe: Probe<'_>, references: Vec<Reference>, field: &str) 
 
     // A refused read of a Secret looks like an attack in an audit log, so we ask before we try.
     let has_secrets = by_referent.keys().any(|it| it.kind == ReferentKind::Secret);
-    if has_secrets && !may_get_secrets(probe).await {
+    if has_secrets && let Err(unseen) = ask_for_secrets(probe, field).await {
         by_referent.retain(|referent, _| referent.kind != ReferentKind::Secret);
-        let message = "its Secrets were not looked up, for want of the right to get them";
-        let finding = Finding::new(FindingKind::SecretUnseen, field, message);
-        findings.push(finding.omitting(Omission::LookUp(ReferentKind::Secret)));
+        findings.push(unseen);
     }
 
     let mut lookups = Vec::new();
@@ -70,13 +74,19 @@ pub async fn lacks_default_account(probe: Probe<'_>) -> bool {
     answer.is_err_and(|error| error.is_not_found())
 }
 
-async fn may_get_secrets(probe: Probe<'_>) -> bool {
+/// The error is what to report in place of the Secrets.
+async fn ask_for_secrets(probe: Probe<'_>, field: &str) -> Result<(), Finding> {
     let action = json!({"namespace": probe.namespace, "verb": "get", "resource": "secrets"});
     let review = json!({"spec": {"resourceAttributes": action}});
     let call = Call::create(Collection::of::<SelfSubjectAccessReview>(None), &review);
     match probe.call::<SelfSubjectAccessReview>(call).await.1 {
-        Ok(review) => review.status.is_some_and(|status| status.allowed),
-        Err(_) => false,
+        Ok(review) if review.status.as_ref().is_some_and(|status| status.allowed) => Ok(()),
+        Ok(_) => {
+            let message = "its Secrets were not looked up, for want of the right to get them";
+            let finding = Finding::new(FindingKind::SecretUnseen, field, message);
+            Err(finding.omitting(Omission::LookUp(ReferentKind::Secret)))
+        }
+        Err(error) => Err(unseen(field, ReferentKind::Secret, "its Secrets", &error)),
     }
 }
 
@@ -107,8 +117,11 @@ async fn look_up(
         ReferentKind::PersistentVolumeClaim => Collection::of::<PersistentVolumeClaim>(namespace),
     };
     let mut call = Call::get(collection.named(name));
+    let mut _turn = None;
     if references.iter().all(|reference| reference.keys.is_empty()) {
         call = call.metadata_only();
+    } else {
+        _turn = WHOLE_READS.take(probe.namespace, 1).await;
     }
     let present = match probe.call::<Keys>(call).await.1 {
         Ok(present) => present,
@@ -120,7 +133,7 @@ async fn look_up(
     for reference in references {
         for key in &reference.keys {
             let is_binary = !reference.is_for_env && present.binary_data.contains_key(key);
-            if !is_binary && !present.data.contains_key(key) {
+            if !is_binary && !present.data.contains_key(key) && findings.len() < MOST_KEYS_TOLD {
                 let message = format!("{named} has no key {}", quote(key));
                 findings.push(Finding::new(FindingKind::Missing, &at(reference), &message));
             }

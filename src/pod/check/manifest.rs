@@ -24,6 +24,8 @@ pub fn pod_of<'a>(parent: &'a str, labels: &[(&str, &str)]) -> Outline<'a> {
     pod.set(&["apiVersion"], "v1");
     pod.set(&["kind"], "Pod");
     pod.set(&["metadata", "generateName"], format!("{name}-"));
+    // A policy may quote the name, and a random one would make each check seem to find news.
+    pod.set(&["metadata", "name"], format!("{name}-00000"));
     pod.set(&["metadata", "ownerReferences"], vec![owner]);
     for key in ["labels", "annotations", "finalizers"] {
         let path = ["metadata", key];

@@ -103,7 +103,11 @@ pub fn read(error: &ApiError, subject: Subject, field: &str) -> Vec<Finding> {
         if excesses(cause).iter().all(|it| it.requested <= it.limit) {
             return Vec::new();
         }
-        let message = format!("{whose} is larger than the whole quota: {cause}");
+        // What is in use keeps changing, and has no bearing on this.
+        let (before, rest) = cause.split_once(", used: ").unwrap_or((cause, ""));
+        let (_, limits) = rest.split_once(", limited: ").unwrap_or_default();
+        let message =
+            format!("{whose} is larger than the whole quota: {before}, limited: {limits}");
         Finding::new(FindingKind::Missing, field, &message)
     } else if cause.starts_with("violates PodSecurity")
         || (cause.starts_with("failed quota: ") && cause.contains("must specify"))
@@ -273,11 +277,11 @@ mod tests {
             let error = ApiError::Refused(Status::failure(&message, "").with_code(code).boxed());
             let kinds = [Subject::Parent, Subject::Pod].map(|subject| {
                 let findings = read(&error, subject, "spec");
-                assert!(
-                    findings
-                        .iter()
-                        .all(|it| it.message.ends_with(&cause) && !it.message.contains("a-x"))
-                );
+                assert!(findings.iter().all(|it| {
+                    it.message.ends_with(cause.rsplit(", ").next().unwrap())
+                        && !it.message.contains(", used: ")
+                        && !it.message.contains("a-x")
+                }));
                 findings.first().map(|finding| finding.kind)
             });
             assert_eq!(kinds, [of_parent, of_pod], "{message}");

@@ -133,6 +133,7 @@ impl PodTrial {
         let mut pod = self.pod.clone();
         let mut findings = Vec::new();
         let mut has_default_account = self.has_default_account;
+        let mut lacks_a_class = false;
         let error = loop {
             // Kubernetes is about to create it, so its absence is no fault. But the API server
             // would wait for it for longer than we can.
@@ -160,6 +161,8 @@ impl PodTrial {
                     break None;
                 }
                 has_default_account = true;
+            } else {
+                lacks_a_class = true;
             }
             let field = format!("{}.spec.{}", self.field, prerequisite.field());
             let message = format!("{prerequisite} {} does not exist", quote(&name));
@@ -175,12 +178,18 @@ impl PodTrial {
             if pod != self.pod {
                 refusals.retain(|finding| finding.kind != FindingKind::Doubtful);
             }
+            // Pod Security and quotas may treat a pod differently for its class.
+            for refusal in &mut refusals {
+                if lacks_a_class && refusal.kind == FindingKind::Refused {
+                    refusal.kind = FindingKind::Doubtful;
+                }
+            }
             findings.extend(refusals);
         }
         // We have not seen what mutating webhooks make of the pod, and they may mend these.
         if !findings
             .iter()
-            .any(|finding| finding.kind == FindingKind::Invalid)
+            .any(|it| matches!(it.kind, FindingKind::Invalid | FindingKind::Failed))
         {
             for fault in &self.faults_as_written {
                 findings.push(self.finding(FindingKind::Doubtful, fault));

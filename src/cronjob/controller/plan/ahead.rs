@@ -2,7 +2,7 @@
 
 use super::{Plan, World};
 use crate::cronjob::{
-    api::{CronJobStatus, StartFault},
+    api::{CronJobStatus, RunResult, StartFault},
     controller::{notice::Notice, preflight},
 };
 
@@ -24,7 +24,13 @@ pub fn record(world: World<'_>, plan: &mut Plan) {
         return;
     };
     let since = match stored {
-        Some(stored) if stored.certain == *certain => stored.since,
+        // A success overrules only the cause that it was up against.
+        Some(stored)
+            if stored.certain == *certain
+                && (stored.cause == *cause || !is_overruled(&stored, &plan.status)) =>
+        {
+            stored.since
+        }
         _ => {
             plan.notices.push(Notice::CannotStart {
                 version: world.cronjob.version,
@@ -44,11 +50,15 @@ pub fn record(world: World<'_>, plan: &mut Plan) {
 /// The cause of the fault in `status`, unless a real run has shown that it was a false alarm.
 pub fn standing_cause(status: &CronJobStatus) -> Option<&str> {
     let fault = status.start_fault.as_ref()?;
-    let has_succeeded_since = status
-        .last_successful_time
-        .is_some_and(|time| time > fault.since);
-    if has_succeeded_since && !fault.certain {
+    if is_overruled(fault, status) {
         return None;
     }
     Some(&fault.cause)
+}
+
+/// A run that began before the fault was found may have got its pod before the fault arose.
+fn is_overruled(fault: &StartFault, status: &CronJobStatus) -> bool {
+    let mut runs = status.recent_runs.iter();
+    !fault.certain
+        && runs.any(|run| run.result == RunResult::Succeeded && run.scheduled_at > fault.since)
 }

@@ -8,7 +8,11 @@ mod timing;
 
 pub use timing::is_wanted;
 
-use super::{caches::Caches, facts::CronJobFacts, templates::with_template};
+use super::{
+    caches::Caches,
+    facts::CronJobFacts,
+    templates::{FOR_CHECKS, with_template},
+};
 use crate::{
     client::{Cluster, Uid},
     controller::{Change, Dispatcher, Next},
@@ -189,16 +193,17 @@ impl Preflight {
 }
 
 async fn findings_for(cronjob: &CronJobFacts, cluster: &Cluster) -> Vec<Finding> {
-    let whole = match with_template(cluster, cronjob).await {
+    let whole = match with_template(cluster, cronjob, &FOR_CHECKS).await {
         Ok(whole) => whole,
         Err(error) => return vec![Finding::new(FindingKind::Failed, "", &error.to_string())],
     };
     let check = {
         let template = whole.cronjob.spec().and_then(CronJobSpec::template);
+        // A policy may quote the Job's name, so each check tries the same one.
         let job = start_check::next_job(
             cronjob.as_owner(),
             template,
-            Timestamp::now(),
+            cronjob.created,
             Creator::Controller,
         );
         start_check::of_job(&job, &cronjob.namespace, true)

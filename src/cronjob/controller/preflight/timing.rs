@@ -34,12 +34,12 @@ pub struct Due {
     pub urgency: Urgency,
 }
 
-/// A suspended CronJob has no next run to fail, and an invalid one has worse trouble.
+/// A CronJob that is suspended or being deleted has no next run to fail, and an invalid one has worse trouble.
 pub fn is_wanted(cronjob: &CronJobFacts) -> bool {
     let is_suspended = cronjob
         .spec()
         .is_some_and(|spec| spec.suspend == Some(true));
-    !cronjob.ignores_pod_start && !is_suspended && cronjob.slots().is_ok()
+    !cronjob.ignores_pod_start && !cronjob.deleting && !is_suspended && cronjob.slots().is_ok()
 }
 
 /// `last` is the latest check of this term, which `began` then. No status records a check that
@@ -174,6 +174,11 @@ mod tests {
         cronjob.generation += 1;
         cronjob.changed_at = at(50);
         assert_eq!(due(&cronjob, Some(&sound), 0), at(55));
+        let deleting = CronJobFacts {
+            deleting: true,
+            ..cronjob.clone()
+        };
+        assert_eq!(next_check(&deleting, None, at(0)), None);
         cronjob.ignores_pod_start = true;
         assert_eq!(next_check(&cronjob, Some(&sound), at(0)), None);
     }

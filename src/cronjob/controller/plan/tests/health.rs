@@ -550,3 +550,23 @@ fn a_search_that_gives_up_is_not_taken_for_the_end_and_goes_on_in_time() {
         assert_eq!(case.plan(0).wake, Some(at(86_400)));
     }
 }
+
+#[test]
+fn a_success_overrules_neither_a_fault_found_during_its_run_nor_another_cause() {
+    let mut case = Case::new(json!({}));
+    let find = |case: &mut Case, second, cause| {
+        let findings = [Finding::new(FindingKind::Doubtful, "spec", cause)];
+        case.checked = Some(Checked::new(&case.cronjob, &findings, None, at(second)));
+        case.settle(second);
+    };
+    case.settle(60);
+    find(&mut case, 70, "one policy");
+    for (slot, health) in [(80, "CannotStart"), (120, "Healthy")] {
+        case.settle(slot);
+        case.finish(slot + 1, true);
+        case.settle(slot + 1);
+        assert_eq!(case.health(), health);
+    }
+    find(&mut case, 130, "another");
+    assert_eq!(case.health(), "CannotStart");
+}
