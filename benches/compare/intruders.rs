@@ -37,7 +37,8 @@ fn idle_connections(port: u16) -> Vec<TcpStream> {
 }
 
 fn stalled_bodies(manager: &Manager, sent: usize) -> Vec<pki::Tls> {
-    let connect = crate::load::connector(manager.port("webhooks"), &manager.ca());
+    let ca = manager.ca();
+    let connect = crate::load::connector(manager.port("webhooks"), &ca);
     let request = crate::load::request(VALIDATE, &" ".repeat(ORDINARY_BODY));
     let part = &request[..request.len() - ORDINARY_BODY + sent];
     let mut streams = Vec::new();
