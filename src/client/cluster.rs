@@ -7,15 +7,15 @@ use bytes::Bytes;
 use futures::{Stream, stream};
 use http::{HeaderMap, Method, Response, StatusCode, header};
 use kube::{
-    Client,
-    client::Body,
+    Client, Config,
+    client::{Body, ClientBuilder},
     core::{
         Status,
         response::{StatusDetails, StatusSummary},
     },
 };
 use serde::de::{DeserializeOwned, IgnoredAny};
-use std::{fmt, time::Duration};
+use std::{fmt, sync::Arc, time::Duration};
 use tokio::{
     sync::watch,
     time::{Instant, sleep_until, timeout},
@@ -33,9 +33,17 @@ const READ_TIMEOUT: Duration = Duration::from_secs(45);
 #[derive(Clone)]
 pub struct Cluster {
     client: Client,
+    config: Arc<Config>,
     manager: &'static str,
-    fence: Option<Fence>,
+    writer: Option<FencedWriter>,
     rewinds: watch::Sender<()>,
+}
+
+/// The client for a leader's writes, whose connections end when the fence closes.
+#[derive(Clone)]
+struct FencedWriter {
+    client: Client,
+    fence: Fence,
 }
 
 impl fmt::Debug for Cluster {
@@ -66,7 +74,7 @@ impl Cluster {
         read_timeout: Option<Duration>,
     ) -> anyhow::Result<Self> {
         let user_agent = manager.parse()?;
-        let client = from.client(|config| {
+        let connecting = from.client(|config| {
             // kube would repeat a write without checking the fence again, so retries are ours.
             config.default_retry = false;
             config.connect_timeout = Some(CONNECT_TIMEOUT);
@@ -75,10 +83,12 @@ impl Cluster {
             config.reset_reader_on_write = true;
             config.headers.push((header::USER_AGENT, user_agent));
         });
+        let (client, config) = connecting.await?;
         Ok(Self {
-            client: client.await?,
+            client,
+            config: Arc::new(config),
             manager,
-            fence: None,
+            writer: None,
             rewinds: watch::Sender::new(()),
         })
     }
@@ -92,12 +102,14 @@ impl Cluster {
         self.manager
     }
 
-    /// The same connection, refusing to write once `fence` has closed.
-    pub(crate) fn fenced(&self, fence: Fence) -> Self {
-        Self {
-            fence: Some(fence),
+    /// The same cluster, refusing to write once `fence` has closed.
+    pub(crate) fn fenced(&self, fence: Fence) -> Result<Self, kube::Error> {
+        let config = Config::clone(&self.config);
+        let client = ClientBuilder::try_from((config, fence.clone()))?.build();
+        Ok(Self {
+            writer: Some(FencedWriter { client, fence }),
             ..self.clone()
-        }
+        })
     }
 
     pub(crate) async fn call<T: DeserializeOwned>(&self, call: Call) -> Result<T, ApiError> {
@@ -195,11 +207,16 @@ impl Cluster {
         let deadline = Instant::now() + DEADLINE;
         loop {
             // The Lease may run out during a wait, so the fence is checked before every attempt.
-            if request.method() != Method::GET && self.fence.as_ref().is_some_and(Fence::is_closed)
-            {
-                return Err(ApiError::Fenced);
-            }
-            let response = self.client.send(request.clone().map(Into::into)).await;
+            let client = match &self.writer {
+                Some(writer) if request.method() != Method::GET => {
+                    if writer.fence.is_closed() {
+                        return Err(ApiError::Fenced);
+                    }
+                    &writer.client
+                }
+                _ => &self.client,
+            };
+            let response = client.send(request.clone().map(Into::into)).await;
             let response = response.map_err(ApiError::from_sending)?;
             if response.status() != StatusCode::TOO_MANY_REQUESTS {
                 return Ok(response);

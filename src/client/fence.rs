@@ -1,7 +1,9 @@
 //! What stops a former leader from writing.
 
+use futures::future::BoxFuture;
+use hyper::rt::Executor;
 use parking_lot::Mutex;
-use std::sync::Arc;
+use std::{future::poll_fn, sync::Arc, task::Poll};
 use tokio::time::Instant;
 
 /// The moment past which a leader may not write. Each renewal of its Lease moves it on.
@@ -26,5 +28,19 @@ impl Fence {
 
     pub fn is_closed(&self) -> bool {
         Instant::now() >= self.deadline()
+    }
+}
+
+/// A request waits in queues between its caller and the socket, and the process may be frozen
+/// while it does. So the task of each connection checks the fence too, whenever it is about to run.
+impl Executor<BoxFuture<'static, ()>> for Fence {
+    fn execute(&self, mut connection: BoxFuture<'static, ()>) {
+        let fence = self.clone();
+        tokio::spawn(poll_fn(move |context| {
+            if fence.is_closed() {
+                return Poll::Ready(());
+            }
+            connection.as_mut().poll(context)
+        }));
     }
 }

@@ -57,8 +57,11 @@ impl Surroundings {
 }
 
 impl Kubeconfig {
-    /// A client of that cluster, with the settings that `adjust` makes.
-    pub(super) async fn client(self, adjust: impl FnOnce(&mut Config)) -> anyhow::Result<Client> {
+    /// A client of that cluster, and its settings once `adjust` has changed them.
+    pub(super) async fn client(
+        self,
+        adjust: impl FnOnce(&mut Config),
+    ) -> anyhow::Result<(Client, Config)> {
         let source = self.source(Surroundings::read())?;
         let unusable = || format!("cannot use {source}");
         let mut config = source.load(self.context).await.with_context(unusable)?;
@@ -70,8 +73,8 @@ impl Kubeconfig {
             user.impersonate_user_extra = None;
         }
         adjust(&mut config);
-        match Client::try_from(config) {
-            Ok(client) => Ok(client),
+        match Client::try_from(config.clone()) {
+            Ok(client) => Ok((client, config)),
             // kube's message would show the proxy's password.
             Err(kube::Error::ProxyProtocolUnsupported { .. }) => {
                 bail!("{}: the proxy is not http, https or socks5", unusable())

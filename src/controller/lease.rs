@@ -74,12 +74,11 @@ impl Candidate {
             identity = self.identity,
             "standing for election"
         );
-        while let Some(deadline) = term.stop.run_until_cancelled(self.acquire()).await {
+        while let Some((cluster, fence)) = term.stop.run_until_cancelled(self.win()).await {
             tracing::info!(lease = self.name, "became the leader");
             leading.set(1);
-            let fence = Fence::closing_at(deadline);
             let fenced = Term {
-                cluster: self.cluster.fenced(fence.clone()),
+                cluster,
                 ..term.clone()
             };
             // The controllers get a task of their own, so that nothing they do can delay a renewal.
@@ -102,6 +101,23 @@ impl Candidate {
         if let Ok(Err(error)) = timeout(ATTEMPT_TIMEOUT, self.release()).await {
             tracing::warn!(%error, "cannot release the lease; it will expire");
         }
+    }
+
+    /// Waits until this replica holds the Lease, and returns the term's connection and its fence.
+    async fn win(&mut self) -> (Cluster, Fence) {
+        let fence = Fence::closing_at(Instant::now());
+        // The connection is made first, so that a replica that cannot write never holds the Lease.
+        let cluster = loop {
+            match self.cluster.fenced(fence.clone()) {
+                Ok(cluster) => break cluster,
+                Err(error) => {
+                    tracing::warn!(%error, "cannot make a client for leading; retrying");
+                    sleep(RENEW_DEADLINE).await;
+                }
+            }
+        };
+        fence.move_to(self.acquire().await);
+        (cluster, fence)
     }
 
     /// Waits until this replica holds the Lease, and returns when its fence closes.
@@ -216,6 +232,7 @@ impl Candidate {
 mod tests {
     use super::*;
     use crate::{client::Kubeconfig, controller::Scope};
+    use futures::FutureExt;
     use k8s_openapi::api::core::v1::ConfigMap;
     use testbed::{
         ControlPlane,
@@ -263,7 +280,7 @@ mod tests {
             .await
             .unwrap();
 
-        // The fence closes while a throttled write waits to be sent again.
+        // The fence closes before a throttled write can be sent again.
         let fence = Fence::closing_at(Instant::now() + Duration::from_secs(3600));
         let closing = fence.clone();
         let closed = Instant::now();
@@ -272,7 +289,22 @@ mod tests {
             closing.move_to(closed);
             answers.next().unwrap_or(Fault::None)
         });
-        let throttled = cluster.fenced(fence).send(create("throttled")).await;
-        assert!(matches!(throttled, Err(ApiError::Fenced)), "{throttled:?}");
+        let leader = cluster.fenced(fence).unwrap();
+        leader.send(create("throttled")).await.unwrap_err();
+
+        // The fence closes once a write has passed its caller's check, and waits for its connection.
+        proxy.set(|_| Fault::None);
+        let fence = Fence::closing_at(Instant::now() + Duration::from_secs(3600));
+        let leader = cluster.fenced(fence.clone()).unwrap();
+        leader.send(create("opening")).await.unwrap();
+        let mut queued = Box::pin(leader.send(create("queued")));
+        assert!(queued.as_mut().now_or_never().is_none());
+        fence.move_to(closed);
+        queued.await.unwrap_err();
+
+        for name in ["throttled", "queued"] {
+            let stored = cluster.send(Call::get(config_maps.named(name))).await;
+            assert!(stored.unwrap_err().is_not_found(), "{name}");
+        }
     }
 }
