@@ -61,6 +61,14 @@ impl Prerequisite {
     }
 }
 
+/// Whether a quota refused the pod for something that it does not specify.
+pub fn is_of_a_quota(error: &ApiError) -> bool {
+    match error {
+        ApiError::Refused(status) => cause_of(&status.message).starts_with("failed quota: "),
+        _ => false,
+    }
+}
+
 /// `field` is where the template of the `subject` is, in the object that is being checked.
 pub fn read(error: &ApiError, subject: Subject, field: &str) -> Vec<Finding> {
     let ApiError::Refused(status) = error else {

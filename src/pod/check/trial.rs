@@ -133,7 +133,8 @@ impl PodTrial {
         let mut pod = self.pod.clone();
         let mut findings = Vec::new();
         let mut has_default_account = self.has_default_account;
-        let mut lacks_a_class = false;
+        let mut lacks_runtime_class = false;
+        let mut lacks_priority_class = false;
         let error = loop {
             // Kubernetes is about to create it, so its absence is no fault. But the API server
             // would wait for it for longer than we can.
@@ -156,13 +157,11 @@ impl PodTrial {
             let Some((name, without)) = remove(prerequisite, &pod) else {
                 break None;
             };
-            if prerequisite == Prerequisite::ServiceAccount {
-                if has_default_account {
-                    break None;
-                }
-                has_default_account = true;
-            } else {
-                lacks_a_class = true;
+            match prerequisite {
+                Prerequisite::ServiceAccount if has_default_account => break None,
+                Prerequisite::ServiceAccount => has_default_account = true,
+                Prerequisite::RuntimeClass => lacks_runtime_class = true,
+                Prerequisite::PriorityClass => lacks_priority_class = true,
             }
             let field = format!("{}.spec.{}", self.field, prerequisite.field());
             let message = format!("{prerequisite} {} does not exist", quote(&name));
@@ -178,9 +177,11 @@ impl PodTrial {
             if pod != self.pod {
                 refusals.retain(|finding| finding.kind != FindingKind::Doubtful);
             }
-            // Pod Security and quotas may treat a pod differently for its class.
+            // A runtime class may exempt a pod from Pod Security, and a priority class from a quota.
+            let may_be_exempt =
+                lacks_runtime_class || (lacks_priority_class && refusal::is_of_a_quota(&error));
             for refusal in &mut refusals {
-                if lacks_a_class && refusal.kind == FindingKind::Refused {
+                if may_be_exempt && refusal.kind == FindingKind::Refused {
                     refusal.kind = FindingKind::Doubtful;
                 }
             }
