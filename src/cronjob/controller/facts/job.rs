@@ -15,6 +15,8 @@ use jiff::{SignedDuration, Timestamp};
 use kube::Resource;
 use serde::Deserialize;
 
+const LONGEST_HASH: usize = 64;
+
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[serde(from = "StoredJob")]
 pub struct JobFacts {
@@ -97,13 +99,14 @@ impl From<StoredJob> for JobFacts {
         } else {
             Some(metadata.creation_timestamp)
         };
+        // Anyone who can edit the Job can write the annotation, and it is kept in memory.
+        let template_hash = match metadata.annotations.template_hash.as_deref() {
+            Some(hash) if hash.len() <= LONGEST_HASH => Some(hash.into()),
+            _ => None,
+        };
         Self {
             scheduled_at: slot.unwrap_or(metadata.creation_timestamp),
-            template_hash: metadata
-                .annotations
-                .template_hash
-                .as_deref()
-                .map(Into::into),
+            template_hash,
             waiting_since,
             has_run: status.ready > 0 || status.succeeded > 0,
             failing: status.is_failing(),
