@@ -3,6 +3,7 @@
 use super::{
     HttpError, READ_TIMEOUT,
     allowance::{Allowance, Exhausted, Room},
+    buffer::Buffer,
 };
 use axum::{
     body::{Body, Bytes, HttpBody},
@@ -56,9 +57,9 @@ async fn read<'a>(body: &mut Body, allowances: &'a [Allowance]) -> Result<Buffer
     let declared = body.size_hint().exact();
     let declared = declared.map(|size| usize::try_from(size).unwrap_or(usize::MAX));
     let mut room = room_for(declared.unwrap_or(0), allowances)?;
-    let mut buffer = Vec::new();
+    let mut buffer = Buffer::new(declared.unwrap_or(MAX_BODY));
     let mut waited = Duration::ZERO;
-    while declared != Some(buffer.len()) {
+    while declared != Some(buffer.size()) {
         let asked = Instant::now();
         let chunk = tokio::select! {
             biased;
@@ -71,7 +72,7 @@ async fn read<'a>(body: &mut Body, allowances: &'a [Allowance]) -> Result<Buffer
         let Some(chunk) = chunk else {
             break;
         };
-        let size = buffer.len() + chunk.len();
+        let size = buffer.size() + chunk.len();
         if size > room.largest_body() {
             // A body of unknown length has outgrown its allowance.
             let mut larger = room_for(size, allowances)?;
@@ -87,15 +88,12 @@ async fn read<'a>(body: &mut Body, allowances: &'a [Allowance]) -> Result<Buffer
                 _room: room,
             });
         }
-        if size > buffer.capacity() {
-            // Long strides spare copies, and pages that are not yet written take no memory.
-            let capacity = (4 * size).min(declared.unwrap_or(MAX_BODY)).max(size);
-            buffer.reserve_exact(capacity - buffer.len());
+        if let Err(error) = buffer.append(&chunk) {
+            return Err(busy(&format!("there is no memory for the body: {error}")));
         }
-        buffer.extend_from_slice(&chunk);
     }
     Ok(Buffered {
-        bytes: buffer.into(),
+        bytes: buffer.into_bytes(),
         _room: room,
     })
 }

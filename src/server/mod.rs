@@ -4,6 +4,7 @@ mod activity;
 mod address;
 mod allowance;
 mod body;
+mod buffer;
 mod connection;
 mod listener;
 mod places;
