@@ -1,12 +1,20 @@
-//! Peak resident size, idle and with 2,000 large CronJobs that have three Jobs each.
+//! Peak resident size, idle and with 2,000 large CronJobs that have three finished Jobs each.
 
 use crate::{
     objects::{self, JOBS},
     peers::{Certificates, Controller, peak_mebibytes, wait_until_quiet},
     table::{Figures, Table},
 };
-use serde_json::json;
+use serde_json::{Value, json};
 use testbed::ControlPlane;
+
+/// No Job controller runs here, and a Job that never got a pod would count as stuck.
+fn success(slot: i64) -> Value {
+    let time = jiff::Timestamp::from_second(slot).expect("a time");
+    let conditions = ["SuccessCriteriaMet", "Complete"]
+        .map(|name| json!({"type": name, "status": "True", "lastTransitionTime": time}));
+    json!({"status": {"startTime": time, "completionTime": time, "succeeded": 1, "conditions": conditions}})
+}
 
 /// Idle and loaded peaks of each of `controllers`, which all serve one API version.
 fn peaks<const N: usize>(controllers: [Controller; N]) -> [[Option<f64>; N]; 2] {
@@ -31,14 +39,13 @@ fn peaks<const N: usize>(controllers: [Controller; N]) -> [[Option<f64>; N]; 2] 
             .api
             .post(&objects::collection(&base), &cronjob)
             .expect_success();
-        (1..=3).for_each(|back| {
-            assert!(
-                plane
-                    .api
-                    .post(JOBS, &objects::job(&owner, now - back * 60))
-                    .is_success()
-            )
-        });
+        for back in 1..=3 {
+            let slot = now - back * 60;
+            let job = objects::job(&owner, slot);
+            plane.api.post(JOBS, &job).expect_success();
+            let status = format!("{JOBS}/c{n}-{slot}/status");
+            plane.api.patch(&status, &success(slot)).expect_success();
+        }
     });
     [idle, controllers.map(peak)]
 }

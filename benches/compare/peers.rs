@@ -170,12 +170,13 @@ pub fn peak_mebibytes(process: &Process) -> f64 {
     process.peak_mebibytes()
 }
 
-/// Waits, for at most ten minutes, until the process has used next to no CPU for two seconds.
+/// Waits, for at most ten minutes, until the process has used under 5% of a core for two seconds.
+/// The paced checks ahead of each slot stay under that, and go on for minutes in a large fleet.
 pub fn wait_until_quiet(process: &Process) {
     let quiet = (0..300).any(|_| {
         let before = cpu_seconds(process);
         std::thread::sleep(Duration::from_secs(2));
-        cpu_seconds(process) - before < 0.01
+        cpu_seconds(process) - before < 0.1
     });
     assert!(quiet, "it never went quiet");
 }
