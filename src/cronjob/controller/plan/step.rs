@@ -104,17 +104,22 @@ mod tests {
         let mut plan = Plan::default();
         for part in parts.split_whitespace() {
             match part {
-                "start" => {
+                "start" | "claimed-start" | "recorded-start" => {
                     plan.start = Some(Start {
                         run: Run::scheduled("c", Timestamp::UNIX_EPOCH),
                         replaces: Vec::new(),
-                        record_first: false,
-                        claim_first: false,
+                        record_first: part == "recorded-start",
+                        claim_first: part == "claimed-start",
                     });
                 }
                 "status" => plan.status.active_count = Some(1),
                 "notice" => plan.notices.push(Notice::Created { job: "job".into() }),
                 "inspect" => plan.inspect = job(),
+                "failing" => {
+                    let mut job = JobFacts::example("job", Timestamp::UNIX_EPOCH);
+                    job.failing = true;
+                    plan.inspect = vec![job.into()];
+                }
                 "abandon" => plan.abandon = job(),
                 "prune" => plan.prune = job(),
                 "blockers" => plan.blockers = job(),
@@ -141,6 +146,11 @@ mod tests {
             ("inspect", Urgent, "", "Defer"),
             ("abandon", Urgent, "", "Defer"),
             ("start inspect", Deferred, "", "Start"),
+            ("start failing", Urgent, "", "Start"),
+            ("claimed-start failing", Urgent, "", "Inspect"),
+            ("recorded-start failing", Urgent, "", "Inspect"),
+            ("claimed-start failing", Urgent, "inspected", "Start"),
+            ("claimed-start inspect", Urgent, "", "Start"),
             ("inspect abandon", Deferred, "", "Inspect"),
             ("inspect abandon", Deferred, "inspected", "Abandon"),
             ("abandon", Deferred, "abandoned", "Record"),

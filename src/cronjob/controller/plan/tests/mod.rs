@@ -401,6 +401,26 @@ fn a_request_is_recorded_even_if_the_annotation_has_moved_on() {
 }
 
 #[test]
+fn a_claimed_request_is_given_up_unless_its_job_shows_that_it_ran() {
+    for job_is_known in [false, true] {
+        let template = json!({"spec": {"ttlSecondsAfterFinished": 0}});
+        let mut case = Case::new(json!({"jobTemplate": template}));
+        case.cronjob.requested_job = Some("a".into());
+        let plan = case.plan(1);
+        case.cronjob.status = plan.status;
+        if job_is_known {
+            case.add(&plan.start.unwrap().run, 1);
+        }
+        let (started, notices) = case.settle(2);
+        let dropped = notices
+            .iter()
+            .any(|notice| matches!(notice, Notice::RequestDropped { .. }));
+        assert_eq!((started, dropped), (vec![], !job_is_known));
+        assert_eq!(case.cronjob.status.manual_jobs, ["a"]);
+    }
+}
+
+#[test]
 fn only_jobs_that_live_less_than_a_day_are_claimed_and_a_claim_with_no_job_is_given_up() {
     for (ttl, claimed) in [
         (None, false),
