@@ -227,8 +227,12 @@ impl Model {
             0..20 => self.now += self.rng.i64(1..60),
             20 => self.now += self.rng.i64(200..900),
             21 => self.now -= self.rng.i64(1..200),
-            22..29 => drop(self.finish_a_job(true)),
-            29..33 => drop(self.finish_a_job(false)),
+            22..29 => {
+                self.finish_a_job(true);
+            }
+            29..33 => {
+                self.finish_a_job(false);
+            }
             // The promise's edge: a long-lived Job that is deleted unrecorded leaves no trace.
             33..36 => {
                 let may_go = |job: &&JobFacts| self.spec().vanishing || self.is_recorded(job);

@@ -45,7 +45,9 @@ impl Model {
             _ if self.crashed => return lost(),
             1 => return Err(refused(500)),
             6 => return Err(refused(503)),
-            2 | 3 => drop(self.finish_a_job(true)),
+            2 | 3 => {
+                self.finish_a_job(true);
+            }
             _ => {}
         }
         let result = effect(self);
@@ -74,7 +76,9 @@ impl Model {
             Notice::RequestDropped { job, cause } => {
                 self.dropped.insert(job.clone());
                 match cause {
-                    DropCause::Unconfirmed => drop(self.unconfirmed.insert(job.clone())),
+                    DropCause::Unconfirmed => {
+                        self.unconfirmed.insert(job.clone());
+                    }
                     DropCause::Inherited => self.require(
                         self.inherited.contains(job),
                         "only a request from before the object is inherited",
@@ -131,10 +135,11 @@ impl Model {
                 "no slot from before the object runs",
             );
             self.require(Some(slot) > self.last_slot, "slots run in order");
-            let failures = cronjob
-                .status
-                .consecutive_failures
-                .filter(|_| cronjob.status.observed_generation == Some(cronjob.generation));
+            let failures = if cronjob.status.observed_generation == Some(cronjob.generation) {
+                cronjob.status.consecutive_failures
+            } else {
+                None
+            };
             let paused = spec
                 .pause_after
                 .zip(failures)
@@ -202,11 +207,10 @@ impl Effects for &RefCell<Model> {
 
     async fn get_job(&self, _: &str, name: &str) -> Result<Option<JobFacts>, ApiError> {
         self.borrow_mut().call(|model| {
-            Ok(model
-                .jobs
-                .get(name)
-                .filter(|_| model.bug != Some(Bug::TrustLostReplies))
-                .cloned())
+            if model.bug == Some(Bug::TrustLostReplies) {
+                return Ok(None);
+            }
+            Ok(model.jobs.get(name).cloned())
         })
     }
 
