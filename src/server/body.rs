@@ -57,7 +57,7 @@ async fn read<'a>(body: &mut Body, allowances: &'a [Allowance]) -> Result<Buffer
     let declared = body.size_hint().exact();
     let declared = declared.map(|size| usize::try_from(size).unwrap_or(usize::MAX));
     let mut room = room_for(declared.unwrap_or(0), allowances)?;
-    let mut buffer = Buffer::new(declared.unwrap_or(MAX_BODY));
+    let mut buffer = Buffer::new(declared, MAX_BODY);
     let mut waited = Duration::ZERO;
     while declared != Some(buffer.size()) {
         let asked = Instant::now();

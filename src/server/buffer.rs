@@ -12,6 +12,8 @@ const LARGEST_ON_HEAP: usize = 512 << 10;
 
 pub struct Buffer {
     limit: usize,
+    /// The most that it holds before it moves to pages.
+    most_on_heap: usize,
     storage: Storage,
 }
 
@@ -21,10 +23,12 @@ enum Storage {
 }
 
 impl Buffer {
-    /// For a body of at most `limit` bytes.
-    pub fn new(limit: usize) -> Self {
+    /// For a body of the `declared` size, or else of at most `limit` bytes.
+    pub fn new(declared: Option<usize>, limit: usize) -> Self {
+        let is_large = declared.is_some_and(|size| size > LARGEST_ON_HEAP);
         Self {
-            limit,
+            limit: declared.unwrap_or(limit),
+            most_on_heap: if is_large { 0 } else { LARGEST_ON_HEAP },
             storage: Storage::Heap(Vec::new()),
         }
     }
@@ -39,7 +43,7 @@ impl Buffer {
     pub fn append(&mut self, chunk: &[u8]) -> io::Result<()> {
         let size = self.size() + chunk.len();
         match &mut self.storage {
-            Storage::Heap(bytes) if size <= LARGEST_ON_HEAP => bytes.extend_from_slice(chunk),
+            Storage::Heap(bytes) if size <= self.most_on_heap => bytes.extend_from_slice(chunk),
             Storage::Heap(bytes) => {
                 let mut pages = MmapMut::map_anon(self.limit)?;
                 // A huge page would take 2 MiB at its first byte. A kernel with none refuses the advice.
@@ -80,7 +84,7 @@ mod tests {
         for size in [0, 1, LARGEST_ON_HEAP, LARGEST_ON_HEAP + 1, limit] {
             let body: Vec<u8> = (0..size).map(|_| random.u8(..)).collect();
             for chunk_size in [1000, LARGEST_ON_HEAP, limit] {
-                let mut buffer = Buffer::new(limit);
+                let mut buffer = Buffer::new(None, limit);
                 for chunk in body.chunks(chunk_size) {
                     buffer.append(chunk).unwrap();
                 }
@@ -92,7 +96,7 @@ mod tests {
 
     #[test]
     fn a_large_body_past_its_limit_is_an_error() {
-        let mut buffer = Buffer::new(LARGEST_ON_HEAP + 1);
+        let mut buffer = Buffer::new(None, LARGEST_ON_HEAP + 1);
         buffer.append(&vec![0; LARGEST_ON_HEAP + 1]).unwrap();
         buffer.append(&[0]).unwrap_err();
     }
