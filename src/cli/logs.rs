@@ -15,7 +15,7 @@ use crate::{
             pods_of,
         },
     },
-    pod::inspect,
+    pod::{EventSource, inspect},
     text::one_line,
 };
 use anyhow::{Context, bail};
@@ -127,7 +127,14 @@ impl LogsArgs {
 }
 
 async fn explain_silence(session: &Session, job: &OwnedJob) -> String {
-    let diagnosis = inspect(&session.cluster, &job.namespace, &job.name, job.uid()).await;
+    let diagnosis = inspect(
+        &session.cluster,
+        &EventSource::default(),
+        &job.namespace,
+        &job.name,
+        job.uid(),
+    )
+    .await;
     let diagnosis = diagnosis.unwrap_or_default();
     one_line(&why_no_logs(job, diagnosis.as_ref()), LONGEST_MESSAGE)
 }

@@ -21,13 +21,24 @@ pub async fn list_matching<T: DeserializeOwned>(
     params: ListParams,
 ) -> Result<Vec<T>, ApiError> {
     let mut items = Vec::new();
+    visit_matching(cluster, collection, params, |item| items.push(item)).await?;
+    Ok(items)
+}
+
+/// Like [`list_matching`], for a caller that keeps less than all.
+pub async fn visit_matching<T: DeserializeOwned>(
+    cluster: &Cluster,
+    collection: &Collection,
+    params: ListParams,
+    mut visit: impl FnMut(T),
+) -> Result<(), ApiError> {
     let mut params = params.limit(PAGE_SIZE);
     loop {
         let call = Call::list(collection.clone(), params.clone());
-        let metadata = cluster.page(call).await?.read_into(&mut items).await?;
+        let metadata = cluster.page(call).await?.visit(&mut visit).await?;
         params.continue_token = metadata.into_continue_token();
         if params.continue_token.is_none() {
-            return Ok(items);
+            return Ok(());
         }
     }
 }

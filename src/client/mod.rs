@@ -25,7 +25,7 @@ pub(crate) use error::ApiError;
 pub(crate) use fence::Fence;
 pub(crate) use ids::{ResourceVersion, Uid};
 pub(crate) use kubeconfig::Kubeconfig;
-pub(crate) use list::{current_version, list, list_matching};
+pub(crate) use list::{current_version, list, list_matching, visit_matching};
 pub(crate) use page::{Listed, Page};
 pub(crate) use path::{Collection, ObjectPath};
 pub(crate) use shares::{Portion, Shares};

@@ -93,14 +93,14 @@ impl Page {
         Ok(Listed::Object(self.json.value().await?))
     }
 
-    /// Adds the rest of its objects to `objects`.
-    pub async fn read_into<T: DeserializeOwned>(
+    /// Shows `visit` the rest of its objects.
+    pub async fn visit<T: DeserializeOwned>(
         mut self,
-        objects: &mut Vec<T>,
+        mut visit: impl FnMut(T),
     ) -> Result<PageMetadata, ApiError> {
         loop {
             match self.next().await? {
-                Listed::Object(object) => objects.push(object),
+                Listed::Object(object) => visit(object),
                 Listed::End(metadata) => return Ok(metadata),
             }
         }
@@ -250,7 +250,7 @@ mod tests {
     async fn read(text: &str, size: usize) -> Result<(Vec<Value>, Option<String>), ApiError> {
         let page = Page::from_chunks(in_chunks(text, size), size).await?;
         let mut objects = Vec::new();
-        let metadata = page.read_into(&mut objects).await?;
+        let metadata = page.visit(|object| objects.push(object)).await?;
         Ok((objects, metadata.into_continue_token()))
     }
 

@@ -3,6 +3,7 @@
 use super::{
     Diagnosis, RolloutDiagnosis, diagnose,
     diagnosis::why_rollout_is_stuck,
+    events::EventSource,
     revision,
     state::{EventState, JobState, PodState, WorkloadState},
 };
@@ -13,10 +14,7 @@ use k8s_openapi::api::{
     core::v1::{Event, Pod},
 };
 use kube::{api::ListParams, core::Selector};
-use std::time::Duration;
 
-/// The store for Events may be slow or down while the rest works.
-const EVENTS_TIMEOUT: Duration = Duration::from_secs(1);
 /// The pods of one revision are alike, so this many speak for the rest.
 const MOST_PODS: u32 = 500;
 
@@ -25,6 +23,7 @@ const MOST_PODS: u32 = 500;
 /// It needs the rights to get the Job, and to list pods and Events.
 pub async fn inspect(
     cluster: &Cluster,
+    events: &EventSource,
     namespace: &str,
     name: &str,
     uid: &Uid,
@@ -39,7 +38,7 @@ pub async fn inspect(
     let Some(subject) = silent_subject(&job, &pods) else {
         return Ok(Some(diagnose(&job, &pods, &[], Timestamp::now())));
     };
-    let Some(events) = events_in_time(cluster, namespace, subject).await else {
+    let Some(events) = events.about(cluster, namespace, subject).await else {
         // We still know what the pods say, and whether there are any.
         return Ok(Some(Diagnosis {
             is_partial: true,
@@ -60,6 +59,7 @@ pub async fn inspect(
 /// It needs the rights to list pods and Events, and ReplicaSets or ControllerRevisions.
 pub async fn inspect_rollout(
     cluster: &Cluster,
+    events: &EventSource,
     namespace: &str,
     workload: &WorkloadState,
     wanted: usize,
@@ -77,14 +77,18 @@ pub async fn inspect_rollout(
         .limit(MOST_PODS);
     let listing = Call::list(Collection::of::<Pod>(Some(namespace)), params);
     let mut pods = Vec::new();
-    cluster.page(listing).await?.read_into(&mut pods).await?;
+    cluster
+        .page(listing)
+        .await?
+        .visit(|pod| pods.push(pod))
+        .await?;
     pods.retain(PodState::is_live);
 
     // A refusal is old news while the workload has all its pods, or is waiting for one of them.
     let lacks_pods = pods.len() < wanted && pods.iter().all(PodState::is_ready);
     let events = match pods.iter().find(|pod| pod.is_being_set_up()) {
-        Some(pod) => events_in_time(cluster, namespace, &pod.metadata.uid).await,
-        None if lacks_pods => events_in_time(cluster, namespace, &revision.creator).await,
+        Some(pod) => events.about(cluster, namespace, &pod.metadata.uid).await,
+        None if lacks_pods => events.about(cluster, namespace, &revision.creator).await,
         None => Some(Vec::new()),
     };
     let seen = events.as_deref().unwrap_or_default();
@@ -92,18 +96,6 @@ pub async fn inspect_rollout(
         stuck: why_rollout_is_stuck(&revision.creator, &pods, seen, Timestamp::now()),
         is_partial: events.is_none(),
     })
-}
-
-async fn events_in_time(
-    cluster: &Cluster,
-    namespace: &str,
-    subject: &Uid,
-) -> Option<Vec<EventState>> {
-    let listing = events_about(cluster, namespace, subject);
-    tokio::time::timeout(EVENTS_TIMEOUT, listing)
-        .await
-        .ok()?
-        .ok()
 }
 
 /// Events are slow to list, so we read only those of the one object whose status is silent.

@@ -7,12 +7,14 @@
 
 pub mod check;
 mod diagnosis;
+mod events;
 mod inspect;
 pub mod quota;
 mod revision;
 pub mod state;
 
 pub use diagnosis::{Diagnosis, RolloutDiagnosis, diagnose};
+pub use events::EventSource;
 pub use inspect::{events_about, inspect, inspect_rollout, silent_subject};
 
 #[cfg(test)]

@@ -293,7 +293,7 @@ impl ContainerStatus {
     }
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct EventState {
     pub metadata: EventIdentity,
@@ -304,14 +304,14 @@ pub struct EventState {
     pub message: String,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct EventIdentity {
     /// Each repeat of an Event rewrites it, so this orders Events more finely than their times do.
     pub resource_version: ResourceVersion,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 pub struct EventSubject {
     pub uid: Option<Uid>,
 }

@@ -104,6 +104,8 @@ fn a_stuck_job_shows_its_cause_a_slow_one_stays_quiet_and_a_fix_takes_effect() {
         expect_trouble(&lab, name, "JobStuck", cause);
         assert!(lab.wait_for_events(name, "JobStuck")[0].contains(cause));
     }
+    // kubectl may have cached the kinds from before ours was installed.
+    lab.kubectl(&["api-resources"], "").expect_success();
     let table = lab.kubectl(&["get", "all"], "").expect_success();
     assert!(
         table.contains("HEALTH") && table.contains("JobStuck"),

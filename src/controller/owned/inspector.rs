@@ -4,7 +4,7 @@ use super::{Object, inspection::Inspection, rollout::stored_cause};
 use crate::{
     client::{ApiError, Cluster, Uid},
     controller::{Cached, Conditions, Lane, Next},
-    pod::{RolloutDiagnosis, inspect_rollout},
+    pod::{EventSource, RolloutDiagnosis, inspect_rollout},
 };
 use jiff::Timestamp;
 use parking_lot::Mutex;
@@ -22,7 +22,10 @@ pub(super) type Inspections = HashMap<Uid, Inspection>;
 
 /// The inspections of every parent that is waiting for a rollout.
 #[derive(Default)]
-pub(super) struct Inspector(Mutex<HashMap<Uid, Inspections>>);
+pub(super) struct Inspector {
+    seen: Mutex<HashMap<Uid, Inspections>>,
+    events: EventSource,
+}
 
 impl Inspector {
     /// Brings the inspections of `children` up to date. Pods are read only in the deferred lane.
@@ -34,7 +37,7 @@ impl Inspector {
         conditions: Conditions<'_>,
         lane: Lane,
     ) -> Inspections {
-        let mut earlier = self.0.lock().remove(parent).unwrap_or_default();
+        let mut earlier = self.seen.lock().remove(parent).unwrap_or_default();
         let mut inspections = Inspections::new();
         for child in children {
             let Some(workload) = child.waiting_workload() else {
@@ -51,6 +54,7 @@ impl Inspector {
                     let wanted = child.wanted_pods();
                     look(inspect_rollout(
                         cluster,
+                        &self.events,
                         child.namespace(),
                         &workload,
                         wanted,
@@ -68,18 +72,18 @@ impl Inspector {
             inspections.insert(child.uid().clone(), inspection);
         }
         if !inspections.is_empty() {
-            self.0.lock().insert(parent.clone(), inspections.clone());
+            self.seen.lock().insert(parent.clone(), inspections.clone());
         }
         inspections
     }
 
     pub fn forget(&self, parent: &Uid) {
-        self.0.lock().remove(parent);
+        self.seen.lock().remove(parent);
     }
 
     /// What `parent` must ask of the queue, to get its next look.
     pub fn next(&self, parent: &Uid, now: Timestamp) -> Next {
-        let parents = self.0.lock();
+        let parents = self.seen.lock();
         let inspections = parents.get(parent).into_iter().flat_map(HashMap::values);
         match inspections.map(|it| it.next_look).min() {
             Some(due) if due <= now => Next {

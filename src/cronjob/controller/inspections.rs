@@ -4,7 +4,11 @@
 //! running, or has failed, so a healthy run costs no read at all.
 
 use super::facts::JobFacts;
-use crate::{client::Uid, pod::Diagnosis, schedule::shift};
+use crate::{
+    client::Uid,
+    pod::Diagnosis,
+    schedule::{shift, whole_second},
+};
 use jiff::{SignedDuration, Timestamp};
 use std::collections::HashMap;
 
@@ -18,6 +22,8 @@ const WHILE_STUCK: SignedDuration = SignedDuration::from_secs(60);
 #[derive(Debug, Clone)]
 pub struct Inspection {
     at: Timestamp,
+    /// The next look waits at least until then, behind those at the namespace's other Jobs.
+    pub next_turn: Timestamp,
     /// What the cache said of the Job then.
     was_running: bool,
     was_failing: bool,
@@ -28,7 +34,7 @@ pub struct Inspection {
 }
 
 /// The inspections of one CronJob's Jobs, by their UIDs.
-pub type Inspections = HashMap<Uid, Inspection>;
+pub type Inspections = HashMap<Uid, Box<Inspection>>;
 
 impl Inspection {
     /// `found` is `None` if the look failed, and then what `earlier` found still stands.
@@ -60,6 +66,7 @@ impl Inspection {
         };
         Self {
             at: now,
+            next_turn: now,
             was_running: job.waiting_since.is_none(),
             was_failing: job.failing,
             diagnosis: found.or(earlier_diagnosis),
@@ -79,15 +86,54 @@ pub fn next_look(job: &JobFacts, last: Option<&Inspection>, is_stuck: bool) -> O
     if job.end.is_some() {
         return None;
     }
-    let is_running = job.waiting_since.is_none();
-    match (last, job.waiting_since) {
+    let Some(last) = last else {
+        if is_stuck {
+            return Some(Timestamp::MIN);
+        }
+        return Some(shift(job.waiting_since?, GRACE));
+    };
+    let due = match job.waiting_since {
         // A crash loop runs for a moment each time round, so only its pods can say that it is over.
-        (Some(last), _) if is_stuck && is_running && !last.was_running => Some(Timestamp::MIN),
-        (Some(last), _) if is_stuck && is_running => Some(shift(last.at, WHILE_SLOW)),
-        (Some(last), _) if is_stuck => Some(shift(last.at, WHILE_STUCK)),
-        (None, _) if is_stuck => Some(Timestamp::MIN),
-        (_, None) => None,
-        (Some(last), Some(since)) => Some(shift(last.at, WHILE_SLOW).max(shift(since, GRACE))),
-        (None, Some(since)) => Some(shift(since, GRACE)),
+        None if is_stuck && !last.was_running => return Some(Timestamp::MIN),
+        None if is_stuck => shift(last.at, WHILE_SLOW),
+        None => return None,
+        Some(_) if is_stuck => shift(last.at, WHILE_STUCK),
+        Some(since) => shift(last.at, WHILE_SLOW).max(shift(since, GRACE)),
+    };
+    Some(due.max(last.next_turn))
+}
+
+/// Spreads out the repeated looks of each namespace, so that thousands of slow Jobs cost the API
+/// server no more than a few hundred do.
+#[derive(Default)]
+pub struct LookTurns(HashMap<String, Timestamp>);
+
+impl LookTurns {
+    const APART: SignedDuration = SignedDuration::from_millis(50);
+
+    /// Takes the first turn that `namespace` has free.
+    pub fn take(&mut self, namespace: &str, now: Timestamp) -> Timestamp {
+        if !self.0.contains_key(namespace) {
+            self.0.retain(|_, free| *free > now);
+        }
+        let free = self.0.entry(namespace.to_owned()).or_insert(now);
+        let turn = now.max(*free);
+        *free = turn.checked_add(Self::APART).unwrap_or(turn);
+        whole_second(turn)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_namespace_has_twenty_turns_a_second_and_takes_none_of_anothers() {
+        let at = |second| Timestamp::from_second(second).unwrap();
+        let mut turns = LookTurns::default();
+        let taken: Vec<_> = (0..6001).map(|_| turns.take("noisy", at(0))).collect();
+        assert_eq!((taken[0], taken[20], taken[6000]), (at(0), at(1), at(300)));
+        assert_eq!(turns.take("quiet", at(1)), at(1));
+        assert_eq!(turns.take("noisy", at(400)), at(400));
     }
 }

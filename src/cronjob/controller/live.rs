@@ -18,7 +18,7 @@ use crate::{
         job::{self, Creator, Run, Trigger},
     },
     cronjob::slots::Budget,
-    pod::{self, Diagnosis},
+    pod::{self, Diagnosis, EventSource},
     schedule::shift,
 };
 use jiff::Timestamp;
@@ -37,6 +37,7 @@ pub async fn run(defaults: Defaults, caches: Arc<Caches>, term: Term) {
     let live = Live {
         cluster: term.cluster.clone(),
         events: Recorder::new(term.cluster.clone()),
+        pod_events: EventSource::default(),
     };
     let reconciler = &Reconciler::new(live, caches.clone(), defaults);
     let dispatcher = &Dispatcher::default();
@@ -101,6 +102,7 @@ pub fn creation(cronjob: &CronJobFacts, run: &Run) -> Call {
 struct Live {
     cluster: Cluster,
     events: Recorder,
+    pod_events: EventSource,
 }
 
 impl Effects for Live {
@@ -115,7 +117,13 @@ impl Effects for Live {
     }
 
     async fn inspect(&self, job: &JobFacts) -> Option<Diagnosis> {
-        let look = pod::inspect(&self.cluster, &job.namespace, &job.name, &job.uid);
+        let look = pod::inspect(
+            &self.cluster,
+            &self.pod_events,
+            &job.namespace,
+            &job.name,
+            &job.uid,
+        );
         let error = match tokio::time::timeout(INSPECTION_TIMEOUT, look).await {
             Ok(Ok(diagnosis)) => return diagnosis,
             Ok(Err(error)) => error,

@@ -2,7 +2,7 @@
 
 use super::{
     facts::{CronJobFacts, JobFacts},
-    inspections::{Inspection, Inspections},
+    inspections::{Inspection, Inspections, LookTurns},
 };
 use crate::{client::Uid, controller::Presence, pod::Diagnosis};
 use jiff::Timestamp;
@@ -48,12 +48,15 @@ impl UnusedClaims {
 
 /// For each CronJob with a slow or failed Job, what we have seen of the pods.
 #[derive(Default)]
-pub struct InspectionLog(Mutex<HashMap<Uid, Inspections>>);
+pub struct InspectionLog {
+    seen: Mutex<HashMap<Uid, Inspections>>,
+    turns: Mutex<LookTurns>,
+}
 
 impl InspectionLog {
     /// What we have seen of `jobs`. What we saw of Jobs that have gone is dropped.
     pub fn of(&self, cronjob: &Uid, jobs: &[(Arc<JobFacts>, Presence)]) -> Inspections {
-        let mut all = self.0.lock();
+        let mut all = self.seen.lock();
         let mut inspections = all.remove(cronjob).unwrap_or_default();
         if !inspections.is_empty() {
             let present: HashSet<&Uid> = jobs.iter().map(|(job, _)| &job.uid).collect();
@@ -64,13 +67,18 @@ impl InspectionLog {
     }
 
     pub fn note(&self, cronjob: &Uid, job: &JobFacts, found: Option<Diagnosis>, now: Timestamp) {
-        let mut all = self.0.lock();
+        let mut all = self.seen.lock();
         let inspections = all.entry(cronjob.clone()).or_default();
-        let earlier = inspections.remove(&job.uid);
-        inspections.insert(job.uid.clone(), Inspection::new(job, found, earlier, now));
+        let earlier = inspections.remove(&job.uid).map(|earlier| *earlier);
+        let mut inspection = Inspection::new(job, found, earlier, now);
+        // A failed Job is looked at only once, and so needs no turn.
+        if !job.failing {
+            inspection.next_turn = self.turns.lock().take(&job.namespace, now);
+        }
+        inspections.insert(job.uid.clone(), Box::new(inspection));
     }
 
     pub fn forget(&self, cronjob: &Uid) {
-        self.0.lock().remove(cronjob);
+        self.seen.lock().remove(cronjob);
     }
 }

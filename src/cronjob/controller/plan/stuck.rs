@@ -144,7 +144,7 @@ impl<'a> World<'a> {
 
     /// Asks for a look at the pods of `job`, or to be woken when one is due.
     pub(super) fn look_if_due(self, job: &Arc<JobFacts>, plan: &mut Plan) {
-        let inspection = self.inspections.get(&job.uid);
+        let inspection = self.inspections.get(&job.uid).map(Box::as_ref);
         let is_stuck = self.list(job, self.listing_of(job)).stuck.is_some();
         match next_look(job, inspection, is_stuck) {
             Some(time) if time <= self.now => plan.inspect.push(job.clone()),

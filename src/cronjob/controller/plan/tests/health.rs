@@ -49,9 +49,9 @@ impl Case {
     fn find(&mut self, second: i64, found: &Diagnosis) {
         for (job, _) in &mut self.jobs {
             Arc::make_mut(job).waiting_since = Some(job.created);
-            let earlier = self.inspections.remove(&job.uid);
+            let earlier = self.inspections.remove(&job.uid).map(|it| *it);
             let inspection = Inspection::new(job, Some(found.clone()), earlier, at(second));
-            self.inspections.insert(job.uid.clone(), inspection);
+            self.inspections.insert(job.uid.clone(), inspection.into());
         }
     }
 
