@@ -6,10 +6,7 @@
 use super::Tenant;
 use crate::client::{ResourceVersion, Uid};
 use kube::runtime::watcher::Event;
-use std::{
-    collections::{BTreeMap, HashMap},
-    sync::Arc,
-};
+use std::{collections::HashMap, sync::Arc};
 
 /// The few fields of an object that are worth keeping.
 pub trait Cached {
@@ -42,7 +39,8 @@ struct Entry<T> {
 }
 
 pub struct Store<T> {
-    by_owner: HashMap<Uid, BTreeMap<Uid, Entry<T>>>,
+    /// In the order of their UIDs. Most owners have one or two, for which a map would be mostly air.
+    by_owner: HashMap<Uid, Vec<Entry<T>>>,
     owners: HashMap<Uid, Uid>,
 }
 
@@ -113,10 +111,14 @@ impl<T: Cached> Store<T> {
                 presence,
                 awaiting_list: false,
             };
-            self.by_owner
+            let entries = self
+                .by_owner
                 .entry(owner.clone())
-                .or_default()
-                .insert(uid.clone(), entry);
+                .or_insert_with(|| Vec::with_capacity(1));
+            match place_of(&uid, entries) {
+                Ok(place) => entries[place] = entry,
+                Err(place) => entries.insert(place, entry),
+            }
             self.owners.insert(uid, owner.clone());
             affected.push(owner);
         }
@@ -135,11 +137,7 @@ impl<T: Cached> Store<T> {
 
     /// Everything that `owner` owns, tombstones included.
     pub fn owned_by(&self, owner: &Uid) -> Vec<(Arc<T>, Presence)> {
-        let entries = self
-            .by_owner
-            .get(owner)
-            .into_iter()
-            .flat_map(BTreeMap::values);
+        let entries = self.by_owner.get(owner).into_iter().flatten();
         entries
             .map(|entry| (entry.object.clone(), entry.presence))
             .collect()
@@ -147,7 +145,7 @@ impl<T: Cached> Store<T> {
 
     /// Every object that still exists, in no order.
     pub fn live(&self) -> Vec<Arc<T>> {
-        let entries = self.by_owner.values().flat_map(BTreeMap::values);
+        let entries = self.by_owner.values().flatten();
         entries
             .filter(|entry| entry.presence == Presence::Live)
             .map(|entry| entry.object.clone())
@@ -156,7 +154,8 @@ impl<T: Cached> Store<T> {
 
     /// The live object that is its own owner, as the objects that a controller reconciles are.
     pub fn get(&self, uid: &Uid) -> Option<Arc<T>> {
-        let entry = self.by_owner.get(uid)?.get(uid)?;
+        let entries = self.by_owner.get(uid)?;
+        let entry = entries.get(place_of(uid, entries).ok()?)?;
         match entry.presence {
             Presence::Live => Some(entry.object.clone()),
             Presence::Deleted | Presence::Gone => None,
@@ -176,11 +175,12 @@ impl<T: Cached> Store<T> {
         let Some(entries) = self.by_owner.get_mut(owner) else {
             return;
         };
-        for (uid, _) in entries.extract_if(.., |uid, entry| {
-            entry.presence == Presence::Gone && seen(uid)
+        for entry in entries.extract_if(.., |entry| {
+            entry.presence == Presence::Gone && seen(entry.object.uid())
         }) {
-            if self.owners.get(&uid) == Some(owner) {
-                self.owners.remove(&uid);
+            let uid = entry.object.uid();
+            if self.owners.get(uid) == Some(owner) {
+                self.owners.remove(uid);
             }
         }
         if entries.is_empty() {
@@ -189,7 +189,9 @@ impl<T: Cached> Store<T> {
     }
 
     fn entry(&mut self, uid: &Uid) -> Option<&mut Entry<T>> {
-        self.by_owner.get_mut(self.owners.get(uid)?)?.get_mut(uid)
+        let entries = self.by_owner.get_mut(self.owners.get(uid)?)?;
+        let place = place_of(uid, entries).ok()?;
+        entries.get_mut(place)
     }
 
     fn mark(&mut self, uid: &Uid, presence: Presence) -> Option<Uid> {
@@ -206,9 +208,14 @@ impl<T: Cached> Store<T> {
         let all = self
             .by_owner
             .iter_mut()
-            .flat_map(|(owner, entries)| entries.values_mut().map(move |entry| (owner, entry)));
+            .flat_map(|(owner, entries)| entries.iter_mut().map(move |entry| (owner, entry)));
         all.filter(move |(_, entry)| namespace.is_none_or(|name| entry.object.namespace() == name))
     }
+}
+
+/// Where the object with `uid` is, or else where it belongs.
+fn place_of<T: Cached>(uid: &Uid, entries: &[Entry<T>]) -> Result<usize, usize> {
+    entries.binary_search_by(|entry| entry.object.uid().cmp(uid))
 }
 
 #[cfg(test)]
