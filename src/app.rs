@@ -45,7 +45,9 @@ pub fn operator(
     let mut operator = Operator::new("cronwarden");
     if cronjob_metrics {
         let caches = caches.clone();
-        operator = operator.export(move |text| cronjob::controller::write_gauges(&caches, text));
+        operator = operator.export(Arc::new(move |text| {
+            cronjob::controller::write_gauges(&caches, text)
+        }));
     }
     operator = operator
         .mutate(defaults)

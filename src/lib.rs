@@ -66,6 +66,7 @@ mod schedule;
 mod validation;
 
 mod outline;
+mod packed;
 mod telemetry;
 mod text;
 

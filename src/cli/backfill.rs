@@ -259,7 +259,12 @@ impl<'a> Backfill<'a> {
     }
 
     async fn create(&mut self, current: &CronJobFacts, run: Run) -> anyhow::Result<()> {
-        let reply = self.session.cluster.call(creation(current, &run)).await;
+        let template = current.spec().and_then(|spec| spec.template());
+        let reply = self
+            .session
+            .cluster
+            .call(creation(current, template, &run))
+            .await;
         if let Err(error) = &reply
             && error.is_conflict()
             && let Some(job) = self.session.find_job(&run.name).await?

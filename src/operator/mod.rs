@@ -123,8 +123,8 @@ impl Operator {
     }
 
     /// Lets `write` append series to each scrape.
-    pub(crate) fn export(mut self, write: impl Fn(&mut String) + Send + Sync + 'static) -> Self {
-        self.exporters.push(Arc::new(write));
+    pub(crate) fn export(mut self, write: Exporter) -> Self {
+        self.exporters.push(write);
         self
     }
 

@@ -7,18 +7,33 @@ use crate::{
 };
 use axum::{
     Router,
+    body::{Body, Bytes},
     http::{HeaderMap, StatusCode, header},
     response::IntoResponse,
     routing::get,
 };
+use futures::{StreamExt, stream};
 use k8s_openapi::api::authorization::v1::{NonResourceAttributes, SubjectAccessReviewSpec};
-use tokio::sync::Semaphore;
+use std::{
+    io::{self, BufWriter, Write},
+    time::Duration,
+};
+use tokio::{
+    runtime::Handle,
+    sync::{Semaphore, mpsc},
+    time::{Instant, timeout_at},
+};
 
 const PATH: &str = "/metrics";
 /// Callers must not be able to flood the API server through us.
 static REVIEWS: Semaphore = Semaphore::const_new(4);
-/// A large fleet takes a core and megabytes to render, so scrapes take turns.
-static RENDERS: Semaphore = Semaphore::const_new(1);
+/// A large fleet takes a core to render, so scrapes take turns.
+static RENDERS: Semaphore = Semaphore::const_new(2);
+/// A connection whose request is being answered is never closed, so those must not fill the port.
+static WAITING: Semaphore = Semaphore::const_new(64);
+/// How long a caller may keep its turn by reading slowly.
+const LONGEST_RENDER: Duration = Duration::from_secs(20);
+const CHUNK: usize = 64 << 10;
 
 /// With a `reviewer`, a caller needs a bearer token that may `get` the path.
 pub fn router(reviewer: Option<Cluster>, exporters: Vec<Exporter>) -> Router {
@@ -33,24 +48,57 @@ async fn scrape(
     exporters: Vec<Exporter>,
     headers: HeaderMap,
 ) -> Result<impl IntoResponse, HttpError> {
+    let Ok(_place) = WAITING.try_acquire() else {
+        let cause = "too many other scrapes are waiting; try again";
+        return Err(HttpError(StatusCode::TOO_MANY_REQUESTS, cause.into()));
+    };
     if let Some(cluster) = &reviewer {
         authorize(cluster, &headers).await?;
     }
-    let text = render(exporters)
-        .await
-        .map_err(|error| HttpError(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))?;
+    let text = render(exporters).await;
     Ok(([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], text))
 }
 
 /// Renders on a thread of its own, so that no start, review or renewal of the Lease waits for it.
-async fn render(exporters: Vec<Exporter>) -> anyhow::Result<String> {
-    let turn = RENDERS.acquire().await?;
+/// A large fleet makes tens of megabytes, which are sent as they are written.
+async fn render(exporters: Vec<Exporter>) -> Body {
+    let turn = RENDERS.acquire().await;
+    let (chunks, mut received) = mpsc::channel(4);
+    let sender = ChunkSender {
+        chunks,
+        deadline: Instant::now() + LONGEST_RENDER,
+        runtime: Handle::current(),
+    };
     let rendering = tokio::task::spawn_blocking(move || {
-        // The work goes on if the caller hangs up, so the turn must last as long.
         let _turn = turn;
-        metrics::render(&exporters)
+        metrics::render(&exporters, &mut BufWriter::with_capacity(CHUNK, sender))
     });
-    Ok(rendering.await??)
+    // A scrape that was cut short must end in an error, or it would pass for a smaller fleet's.
+    let end = async { rendering.await?.map(|()| Bytes::new()) };
+    let chunks = stream::poll_fn(move |context| received.poll_recv(context));
+    Body::from_stream(chunks.map(Ok).chain(stream::once(end)))
+}
+
+/// Blocks while the caller is behind, and fails once it has hung up or its time is over.
+struct ChunkSender {
+    chunks: mpsc::Sender<Bytes>,
+    deadline: Instant,
+    runtime: Handle,
+}
+
+impl Write for ChunkSender {
+    fn write(&mut self, chunk: &[u8]) -> io::Result<usize> {
+        let sending = timeout_at(
+            self.deadline,
+            self.chunks.send(Bytes::copy_from_slice(chunk)),
+        );
+        self.runtime.block_on(sending)?.map_err(io::Error::other)?;
+        Ok(chunk.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 async fn authorize(cluster: &Cluster, headers: &HeaderMap) -> Result<(), HttpError> {

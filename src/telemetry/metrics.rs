@@ -5,12 +5,16 @@
 //! written at each scrape, by an [`Exporter`].
 
 use prometheus::{
-    HistogramOpts, HistogramVec, IntCounterVec, IntGaugeVec, Opts, TextEncoder, core::Collector,
+    Encoder, HistogramOpts, HistogramVec, IntCounterVec, IntGaugeVec, Opts, TextEncoder,
+    core::Collector,
 };
-use std::{fmt::Write, sync::Arc};
+use std::{
+    io::{self, Write},
+    sync::Arc,
+};
 
 /// Appends series to a scrape, in Prometheus' text format. It runs on a thread that may block.
-pub type Exporter = Arc<dyn Fn(&mut String) + Send + Sync>;
+pub type Exporter = Arc<dyn Fn(&mut dyn Write) -> io::Result<()> + Send + Sync>;
 
 const SECONDS_BUCKETS: [f64; 16] = [
     0.0001, 0.0005, 0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 60.0,
@@ -46,13 +50,15 @@ pub fn seconds(name: &'static str, help: &str, labels: &[&str]) -> HistogramVec 
 /// The label values of a metric that has no labels.
 pub const UNLABELLED: &[&str] = &[];
 
-/// Every metric, in Prometheus' text format.
-pub fn render(exporters: &[Exporter]) -> prometheus::Result<String> {
-    let mut text = TextEncoder::new().encode_to_string(&prometheus::gather())?;
+/// Writes every metric, in Prometheus' text format.
+pub fn render(exporters: &[Exporter], text: &mut impl Write) -> io::Result<()> {
+    TextEncoder::new()
+        .encode(&prometheus::gather(), text)
+        .map_err(io::Error::other)?;
     for export in exporters {
-        export(&mut text);
+        export(text)?;
     }
-    Ok(text)
+    text.flush()
 }
 
 /// `name="value"`, with the value escaped.
@@ -65,12 +71,11 @@ pub fn label(name: &str, value: &str) -> String {
 }
 
 /// Begins a gauge, whose samples must follow before the next one's header.
-pub fn write_gauge_header(text: &mut String, name: &str, help: &str) {
-    text.push_str(&format!("# HELP {name} {help}\n# TYPE {name} gauge\n"));
+pub fn write_gauge_header(text: &mut dyn Write, name: &str, help: &str) -> io::Result<()> {
+    writeln!(text, "# HELP {name} {help}\n# TYPE {name} gauge")
 }
 
 /// `labels` are made by [`label`], with commas between.
-pub fn write_sample(text: &mut String, name: &str, labels: &str, value: i64) {
-    // Writing to a `String` cannot fail.
-    let _ = writeln!(text, "{name}{{{labels}}} {value}");
+pub fn write_sample(text: &mut dyn Write, name: &str, labels: &str, value: i64) -> io::Result<()> {
+    writeln!(text, "{name}{{{labels}}} {value}")
 }

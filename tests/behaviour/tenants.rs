@@ -105,3 +105,40 @@ fn a_large_template_is_read_when_it_is_needed_and_a_small_one_never() {
         assert_eq!(reads.is_empty(), name == "small");
     }
 }
+
+#[test]
+fn the_looks_at_a_namespaces_podless_jobs_share_one_list_of_events() {
+    let lab = Lab::new();
+    for n in 0..12 {
+        let owner = lab.create(&format!("c{n}"), json!({}));
+        lab.create_job(&format!("c{n}-by-hand"), Some(&owner), None);
+    }
+    let proxy = Proxy::start(&lab.api);
+    proxy.spoil(&["GET", "/events?"], Fault::Hang);
+    let _manager = lab.manager_behind(&proxy, &[]);
+    until("a look at each Job", || {
+        proxy.requests(&["GET", "/pods?"]).len() >= 12
+    });
+    lab.let_controller_work();
+    assert_eq!(proxy.requests(&["GET", "/events?"]).len(), 1);
+}
+
+#[test]
+fn scrapes_whose_tokens_cannot_be_reviewed_do_not_fill_the_port() {
+    let lab = Lab::new();
+    let proxy = Proxy::start(&lab.api);
+    proxy.spoil(&["tokenreviews"], Fault::Hang);
+    let manager = lab.manager_behind(&proxy, &["--metrics-secure"]);
+    let port = manager.port("metrics");
+    let (answers, answered) = std::sync::mpsc::channel();
+    for _ in 0..65 {
+        let answers = answers.clone();
+        std::thread::spawn(move || {
+            let request = testbed::agent(None).get(format!("https://127.0.0.1:{port}/metrics"));
+            let reply = testbed::read_reply(request.header("authorization", "Bearer x").call());
+            answers.send(reply).ok();
+        });
+    }
+    let first = answered.recv().unwrap();
+    assert_eq!(first.code, 429, "{}", first.text);
+}

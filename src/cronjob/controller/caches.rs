@@ -3,7 +3,7 @@
 //! It outlasts a term as leader. Each term lists everything again, and what we knew before then
 //! shows whether a restore of etcd has taken a record away.
 
-use super::facts::{CronJobFacts, JobFacts, namesake_key};
+use super::facts::{CachedCronJob, CronJobFacts, JobFacts, namesake_key};
 use crate::{
     client::Uid,
     controller::{Change, Presence, Store},
@@ -17,7 +17,7 @@ use std::{
 
 #[derive(Default)]
 pub struct Caches {
-    pub cronjobs: Mutex<Store<CronJobFacts>>,
+    pub cronjobs: Mutex<Store<CachedCronJob>>,
     pub jobs: Mutex<Store<JobFacts>>,
     /// The CronJob that has each name now, by its [`namesake_key`].
     namesakes: Mutex<HashMap<Uid, Uid>>,
@@ -34,8 +34,20 @@ impl Caches {
         std::future::pending::<()>().await;
     }
 
+    /// The CronJob with this UID, unless it is gone.
+    pub fn cronjob(&self, uid: &Uid) -> Option<CronJobFacts> {
+        let cached = self.cronjobs.lock().get(uid)?;
+        Some(cached.unpack())
+    }
+
+    /// Takes in a CronJob from a reply, ahead of the watch.
+    pub fn put_cronjob(&self, cronjob: CronJobFacts) {
+        let cached = cronjob.pack();
+        self.cronjobs.lock().put(cached);
+    }
+
     /// Every CronJob, or none if all that we have is left over from an earlier term.
-    pub fn current_cronjobs(&self) -> Vec<Arc<CronJobFacts>> {
+    pub fn current_cronjobs(&self) -> Vec<Arc<CachedCronJob>> {
         if self.watched.lock().strong_count() == 0 {
             return Vec::new();
         }
@@ -48,6 +60,13 @@ impl Caches {
         event: Event<CronJobFacts>,
         namespace: Option<&str>,
     ) -> (Vec<Uid>, Change) {
+        let event = match event {
+            Event::Apply(cronjob) => Event::Apply(cronjob.pack()),
+            Event::InitApply(cronjob) => Event::InitApply(cronjob.pack()),
+            Event::Delete(cronjob) => Event::Delete(cronjob.pack()),
+            Event::Init => Event::Init,
+            Event::InitDone => Event::InitDone,
+        };
         let mut cronjobs = self.cronjobs.lock();
         let mut change = Change::Significant;
         if let Event::Apply(new) | Event::InitApply(new) = &event {

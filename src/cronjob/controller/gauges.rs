@@ -2,13 +2,14 @@
 //!
 //! They are written from the cache at each scrape and kept nowhere, so they go with their object.
 
-use super::{caches::Caches, facts::CronJobFacts};
-use crate::{
-    cronjob::api::{RunResult, job::Trigger},
-    telemetry::metrics::{label, write_gauge_header, write_sample},
-};
+use super::{caches::Caches, facts::CachedCronJob};
+use crate::telemetry::metrics::{label, write_gauge_header, write_sample};
 use jiff::Timestamp;
-use std::{cmp::Reverse, sync::Arc};
+use std::{
+    cmp::Reverse,
+    io::{self, Write},
+    sync::Arc,
+};
 
 const DEGRADED: &str = "cronwarden_cronjob_degraded";
 
@@ -16,61 +17,62 @@ struct Gauge {
     name: &'static str,
     help: &'static str,
     /// A time that has never come has no series, as a zero would read as 1970.
-    value: fn(&CronJobFacts) -> Option<i64>,
+    value: fn(&CachedCronJob) -> Option<i64>,
 }
 
 const GAUGES: [Gauge; 8] = [
     Gauge {
         name: "cronwarden_cronjob_last_success_timestamp_seconds",
         help: "When a Job last succeeded.",
-        value: |it| it.status.last_successful_time.map(Timestamp::as_second),
+        value: |it| it.status.last_success,
     },
     Gauge {
         name: "cronwarden_cronjob_success_due_timestamp_seconds",
         help: "When the CronJob becomes Overdue unless a run succeeds.",
-        value: |it| it.status.success_due_time.map(Timestamp::as_second),
+        value: |it| it.status.success_due,
     },
     Gauge {
         name: "cronwarden_cronjob_next_schedule_timestamp_seconds",
         help: "The next slot, before jitter.",
-        value: |it| it.status.next_schedule_time.map(Timestamp::as_second),
+        value: |it| it.status.next_schedule,
     },
     Gauge {
         name: "cronwarden_cronjob_last_missed_timestamp_seconds",
         help: "When a slot was last given up.",
-        value: |it| it.status.last_missed_time.map(Timestamp::as_second),
+        value: |it| it.status.last_missed,
     },
     Gauge {
         name: "cronwarden_cronjob_last_duration_seconds",
         help: "How long the latest finished run took.",
-        value: last_duration,
+        value: |it| it.status.last_duration,
     },
     Gauge {
         name: "cronwarden_cronjob_consecutive_failures",
         help: "Failed runs in a row.",
-        value: |it| Some(it.status.consecutive_failures.unwrap_or(0).into()),
+        value: |it| Some(it.status.consecutive_failures.into()),
     },
     Gauge {
         name: "cronwarden_cronjob_active_jobs",
         help: "Jobs that have not finished.",
-        value: |it| Some(it.status.active_count.unwrap_or(0)),
+        value: |it| Some(it.status.active_jobs),
     },
     Gauge {
         name: "cronwarden_cronjob_suspended",
         help: "1 if spec.suspend is true, or else 0.",
-        value: |it| Some(i64::from(is_suspended(it))),
+        // It is read from the spec, so suspending silences the alerts even if no status can be written.
+        value: |it| Some(i64::from(it.is_suspended())),
     },
 ];
 
-/// Appends the gauges to `text`, if this replica leads and has listed.
-pub fn write_gauges(caches: &Caches, text: &mut String) {
-    write(caches.current_cronjobs(), text);
+/// Writes the gauges, if this replica leads and has listed.
+pub fn write_gauges(caches: &Caches, text: &mut dyn Write) -> io::Result<()> {
+    write(caches.current_cronjobs(), text)
 }
 
-fn write(mut cronjobs: Vec<Arc<CronJobFacts>>, text: &mut String) {
+fn write(mut cronjobs: Vec<Arc<CachedCronJob>>, text: &mut dyn Write) -> io::Result<()> {
     cronjobs.retain(|cronjob| !cronjob.deleting);
     if cronjobs.is_empty() {
-        return;
+        return Ok(());
     }
     // During a fresh list, the cache may hold both a CronJob and the one that it replaced. A series
     // must not be repeated, so only the newer is kept.
@@ -79,49 +81,36 @@ fn write(mut cronjobs: Vec<Arc<CronJobFacts>>, text: &mut String) {
     let labels: Vec<String> = cronjobs.iter().map(|it| labels_of(it)).collect();
 
     for gauge in &GAUGES {
-        write_gauge_header(text, gauge.name, gauge.help);
+        write_gauge_header(text, gauge.name, gauge.help)?;
         for (cronjob, labels) in cronjobs.iter().zip(&labels) {
             if let Some(value) = (gauge.value)(cronjob) {
-                write_sample(text, gauge.name, labels, value);
+                write_sample(text, gauge.name, labels, value)?;
             }
         }
     }
-    write_gauge_header(text, DEGRADED, "1 while Degraded is true, with its reason.");
+    write_gauge_header(text, DEGRADED, "1 while Degraded is true, with its reason.")?;
     for (cronjob, labels) in cronjobs.iter().zip(&labels) {
-        if let Some(trouble) = cronjob.status.trouble() {
-            let reason = label("reason", trouble.reason.into());
-            write_sample(text, DEGRADED, &format!("{labels},{reason}"), 1);
+        if let Some(reason) = cronjob.status.degraded {
+            let reason = label("reason", reason.into());
+            write_sample(text, DEGRADED, &format!("{labels},{reason}"), 1)?;
         }
     }
+    Ok(())
 }
 
-fn order(cronjob: &CronJobFacts) -> (&str, &str, Reverse<Timestamp>) {
+fn order(cronjob: &CachedCronJob) -> (&str, &str, Reverse<Timestamp>) {
     (&cronjob.namespace, &cronjob.name, Reverse(cronjob.created))
 }
 
-fn labels_of(cronjob: &CronJobFacts) -> String {
+fn labels_of(cronjob: &CachedCronJob) -> String {
     let namespace = label("namespace", &cronjob.namespace);
     format!("{namespace},{}", label("cronjob", &cronjob.name))
-}
-
-/// Read from the spec, so that suspending silences the alerts even if no status can be written.
-fn is_suspended(cronjob: &CronJobFacts) -> bool {
-    cronjob
-        .spec()
-        .is_some_and(|spec| spec.suspend == Some(true))
-}
-
-fn last_duration(cronjob: &CronJobFacts) -> Option<i64> {
-    let latest = cronjob.status.recent_runs.iter().find(|run| {
-        run.trigger != Trigger::Backfill
-            && matches!(run.result, RunResult::Succeeded | RunResult::Failed)
-    });
-    latest?.duration_seconds
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::cronjob::controller::facts::CronJobFacts;
     use serde_json::{Value, json};
 
     fn at(second: i64) -> Timestamp {
@@ -136,9 +125,12 @@ mod tests {
     }
 
     fn samples(cronjobs: Vec<CronJobFacts>) -> Vec<String> {
-        let mut text = String::new();
-        write(cronjobs.into_iter().map(Arc::new).collect(), &mut text);
-        text.lines()
+        let mut text = Vec::new();
+        let cached = cronjobs.into_iter().map(|it| Arc::new(it.pack()));
+        write(cached.collect(), &mut text).unwrap();
+        String::from_utf8(text)
+            .unwrap()
+            .lines()
             .filter_map(|line| line.strip_prefix("cronwarden_cronjob_"))
             .map(|line| line.replace(r#"namespace="ns",cronjob="c""#, ""))
             .collect()

@@ -8,13 +8,13 @@ use super::{
     notice::Notice,
     quota,
     reconcile::Reconciler,
-    templates::{FOR_STARTS, with_template},
+    templates::{FOR_STARTS, template_of},
 };
 use crate::{
     client::{ApiError, Call, Cluster, Collection, ObjectPath},
     controller::{Change, Dispatcher, StatusWrite, Term, events::Recorder, write_status},
     cronjob::api::{
-        CronJob, CronJobSpec, CronJobStatus, Defaults,
+        CronJob, CronJobStatus, Defaults,
         job::{self, Creator, Run, Trigger},
     },
     cronjob::slots::Budget,
@@ -88,8 +88,7 @@ pub fn job_path(namespace: &str, name: &str) -> ObjectPath {
 }
 
 /// The call that creates the Job for `run`. Its reply has all that a new Job's facts need.
-pub fn creation(cronjob: &CronJobFacts, run: &Run) -> Call {
-    let template = cronjob.spec().and_then(CronJobSpec::template);
+pub fn creation(cronjob: &CronJobFacts, template: Option<&str>, run: &Run) -> Call {
     let jobs = Collection::of::<Job>(Some(&cronjob.namespace));
     let creator = match run.trigger {
         Trigger::Backfill => Creator::User,
@@ -142,9 +141,9 @@ impl Effects for Live {
     }
 
     async fn try_job(&self, cronjob: &CronJobFacts, run: &Run) -> Result<(), ApiError> {
-        let whole = with_template(&self.cluster, cronjob, &FOR_STARTS).await?;
+        let template = template_of(&self.cluster, cronjob, &FOR_STARTS).await?;
         self.cluster
-            .send(creation(&whole.cronjob, run).dry_run())
+            .send(creation(cronjob, template.json(), run).dry_run())
             .await
     }
 
@@ -159,8 +158,11 @@ impl Effects for Live {
     }
 
     async fn create_job(&self, cronjob: &CronJobFacts, run: &Run) -> Result<JobFacts, ApiError> {
-        let whole = with_template(&self.cluster, cronjob, &FOR_STARTS).await?;
-        let job = self.cluster.call(creation(&whole.cronjob, run)).await?;
+        let template = template_of(&self.cluster, cronjob, &FOR_STARTS).await?;
+        let job = self
+            .cluster
+            .call(creation(cronjob, template.json(), run))
+            .await?;
         metrics::count_start(run.trigger);
         if run.trigger == Trigger::Schedule
             && !metrics::was_held(&cronjob.status, run.scheduled_at)

@@ -63,7 +63,7 @@ pub struct Reconciler<E> {
 
 /// A plan, with what it was made from.
 struct Decision {
-    cronjob: Arc<CronJobFacts>,
+    cronjob: CronJobFacts,
     /// The deleted Jobs that the cache has kept for this plan to record.
     tombstones: HashSet<Uid>,
     plan: Plan,
@@ -97,7 +97,7 @@ impl<E: Effects> Reconciler<E> {
         if let Err(error) = self.work(&uid, lane, &mut next).await {
             next.error = Some(error.to_string());
         }
-        let Some(cronjob) = self.caches.cronjobs.lock().get(&uid) else {
+        let Some(cronjob) = self.caches.cronjob(&uid) else {
             return next;
         };
         if let Some(error) = &mut next.error {
@@ -179,7 +179,7 @@ impl<E: Effects> Reconciler<E> {
 
     /// Plans from the caches. Returns `None` if the CronJob is gone or going.
     fn decide(&self, uid: &Uid, attempts: &Attempts) -> Option<Decision> {
-        let cronjob = self.caches.cronjobs.lock().get(uid)?;
+        let cronjob = self.caches.cronjob(uid)?;
         if cronjob.deleting {
             return None;
         }
@@ -369,13 +369,13 @@ impl<E: Effects> Reconciler<E> {
             match self.effects.write_status(cronjob, &plan.status).await? {
                 StatusWrite::Written(version) => {
                     let written = cronjob.with_written(plan.status.clone(), version);
-                    self.caches.cronjobs.lock().put(written);
+                    self.caches.put_cronjob(written);
                     if plan.status.starting.is_none() {
                         self.unused_claims.forget(&cronjob.uid);
                     }
                 }
                 StatusWrite::Changed(fresh) => {
-                    self.caches.cronjobs.lock().put(fresh);
+                    self.caches.put_cronjob(fresh);
                     return Ok(Recording::Outdated);
                 }
                 StatusWrite::Gone => {

@@ -112,15 +112,12 @@ impl Reconciler<Script> {
     fn scripted(mut spec: Value) -> Self {
         spec["schedule"] = "* * * * *".into();
         let caches = Arc::<Caches>::default();
-        caches
-            .cronjobs
-            .lock()
-            .put(CronJobFacts::example(at(0), &spec.to_string()));
+        caches.put_cronjob(CronJobFacts::example(at(0), &spec.to_string()));
         Self::new(Script::default(), caches, Defaults::STANDARD)
     }
 
-    fn cronjob(&self) -> Arc<CronJobFacts> {
-        self.caches.cronjobs.lock().get(&Uid("c".into())).unwrap()
+    fn cronjob(&self) -> CronJobFacts {
+        self.caches.cronjob(&Uid("c".into())).unwrap()
     }
 
     /// The calls that one reconcile makes.
@@ -262,11 +259,11 @@ fn a_stuck_job_is_abandoned_only_if_a_fresh_look_agrees_and_a_refusal_holds_no_s
 
         let spec = json!({"schedule": "* * * * *", "jobTemplate": {"image": "right"}});
         let before = reconciler.cronjob();
-        reconciler.caches.cronjobs.lock().put(CronJobFacts {
+        reconciler.caches.put_cronjob(CronJobFacts {
             version: ResourceVersion(before.version.0 + 1),
             generation: 2,
             definition: CronJobFacts::example(at(0), &spec.to_string()).definition,
-            ..(*before).clone()
+            ..before
         });
         reconciler.effects.diagnosis.replace(fresh);
         reconciler.effects.refusal.set(refusal);

@@ -1,8 +1,11 @@
-//! Reads the templates that are too large to cache, a few at a time.
+//! Gets a cached CronJob's template. Those that are too large to cache are read, a few at a time.
 
 use super::{cronjob_path, facts::CronJobFacts};
-use crate::client::{ApiError, Call, Cluster, Portion, Shares};
-use std::{borrow::Cow, sync::LazyLock, time::Duration};
+use crate::{
+    client::{ApiError, Call, Cluster, Portion, Shares},
+    cronjob::slots::KeptTemplate,
+};
+use std::{sync::LazyLock, time::Duration};
 
 /// In bytes of template. Each is held several times over while its Job is being sent.
 pub static FOR_STARTS: LazyLock<Shares> = LazyLock::new(|| Shares::new(3 << 20, 9 << 20));
@@ -10,23 +13,38 @@ pub static FOR_STARTS: LazyLock<Shares> = LazyLock::new(|| Shares::new(3 << 20, 
 pub static FOR_CHECKS: LazyLock<Shares> = LazyLock::new(|| Shares::new(1 << 20, 3 << 20));
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
-/// A CronJob with its template. Its room goes back when this is dropped.
-pub struct WithTemplate<'a> {
-    pub cronjob: Cow<'a, CronJobFacts>,
+/// A template as JSON text. Its room goes back when this is dropped.
+pub struct Template {
+    json: Option<String>,
     _room: Option<Portion>,
 }
 
+impl Template {
+    /// `None` if the CronJob has none.
+    pub fn json(&self) -> Option<&str> {
+        self.json.as_deref()
+    }
+
+    fn of(cronjob: &CronJobFacts, room: Option<Portion>) -> Self {
+        let json = match &*cronjob.definition {
+            Ok(definition) => match &definition.kept_template {
+                KeptTemplate::Packed(template) => Some(template.text()),
+                _ => definition.spec.template().map(str::to_owned),
+            },
+            Err(_) => None,
+        };
+        Self { json, _room: room }
+    }
+}
+
 /// Fails if the template is no longer the one that `cached` was planned with.
-pub async fn with_template<'a>(
+pub async fn template_of(
     cluster: &Cluster,
-    cached: &'a CronJobFacts,
+    cached: &CronJobFacts,
     shares: &Shares,
-) -> Result<WithTemplate<'a>, ApiError> {
+) -> Result<Template, ApiError> {
     let Some(size) = cached.dropped_template_size() else {
-        return Ok(WithTemplate {
-            cronjob: Cow::Borrowed(cached),
-            _room: None,
-        });
+        return Ok(Template::of(cached, None));
     };
     let Ok(room) = tokio::time::timeout(LONGEST_WAIT, shares.take(&cached.namespace, size)).await
     else {
@@ -37,10 +55,7 @@ pub async fn with_template<'a>(
     let call = Call::get(cronjob_path(&cached.namespace, &cached.name));
     match cluster.call::<CronJobFacts>(call).await {
         Ok(fresh) if fresh.uid == cached.uid && fresh.template_hash() == cached.template_hash() => {
-            Ok(WithTemplate {
-                cronjob: Cow::Owned(fresh),
-                _room: room,
-            })
+            Ok(Template::of(&fresh, room))
         }
         Ok(_) => Err(ApiError::NotSent(
             "its template has just changed".to_owned(),

@@ -3,6 +3,7 @@
 use super::{Placement, Slots};
 use crate::{
     cronjob::api::{CronJobSpec, job},
+    packed::Packed,
     text::stable_digest,
     validation::{FieldError, explain_type_error},
 };
@@ -21,10 +22,20 @@ pub struct Definition {
     /// Changes when the bounds or the exclusions do. `None` if there are none.
     pub limits_hash: Option<String>,
     pub template_hash: String,
-    /// The size of the template, if the cache has dropped it from `spec` for being large.
-    pub dropped_template_size: Option<usize>,
+    pub kept_template: KeptTemplate,
     /// Whether its Jobs may be gone before a new leader has seen them.
     pub short_lived_jobs: bool,
+}
+
+/// Where the template is. The cache takes it out of the spec.
+#[derive(Debug)]
+pub enum KeptTemplate {
+    InSpec,
+    Packed(Packed),
+    /// It is too large to keep, and is read when it is needed.
+    Dropped {
+        size: usize,
+    },
 }
 
 /// Why a spec cannot be read, or cannot be scheduled.
@@ -43,7 +54,7 @@ impl Definition {
             schedule_hash: schedule_hash(&spec),
             limits_hash: limits_hash(&spec),
             template_hash: job::template_hash(spec.template()),
-            dropped_template_size: None,
+            kept_template: KeptTemplate::InSpec,
             short_lived_jobs: spec.template().is_some_and(job::is_short_lived),
             spec,
         })

@@ -6,7 +6,7 @@ mod exclusions;
 mod finder;
 
 pub use budget::Budget;
-pub use definition::{Definition, InvalidSpec};
+pub use definition::{Definition, InvalidSpec, KeptTemplate};
 pub use finder::{Count, Finder, Lookback, Search};
 
 use super::api::CronJobSpec;
@@ -206,7 +206,7 @@ fn read_schedules(spec: &CronJobSpec, verdict: &mut Verdict) -> Vec<(ScheduleFie
         texts.push((ScheduleField::Additional { index }, text));
     }
 
-    let mut schedules = Vec::new();
+    let mut schedules = Vec::with_capacity(texts.len());
     for (field, text) in texts {
         match text.parse::<Schedule>() {
             Ok(schedule) => schedules.push((field, schedule)),

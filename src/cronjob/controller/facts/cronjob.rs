@@ -9,22 +9,18 @@ use crate::{
     controller::Cached,
     cronjob::{
         api::{CronJobSpec, CronJobStatus, ignores_pod_start, job::Owner},
-        slots::{Definition, InvalidSpec, Placement, Slots},
+        slots::{Definition, InvalidSpec, KeptTemplate, Placement, Slots},
     },
     schedule::{ClockRule, whole_second},
     validation::explain_type_error,
 };
 use jiff::Timestamp;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use std::sync::Arc;
 
-/// A larger template costs one more read for each Job, and no memory in between.
-const LARGEST_CACHED_TEMPLATE: usize = 16 << 10;
-
-#[derive(Debug, Clone, Deserialize)]
-#[serde(from = "StoredCronJob")]
-pub struct CronJobFacts {
+#[derive(Debug, Clone)]
+pub struct CronJobFacts<Status = CronJobStatus> {
     pub uid: Uid,
     pub version: ResourceVersion,
     pub namespace: String,
@@ -48,7 +44,7 @@ pub struct CronJobFacts {
     pub seen_at: Timestamp,
     pub definition: Arc<Result<Definition, InvalidSpec>>,
     /// The record that we go by. It is the stored status, unless that had to be repaired.
-    pub status: CronJobStatus,
+    pub status: Status,
     pub status_is_repaired: bool,
     /// Where the stored status could not be read, if it could not.
     pub unreadable_status: Option<String>,
@@ -63,9 +59,49 @@ struct StoredCronJob {
     status: Option<Box<RawValue>>,
 }
 
-impl From<StoredCronJob> for CronJobFacts {
-    fn from(stored: StoredCronJob) -> Self {
-        Self::read(stored, Timestamp::now())
+impl<'de> Deserialize<'de> for CronJobFacts {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let stored = StoredCronJob::deserialize(deserializer)?;
+        Ok(Self::read(stored, Timestamp::now()))
+    }
+}
+
+impl<Status> CronJobFacts<Status> {
+    /// The same facts, with the status in another form.
+    pub(super) fn with_status<Other>(self, status: Other) -> CronJobFacts<Other> {
+        CronJobFacts {
+            uid: self.uid,
+            version: self.version,
+            namespace: self.namespace,
+            name: self.name,
+            generation: self.generation,
+            created: self.created,
+            deleting: self.deleting,
+            requested_job: self.requested_job,
+            request_is_inherited: self.request_is_inherited,
+            ignores_pod_start: self.ignores_pod_start,
+            changed_at: self.changed_at,
+            is_newly_edited: self.is_newly_edited,
+            written_at: self.written_at,
+            seen_at: self.seen_at,
+            definition: self.definition,
+            status,
+            status_is_repaired: self.status_is_repaired,
+            unreadable_status: self.unreadable_status,
+            restored_through: self.restored_through,
+        }
+    }
+
+    /// `None` if it cannot be read.
+    pub fn spec(&self) -> Option<&CronJobSpec> {
+        match &*self.definition {
+            Ok(definition) => Some(&definition.spec),
+            Err(_) => None,
+        }
+    }
+
+    pub fn is_suspended(&self) -> bool {
+        self.spec().is_some_and(|spec| spec.suspend == Some(true))
     }
 }
 
@@ -122,7 +158,7 @@ impl CronJobFacts {
         facts
     }
 
-    fn read_status(&mut self, json: &str) {
+    pub(super) fn read_status(&mut self, json: &str) {
         if let Ok(status) = serde_json::from_str(json) {
             self.status = status;
             return;
@@ -188,11 +224,10 @@ impl CronJobFacts {
 
     /// The size of its template, if these facts lack it.
     pub fn dropped_template_size(&self) -> Option<usize> {
-        self.definition
-            .as_ref()
-            .as_ref()
-            .ok()?
-            .dropped_template_size
+        match self.definition.as_ref().as_ref().ok()?.kept_template {
+            KeptTemplate::Dropped { size } => Some(size),
+            KeptTemplate::InSpec | KeptTemplate::Packed(_) => None,
+        }
     }
 
     pub fn has_short_lived_jobs(&self) -> bool {
@@ -203,14 +238,6 @@ impl CronJobFacts {
         Owner {
             name: &self.name,
             uid: &self.uid.0,
-        }
-    }
-
-    /// `None` if it cannot be read.
-    pub fn spec(&self) -> Option<&CronJobSpec> {
-        match &*self.definition {
-            Ok(definition) => Some(&definition.spec),
-            Err(_) => None,
         }
     }
 
@@ -261,19 +288,6 @@ impl Cached for CronJobFacts {
 
     fn owner(&self) -> Option<&Uid> {
         Some(&self.uid)
-    }
-
-    fn shed(&mut self) {
-        self.status.recent_runs.shrink_to_fit();
-        self.status.active.shrink_to_fit();
-        // Facts that share their definition are a copy of ones that have been through here.
-        if let Some(Ok(definition)) = Arc::get_mut(&mut self.definition)
-            && let Some(size) = definition.spec.template().map(str::len)
-            && size > LARGEST_CACHED_TEMPLATE
-        {
-            definition.spec.job_template = None;
-            definition.dropped_template_size = Some(size);
-        }
     }
 
     fn inherit(&mut self, previous: &Self) {

@@ -1,11 +1,13 @@
 //! The few things that are cached about each CronJob and Job. Reading them never fails on
 //! content, so one odd object cannot end a watch.
 
+mod cached;
 mod cronjob;
 mod job;
 mod metadata;
 mod restore;
 
+pub use cached::CachedCronJob;
 pub use cronjob::CronJobFacts;
 #[cfg(test)]
 pub use job::Orphan;

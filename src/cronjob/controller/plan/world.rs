@@ -124,9 +124,7 @@ impl<'a> World<'a> {
     }
 
     pub(super) fn is_suspended(self) -> bool {
-        self.cronjob
-            .spec()
-            .is_some_and(|spec| spec.suspend == Some(true))
+        self.cronjob.is_suspended()
     }
 
     /// The failures in a row that `status` counts, if they are enough to pause the schedule.

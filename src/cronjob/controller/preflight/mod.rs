@@ -11,15 +11,12 @@ pub use timing::is_wanted;
 use super::{
     caches::Caches,
     facts::CronJobFacts,
-    templates::{FOR_CHECKS, with_template},
+    templates::{FOR_CHECKS, template_of},
 };
 use crate::{
     client::{Cluster, Uid},
     controller::{Change, Dispatcher, Next},
-    cronjob::{
-        api::{CronJobSpec, job::Creator},
-        start_check,
-    },
+    cronjob::{api::job::Creator, start_check},
     pod::check::{Deadline, Finding, FindingKind},
     text::one_line,
 };
@@ -180,7 +177,7 @@ impl Preflight {
     }
 
     async fn check(&self, uid: Uid, cluster: &Cluster, caches: &Caches) -> Uid {
-        let Some(cronjob) = caches.cronjobs.lock().get(&uid) else {
+        let Some(cronjob) = caches.cronjob(&uid) else {
             return uid;
         };
         let findings = findings_for(&cronjob, cluster).await;
@@ -193,16 +190,15 @@ impl Preflight {
 }
 
 async fn findings_for(cronjob: &CronJobFacts, cluster: &Cluster) -> Vec<Finding> {
-    let whole = match with_template(cluster, cronjob, &FOR_CHECKS).await {
-        Ok(whole) => whole,
+    let template = match template_of(cluster, cronjob, &FOR_CHECKS).await {
+        Ok(template) => template,
         Err(error) => return vec![Finding::new(FindingKind::Failed, "", &error.to_string())],
     };
     let check = {
-        let template = whole.cronjob.spec().and_then(CronJobSpec::template);
         // A policy may quote the Job's name, so each check tries the same one.
         let job = start_check::next_job(
             cronjob.as_owner(),
-            template,
+            template.json(),
             cronjob.created,
             Creator::Controller,
         );

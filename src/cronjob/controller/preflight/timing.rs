@@ -36,10 +36,10 @@ pub struct Due {
 
 /// A CronJob that is suspended or being deleted has no next run to fail, and an invalid one has worse trouble.
 pub fn is_wanted(cronjob: &CronJobFacts) -> bool {
-    let is_suspended = cronjob
-        .spec()
-        .is_some_and(|spec| spec.suspend == Some(true));
-    !cronjob.ignores_pod_start && !cronjob.deleting && !is_suspended && cronjob.slots().is_ok()
+    !cronjob.ignores_pod_start
+        && !cronjob.deleting
+        && !cronjob.is_suspended()
+        && cronjob.slots().is_ok()
 }
 
 /// `last` is the latest check of this term, which `began` then. No status records a check that

@@ -26,10 +26,10 @@ impl<'a> Leader<'a> {
         model.borrow_mut().crashed = false;
         // The claim that this term finds may be the stored one, or one that the cache remembers.
         let stored = model.borrow().cronjob.clone();
-        let cached = leader.0.caches.cronjobs.lock().get(&stored.uid);
+        let cached = leader.0.caches.cronjob(&stored.uid);
         let claims = [
             stored.status.starting,
-            cached.and_then(|it| it.status.starting.clone()),
+            cached.and_then(|it| it.status.starting),
         ];
         let claimed = claims.into_iter().flatten().map(|claim| claim.job);
         model.borrow_mut().interrupted.extend(claimed);
