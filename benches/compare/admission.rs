@@ -45,27 +45,6 @@ fn with_variables(count: usize) -> Value {
     review
 }
 
-/// Jitter makes a review list the next 24 slots, which takes it twelve weeks ahead.
-fn sparse() -> Value {
-    let excluded = ["2-59 * * * *", "* 1-23 * * *", "* * * * 0,2,3,5,6"];
-    json!({
-        "schedule": "@every 2m",
-        "additionalSchedules": vec!["0 0 29 2 *"; 16],
-        "jitterSeconds": 60,
-        "exclusions": excluded.map(|schedule| json!({"schedule": schedule})),
-    })
-}
-
-/// No slot is left, and each day has to be searched for all 33 schedules to show it.
-fn fruitless() -> Value {
-    json!({
-        "schedule": "* * * * *",
-        "additionalSchedules": vec!["* * * * *"; 16],
-        "timeZone": "Australia/Lord_Howe",
-        "exclusions": vec![json!({"schedule": "* * * * *"}); 16],
-    })
-}
-
 fn most_exclusions() -> Value {
     let dates =
         (0..500).map(|n| json!({"date": format!("{}-{:02}-25", 2027 + n / 12, 1 + n % 12)}));
@@ -239,12 +218,12 @@ pub fn run(table: &mut Table) {
         ),
         (
             "Two slots a week, from 17 schedules",
-            vec![with_spec(small.clone(), &sparse())],
+            vec![with_spec(small.clone(), &objects::sparse())],
             true,
         ),
         (
             "A search that uses up its budget",
-            vec![with_spec(small.clone(), &fruitless())],
+            vec![with_spec(small.clone(), &objects::fruitless())],
             true,
         ),
         (

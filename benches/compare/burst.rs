@@ -2,8 +2,8 @@
 
 use crate::{
     objects::{self, JOBS},
-    peers::{self, Certificates, Controller, cpu_seconds, wait_until_quiet},
-    table::{Figures, Table, median, quantile, seconds},
+    peers::{self, Certificates, Controller, wait_until_quiet},
+    table::{Figures, Table, median, quantile},
 };
 use serde_json::{Value, json};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -15,27 +15,43 @@ fn unix(time: SystemTime) -> f64 {
         .as_secs_f64()
 }
 
+/// Waits for as long as Jobs keep coming.
 fn last_job_seen(watch: &Watch, count: usize) -> f64 {
-    eventually("every Job", || {
-        // Polling hard would take CPU from the API server.
-        std::thread::sleep(Duration::from_millis(500));
-        Some(unix(watch.seen("ADDED").get(count - 1)?.1))
-    })
+    let mut seen = Vec::new();
+    while seen.len() < count {
+        seen = eventually("another Job", || {
+            // Polling hard would take CPU from the API server.
+            std::thread::sleep(Duration::from_millis(500));
+            Some(watch.seen("ADDED")).filter(|now| now.len() > seen.len())
+        });
+    }
+    unix(seen[count - 1].1)
 }
 
 /// A fresh control plane with a fleet that is due at the next whole minute that leaves it time.
-struct Fleet {
-    controller: Process,
-    certificates: Certificates,
-    plane: ControlPlane,
-    slot: f64,
+pub struct Fleet {
+    pub controller: Process,
+    pub certificates: Certificates,
+    pub plane: ControlPlane,
+    pub slot: f64,
     count: usize,
 }
 
 impl Fleet {
     fn new(controller: Controller, count: usize, spec: &Value) -> Self {
+        Self::prepared(controller, count, spec, &[], |_| {})
+    }
+
+    /// `prepare` runs before the controller starts.
+    pub fn prepared(
+        controller: Controller,
+        count: usize,
+        spec: &Value,
+        flags: &[String],
+        prepare: impl FnOnce(&ControlPlane),
+    ) -> Self {
         let (plane, certificates) = (ControlPlane::start(), Certificates::new());
-        let slot = ((unix(SystemTime::now()) + 12.0 + count as f64 / 150.0) / 60.0).ceil() * 60.0;
+        let slot = ((unix(SystemTime::now()) + 12.0 + count as f64 / 130.0) / 60.0).ceil() * 60.0;
         let mut base = objects::variant(&objects::small(), "", spec);
         base["apiVersion"] = controller.api_version().into();
         let schedule = format!("{} * * * *", slot as i64 / 60 % 60);
@@ -45,7 +61,8 @@ impl Fleet {
             count,
             &json!({"schedule": schedule, "concurrencyPolicy": "Forbid"}),
         );
-        let controller = controller.start(&plane, &certificates);
+        prepare(&plane);
+        let controller = controller.start_with(&plane, &certificates, flags);
         wait_until_quiet(&controller);
         Self {
             controller,
@@ -56,7 +73,7 @@ impl Fleet {
         }
     }
 
-    fn burst(&self) -> f64 {
+    pub fn burst(&self) -> f64 {
         let watch = self.plane.api.watch(JOBS);
         let wait = Duration::try_from_secs_f64(self.slot - unix(SystemTime::now()))
             .expect("the fleet is ready before its slot");
@@ -160,47 +177,4 @@ pub fn start_delays(plane: &ControlPlane, name: &str) -> Vec<f64> {
         Some((unix(seen) - slot.parse::<f64>().expect("a slot")) * 1e3)
     };
     watch.seen("ADDED").into_iter().filter_map(delay).collect()
-}
-
-pub fn growth(table: &mut Table) {
-    const IDLE: Duration = Duration::from_secs(20);
-    for count in [1000, 10_000] {
-        let mut fleet = Fleet::new(Controller::Ours, count, &json!({}));
-        table.add(&format!("{count} CronJobs: burst"), "s", fleet.burst());
-        wait_until_quiet(&fleet.controller);
-        table.add(
-            &format!("{count} CronJobs: peak memory"),
-            "MiB",
-            peers::peak_mebibytes(&fleet.controller),
-        );
-        fleet.controller.kill();
-        let changes = fleet
-            .plane
-            .api
-            .watch(&objects::collection(&objects::small()));
-        let start_up = seconds(|| {
-            fleet.controller = Controller::Ours.start(&fleet.plane, &fleet.certificates);
-            testbed::until("the controller", || {
-                fleet.controller.log().contains("controller started")
-            });
-        });
-        table.add(
-            &format!("{count} CronJobs and their Jobs: start-up"),
-            "s",
-            start_up,
-        );
-        wait_until_quiet(&fleet.controller);
-        let before = cpu_seconds(&fleet.controller);
-        std::thread::sleep(IDLE);
-        table.add(
-            &format!("{count} CronJobs: idle CPU"),
-            "millicores",
-            (cpu_seconds(&fleet.controller) - before) * 1e3 / IDLE.as_secs_f64(),
-        );
-        table.add(
-            &format!("{count} CronJobs: restart and idling"),
-            "status writes",
-            changes.seen("MODIFIED").len() as f64,
-        );
-    }
 }

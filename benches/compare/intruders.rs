@@ -26,6 +26,11 @@ pub fn run(table: &mut Table) {
     measure_under(table, "128 bodies that lack their last byte", |manager| {
         stalled_bodies(manager, ORDINARY_BODY - 1)
     });
+    measure_under(
+        table,
+        "1,024 unfinished headers of 60 KB to each port",
+        unfinished_headers,
+    );
     large_jobs(table);
     rival_install(table);
 }
@@ -34,6 +39,26 @@ fn idle_connections(port: u16) -> Vec<TcpStream> {
     (0..1024)
         .map(|_| TcpStream::connect(("127.0.0.1", port)).expect("a connection"))
         .collect()
+}
+
+fn unfinished_headers(manager: &Manager) -> Vec<Box<dyn Write>> {
+    let ca = manager.ca();
+    let connect = crate::load::connector(manager.port("webhooks"), &ca);
+    let start = format!("POST / HTTP/1.1\r\nx: {}", "x".repeat(60_000));
+    let mut streams: Vec<Box<dyn Write>> = Vec::new();
+    for server in ["probes", "metrics"] {
+        for stream in idle_connections(manager.port(server)) {
+            streams.push(Box::new(stream));
+        }
+    }
+    for _ in 0..1024 {
+        streams.push(Box::new(connect()));
+    }
+    for stream in &mut streams {
+        // It may have been closed to make room.
+        stream.write_all(start.as_bytes()).ok();
+    }
+    streams
 }
 
 fn stalled_bodies(manager: &Manager, sent: usize) -> Vec<pki::Tls> {
@@ -65,6 +90,11 @@ fn measure_under<T>(table: &mut Table, load: &str, intrude: impl FnOnce(&Manager
     };
     report_worst("A review", &|| manager.post(VALIDATE, &review).code);
     report_worst("A probe", &|| manager.probe("/healthz"));
+    table.add(
+        &format!("Peak memory with {load}"),
+        "MiB",
+        peak_mebibytes(&manager.process),
+    );
 }
 
 fn large_jobs(table: &mut Table) {

@@ -8,6 +8,7 @@ mod apply;
 mod burst;
 mod commands;
 mod floor;
+mod growth;
 mod intruders;
 mod load;
 mod memory;
@@ -28,7 +29,7 @@ const PARTS: [Part; 13] = [
     ("apply", apply::run),
     ("kinds", apply::kinds),
     ("burst", burst::run),
-    ("growth", burst::growth),
+    ("growth", growth::run),
     ("scrape", scrape::run),
     ("memory", memory::run),
     ("tenants", tenants::run),

@@ -5,16 +5,8 @@ use crate::{
     peers::{Certificates, Controller, peak_mebibytes, wait_until_quiet},
     table::{Figures, Table},
 };
-use serde_json::{Value, json};
+use serde_json::json;
 use testbed::ControlPlane;
-
-/// No Job controller runs here, and a Job that never got a pod would count as stuck.
-fn success(slot: i64) -> Value {
-    let time = jiff::Timestamp::from_second(slot).expect("a time");
-    let conditions = ["SuccessCriteriaMet", "Complete"]
-        .map(|name| json!({"type": name, "status": "True", "lastTransitionTime": time}));
-    json!({"status": {"startTime": time, "completionTime": time, "succeeded": 1, "conditions": conditions}})
-}
 
 /// Idle and loaded peaks of each of `controllers`, which all serve one API version.
 fn peaks<const N: usize>(controllers: [Controller; N]) -> [[Option<f64>; N]; 2] {
@@ -44,7 +36,10 @@ fn peaks<const N: usize>(controllers: [Controller; N]) -> [[Option<f64>; N]; 2] 
             let job = objects::job(&owner, slot);
             plane.api.post(JOBS, &job).expect_success();
             let status = format!("{JOBS}/c{n}-{slot}/status");
-            plane.api.patch(&status, &success(slot)).expect_success();
+            plane
+                .api
+                .patch(&status, &objects::success(slot))
+                .expect_success();
         }
     });
     [idle, controllers.map(peak)]

@@ -83,3 +83,32 @@ pub fn create_fleet(api: &Api, base: &Value, count: usize, spec: &Value) {
         )
     });
 }
+
+/// No Job controller runs here, and a Job that never got a pod would count as stuck.
+pub fn success(slot: i64) -> Value {
+    let time = jiff::Timestamp::from_second(slot).expect("a time");
+    let conditions = ["SuccessCriteriaMet", "Complete"]
+        .map(|name| json!({"type": name, "status": "True", "lastTransitionTime": time}));
+    json!({"status": {"startTime": time, "completionTime": time, "succeeded": 1, "conditions": conditions}})
+}
+
+/// No slot is left, and each day has to be searched for all 33 schedules to show it.
+pub fn fruitless() -> Value {
+    json!({
+        "schedule": "* * * * *",
+        "additionalSchedules": vec!["* * * * *"; 16],
+        "timeZone": "Australia/Lord_Howe",
+        "exclusions": vec![json!({"schedule": "* * * * *"}); 16],
+    })
+}
+
+/// Jitter makes a review list the next 24 slots, which takes it twelve weeks ahead.
+pub fn sparse() -> Value {
+    let excluded = ["2-59 * * * *", "* 1-23 * * *", "* * * * 0,2,3,5,6"];
+    json!({
+        "schedule": "@every 2m",
+        "additionalSchedules": vec!["0 0 29 2 *"; 16],
+        "jitterSeconds": 60,
+        "exclusions": excluded.map(|schedule| json!({"schedule": schedule})),
+    })
+}

@@ -93,18 +93,26 @@ impl Controller {
 
     /// Each runs with its default flags, but for the built-in one's tuning.
     pub fn start(self, plane: &ControlPlane, certificates: &Certificates) -> Process {
+        self.start_with(plane, certificates, &[])
+    }
+
+    /// Only Cronwarden is given `flags`.
+    pub fn start_with(
+        self,
+        plane: &ControlPlane,
+        certificates: &Certificates,
+        flags: &[String],
+    ) -> Process {
         let mut command = Command::new(match self {
             Self::Ours => CRONWARDEN.into(),
             Self::Tutorial => tutorial().expect("TUTORIAL is set"),
             Self::BuiltIn => tools::path("kube-controller-manager"),
         });
         match self {
-            Self::Ours => drop(
-                command
-                    .arg("--webhook-host=127.0.0.1")
-                    .arg("--kubeconfig")
-                    .arg(&plane.kubeconfig),
-            ),
+            Self::Ours => {
+                command.args(["--webhook-host=127.0.0.1", "--kubeconfig"]);
+                command.arg(&plane.kubeconfig).args(flags);
+            }
             Self::Tutorial => tutorial_flags(&mut command, plane),
             Self::BuiltIn => {
                 command.args([

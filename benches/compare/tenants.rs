@@ -3,13 +3,17 @@
 use crate::{
     burst::start_delays,
     objects, peers,
-    table::{Table, quantile},
+    table::{Table, quantile, seconds},
 };
 use serde_json::{Value, json};
-use std::time::Duration;
+use std::{
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    time::{Duration, Instant},
+};
 use testbed::{ControlPlane, Manager, policy, webhooks};
 
 const NOISY: &str = "noisy";
+const LONGEST_LOAD: Duration = Duration::from_secs(90);
 
 fn plane() -> ControlPlane {
     let plane = ControlPlane::start();
@@ -80,6 +84,10 @@ pub fn run(table: &mut Table) {
     backlog(table, &every_second);
     large_templates(table);
     large_applies(table);
+    hanging_applies(table);
+    costly_schedules(table);
+    active_jobs(table);
+    podless_jobs(table);
 }
 
 fn allow_after(milliseconds: u64) -> Value {
@@ -120,17 +128,123 @@ fn large_templates(table: &mut Table) {
     );
 }
 
+/// A manager that the API server calls for the objects of `namespaces`.
+fn admitting(plane: &ControlPlane, namespaces: &[&str]) -> Manager {
+    let manager = peers::cronwarden(plane, &["--leader-elect"]);
+    for namespace in namespaces {
+        let registration = webhooks::Registration {
+            name: namespace,
+            port: manager.port("webhooks"),
+            ca: Some(&manager.ca()),
+            namespace: Some(namespace),
+        };
+        registration.create(&plane.api, webhooks::shipped());
+        webhooks::wait_until_active(&plane.api, namespace);
+    }
+    manager
+}
+
+/// Has `clients` threads apply `spec` again and again, in dry runs, while `measure` runs.
+fn while_applying(plane: &ControlPlane, clients: usize, spec: &Value, measure: impl FnOnce()) {
+    let done = AtomicBool::new(false);
+    let (collection, object) = noisy_cronjob(1000, spec);
+    let path = format!("{collection}?dryRun=All");
+    std::thread::scope(|scope| {
+        for _ in 0..clients {
+            scope.spawn(|| {
+                let began = Instant::now();
+                while !done.load(Relaxed) && began.elapsed() < LONGEST_LOAD {
+                    plane.api.post(&path, &object);
+                }
+            });
+        }
+        measure();
+        done.store(true, Relaxed);
+    });
+}
+
+fn hanging_applies(table: &mut Table) {
+    const LOAD: &str = "300 applies hanging in dry runs";
+    let plane = plane();
+    let manager = admitting(&plane, &[NOISY, "default"]);
+    policy::install(&plane.api, NOISY, |_| allow_after(15_000));
+    let bad = with_container(&json!({"terminationMessagePolicy": "Sometimes"}));
+    let bad = objects::variant(&objects::small(), "bad", &bad);
+    while_applying(&plane, 300, &json!({}), || {
+        report(table, LOAD, &plane, &manager);
+        let denial =
+            |_| seconds(|| plane.api.post(&objects::collection(&bad), &bad).invalid()) * 1e3;
+        let worst = quantile((0..20).map(denial).collect(), 1.0);
+        table.add(
+            &format!("{LOAD}: a neighbour's slowest denial of 20"),
+            "ms",
+            worst,
+        );
+    });
+}
+
+fn costly_schedules(table: &mut Table) {
+    let plane = plane();
+    let (collection, object) = noisy_cronjob(0, &objects::sparse());
+    let owner = plane.api.post(&collection, &object).expect_success();
+    let in_2057 = objects::job(&owner, 2_750_000_000);
+    plane.api.post(&noisy_jobs(), &in_2057).expect_success();
+    let manager = admitting(&plane, &[NOISY]);
+    let mut spec = objects::fruitless();
+    spec["jobTemplate"] = Value::Null;
+    while_applying(&plane, 64, &spec, || {
+        let load = "64 clients applying the costliest schedule, and a Job for 2057";
+        report(table, load, &plane, &manager);
+    });
+}
+
+fn noisy_jobs() -> String {
+    objects::JOBS.replace("default", NOISY)
+}
+
+/// Gives each of `cronjobs` CronJobs `each` Jobs, which never get a pod.
+fn create_with_jobs(plane: &ControlPlane, cronjobs: usize, each: usize) {
+    let spec = json!({"schedule": "@yearly", "concurrencyPolicy": "Allow"});
+    let now = jiff::Timestamp::now().as_second();
+    objects::in_parallel(cronjobs, 8, |n| {
+        let (collection, object) = noisy_cronjob(n, &spec);
+        let owner = plane.api.post(&collection, &object).expect_success();
+        for slot in (0..now).rev().take(each) {
+            let job = objects::job(&owner, slot);
+            plane.api.post(&noisy_jobs(), &job).expect_success();
+        }
+    });
+}
+
+fn active_jobs(table: &mut Table) {
+    let plane = plane();
+    create_with_jobs(&plane, 1, 7200);
+    let manager = peers::cronwarden(&plane, &["--leader-elect"]);
+    report(table, "7,200 active Jobs", &plane, &manager);
+    let path = format!("{}/c0", noisy_cronjob(0, &json!({})).0);
+    assert_eq!(plane.api.get(&path).json()["status"]["activeCount"], 7200);
+}
+
+fn podless_jobs(table: &mut Table) {
+    const LOAD: &str = "2,000 CronJobs with 6,000 Jobs that get no pod";
+    let plane = plane();
+    create_with_jobs(&plane, 2000, 3);
+    let manager = peers::cronwarden(&plane, &["--leader-elect"]);
+    report(table, LOAD, &plane, &manager);
+    peers::wait_until_quiet(&manager.process);
+    let before = peers::cpu_seconds(&plane.api_server);
+    let took = seconds(|| std::thread::sleep(Duration::from_secs(30)));
+    let busy = (peers::cpu_seconds(&plane.api_server) - before) / took;
+    table.add(
+        &format!("{LOAD}: the API server, once settled"),
+        "cores",
+        busy,
+    );
+}
+
 fn large_applies(table: &mut Table) {
     let plane = plane();
-    let manager = peers::cronwarden(&plane, &[]);
-    let registration = webhooks::Registration {
-        name: NOISY,
-        port: manager.port("webhooks"),
-        ca: Some(&manager.ca()),
-        namespace: Some(NOISY),
-    };
-    registration.create(&plane.api, webhooks::shipped());
-    webhooks::wait_until_active(&plane.api, NOISY);
+    let manager = admitting(&plane, &[NOISY]);
     let env: Vec<_> = (0..50_000)
         .map(|n| json!({"name": format!("E{n}")}))
         .collect();

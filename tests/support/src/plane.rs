@@ -10,7 +10,7 @@ use std::{
 pub struct ControlPlane {
     pub api: Api,
     pub kubeconfig: PathBuf,
-    api_server: Process,
+    pub api_server: Process,
     api_server_command: Command,
     etcd: Process,
     etcd_command: Command,
@@ -45,6 +45,8 @@ impl ControlPlane {
             .args([
                 "--data-dir=etcd",
                 "--unsafe-no-fsync",
+                // The largest benchmark writes more than the default 2 GiB between compactions.
+                "--quota-backend-bytes=8589934592",
                 "--experimental-watch-progress-notify-interval=1s",
                 &format!("--listen-client-urls={client}"),
                 &format!("--advertise-client-urls={client}"),
