@@ -28,7 +28,7 @@ pub fn run(table: &mut Table) {
     });
     measure_under(
         table,
-        "1,024 unfinished headers of 60 KB to each port",
+        "1,024 unfinished headers of 16 KB to each port",
         unfinished_headers,
     );
     large_jobs(table);
@@ -44,7 +44,7 @@ fn idle_connections(port: u16) -> Vec<TcpStream> {
 fn unfinished_headers(manager: &Manager) -> Vec<Box<dyn Write>> {
     let ca = manager.ca();
     let connect = crate::load::connector(manager.port("webhooks"), &ca);
-    let start = format!("POST / HTTP/1.1\r\nx: {}", "x".repeat(60_000));
+    let start = format!("POST / HTTP/1.1\r\nx: {}", "x".repeat(16_000));
     let mut streams: Vec<Box<dyn Write>> = Vec::new();
     for server in ["probes", "metrics"] {
         for stream in idle_connections(manager.port(server)) {

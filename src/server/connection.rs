@@ -38,7 +38,9 @@ const IDLE_TIMEOUT: Duration = Duration::from_secs(120);
 const CHECK_INTERVAL: Duration = Duration::from_millis(250);
 /// How long a closing connection waits for a client that is still sending.
 const LINGER: Duration = Duration::from_secs(1);
-const BUFFER_BYTES: u32 = 64 << 10;
+/// Every connection may fill this with headers that it never ends, so it is no more than one TLS record.
+const READ_BUFFER: usize = 16 << 10;
+const STREAM_WINDOW: u32 = 64 << 10;
 const MAX_STREAMS: u32 = 100;
 
 /// The version of HTTP that a connection speaks.
@@ -139,13 +141,13 @@ pub async fn serve<S>(
         if protocol == Protocol::Http2 {
             let connection = http2::Builder::new(TokioExecutor::new())
                 .max_concurrent_streams(MAX_STREAMS)
-                .initial_connection_window_size(2 * BUFFER_BYTES)
-                .initial_stream_window_size(BUFFER_BYTES)
+                .initial_connection_window_size(2 * STREAM_WINDOW)
+                .initial_stream_window_size(STREAM_WINDOW)
                 .serve_connection(TokioIo::new(&mut stream), service);
             drive(connection, http2::Connection::graceful_shutdown, &stop).await
         } else {
             let connection = http1::Builder::new()
-                .max_buf_size(BUFFER_BYTES as usize)
+                .max_buf_size(READ_BUFFER)
                 .serve_connection(TokioIo::new(&mut stream), service);
             drive(connection, http1::Connection::graceful_shutdown, &stop).await
         }
