@@ -1,4 +1,4 @@
-IMG ?= cronwarden:0.2.0
+IMG ?= cronwarden:0.3.0
 CONFIG ?= config/default
 CONTAINER_TOOL ?= docker
 KUBECTL ?= kubectl
@@ -46,12 +46,13 @@ bench: ## Compare with the built-in controller, and with TUTORIAL=path/to/manage
 e2e: ## Run real pods on the disposable cluster in E2E_KUBECONFIG
 	IMG=$(IMG) tests/e2e/run
 
-manifests: ## Regenerate the CRDs and the flag reference
+manifests: ## Regenerate the CRDs, the kustomize component and the flag reference
 	cargo build
 	$(CRONWARDEN) crd >config/crd/bases/batch.tutorial.kubebuilder.io_cronjobs.yaml
 	$(CRONWARDEN) crd WebApp >config/apps/crd/apps.tutorial.kubebuilder.io_webapps.yaml
 	$(CRONWARDEN) crd Workload >config/apps/crd/apps.tutorial.kubebuilder.io_workloads.yaml
 	cp config/crd/bases/*.yaml config/apps/crd/apps.*.yaml config/chart/files
+	$(CRONWARDEN) crd --kustomize config/kustomize-schema
 	$(CRONWARDEN) reference >docs/cli.md
 
 install: ## Install the CronJob CRD

@@ -1,24 +1,34 @@
 //! Cronwarden's own operator: the one place that knows every kind.
 
 use crate::{
-    crd::crd_yaml,
+    crd::{crd_yaml, schemas},
     cronjob::{
         self,
-        admit::rules::Rules,
+        admit::{advice::Advice, offline::Flavour, rules::Rules},
         api::{CronJob, Defaults},
     },
+    manifest::{Shape, apply_rules, merge},
     operator::Operator,
-    schedule::ClockRule,
-    webapp::{WebApp, WebApps},
-    workload::{Workload, Workloads},
+    text::nearest,
+    validation::Verdict,
+    webapp::{WebApp, WebAppSpec, WebApps},
+    workload::{Workload, WorkloadSpec, Workloads},
 };
-use std::{collections::BTreeSet, sync::Arc};
+use jiff::Timestamp;
+use kube::Resource;
+use serde_json::Value;
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, LazyLock},
+};
 
 /// What the curl line under `--standalone` sends.
 const SAMPLE_REVIEW: &str = r#"{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","request":{"uid":"1","operation":"CREATE","object":{"spec":{"schedule":"@daily"}}}}"#;
 
 /// The kinds that `--enable-kinds` can add.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, clap::ValueEnum, strum::IntoStaticStr,
+)]
 #[value(rename_all = "PascalCase")]
 pub enum OptionalKind {
     WebApp,
@@ -31,6 +41,47 @@ pub fn crd(kind: Option<OptionalKind>) -> anyhow::Result<String> {
         None => crd_yaml::<CronJob>(),
         Some(OptionalKind::WebApp) => crd_yaml::<WebApp>(),
         Some(OptionalKind::Workload) => crd_yaml::<Workload>(),
+    }
+}
+
+/// The CRD of an optional kind, or of CronJob, as a JSON Schema for whole manifests.
+pub fn json_schema(kind: Option<OptionalKind>) -> anyhow::Result<Value> {
+    match kind {
+        None => schemas::json_schema::<CronJob>(),
+        Some(OptionalKind::WebApp) => schemas::json_schema::<WebApp>(),
+        Some(OptionalKind::Workload) => schemas::json_schema::<Workload>(),
+    }
+}
+
+impl OptionalKind {
+    /// The kind of `object`, or the one that it nearly names.
+    pub fn of(object: &Value) -> Option<Self> {
+        let (group, _) = object["apiVersion"].as_str()?.split_once('/')?;
+        if group != WebApp::group(&()) || object.get("metadata").is_none() {
+            return None;
+        }
+        match nearest(object["kind"].as_str()?, ["WebApp", "Workload"])? {
+            "WebApp" => Some(Self::WebApp),
+            _ => Some(Self::Workload),
+        }
+    }
+
+    /// What the API server and the webhooks would say to creating `object`, short of the dry run.
+    pub fn judge(self, mut object: Value, now: Timestamp) -> Verdict {
+        static WEB_APP: LazyLock<Shape> =
+            LazyLock::new(|| Shape::of::<WebAppSpec>(&WebApp::api_version(&()), "WebApp"));
+        static WORKLOAD: LazyLock<Shape> =
+            LazyLock::new(|| Shape::of::<WorkloadSpec>(&Workload::api_version(&()), "Workload"));
+        match self {
+            Self::WebApp => {
+                let structure = WEB_APP.check(&mut object);
+                merge(apply_rules(&WebApps, &object, now), structure)
+            }
+            Self::Workload => {
+                let structure = WORKLOAD.check(&mut object);
+                merge(apply_rules(&Workloads, &object, now), structure)
+            }
+        }
     }
 }
 
@@ -52,7 +103,8 @@ pub fn operator(
     operator = operator
         .mutate(defaults)
         .sample(SAMPLE_REVIEW)
-        .validate(Rules(ClockRule::OncePerDay))
+        .validate(Rules(Flavour::Ours))
+        .advise(Advice)
         .controller(move |term| cronjob::controller::run(defaults, caches.clone(), term));
     // A kind may be named twice, but its webhooks can be served only once.
     for kind in BTreeSet::from_iter(kinds) {
@@ -79,7 +131,8 @@ pub mod fuzz {
         let outcomes = [
             admission::mutate(&Defaults::STANDARD, body),
             admission::mutate(&WebApps, body),
-            admission::validate(&Rules(ClockRule::OncePerDay), body, None, now),
+            admission::validate(&Rules(Flavour::Ours), body, None, now),
+            admission::validate(&Advice, body, None, now),
             admission::validate(&WebApps, body, None, now),
             admission::validate(&Workloads, body, None, now),
         ];
@@ -103,7 +156,7 @@ pub mod fuzz {
         let frame = schedule::Frame {
             zone,
             anchor: now,
-            rule: ClockRule::OncePerDay,
+            rule: schedule::ClockRule::OncePerDay,
         };
         // These two only have to return without a panic.
         std::hint::black_box(parsed.describe());

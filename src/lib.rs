@@ -63,6 +63,7 @@ mod pod;
 mod client;
 mod crd;
 mod schedule;
+
 mod validation;
 
 mod outline;

@@ -38,7 +38,7 @@ spec:
           matchLabelKeys: [pod-template-hash]
       containers:
         - name: manager
-          image: cronwarden:0.2.0
+          image: cronwarden:0.3.0
           imagePullPolicy: IfNotPresent
           command: [/manager]
           args:

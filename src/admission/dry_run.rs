@@ -7,7 +7,7 @@ use crate::{
         self, Deadline, Finding, FindingKind, Intent, ParentTrial, PodTrial, Referent, StartCheck,
     },
     telemetry::metrics,
-    validation::Verdict,
+    validation::{Ignored, Rule, Verdict},
 };
 use prometheus::IntCounterVec;
 use std::{fmt, sync::LazyLock, time::Duration};
@@ -32,6 +32,7 @@ static DRY_RUNS: LazyLock<IntCounterVec> = LazyLock::new(|| {
 pub struct DryRun {
     pub(crate) check: StartCheck,
     pub(crate) intent: Intent,
+    pub(crate) ignored: Ignored,
 }
 
 /// The object may hold secrets, so it is left out.
@@ -59,6 +60,7 @@ impl DryRun {
         Self {
             check,
             intent: Intent::Active,
+            ignored: Ignored::default(),
         }
     }
 
@@ -69,7 +71,7 @@ impl DryRun {
         workload: &Child,
         old: Option<&Child>,
         namespace: &str,
-        with_pod: bool,
+        ignored: Ignored,
         provided: &[Referent],
     ) -> Self {
         let mut dry_run = Self::new(field, workload, namespace);
@@ -79,10 +81,11 @@ impl DryRun {
         if !has_new_pods || manifest["spec"]["replicas"] == 0 {
             dry_run.intent = Intent::Suspended;
         }
-        if has_new_pods && with_pod {
+        if has_new_pods && !ignored.contains(Rule::PodStart) {
             let pod = PodTrial::of_workload(manifest, &format!("{field}.spec.template"));
             dry_run.check.pod = Some(pod.providing(provided));
         }
+        dry_run.ignored = ignored;
         dry_run
     }
 
@@ -91,7 +94,8 @@ impl DryRun {
     pub async fn verdict(self, cluster: &Cluster) -> Verdict {
         let deadline = Deadline::after(DEADLINE);
         let findings = run_in_turn(self.check, cluster, deadline).await;
-        let verdict = check::verdict(&findings, self.intent);
+        let mut verdict = check::verdict(&findings, self.intent);
+        self.ignored.silence(&mut verdict);
         let has_failed = findings
             .iter()
             .any(|it| matches!(it.kind, FindingKind::Failed | FindingKind::NotAllowed));

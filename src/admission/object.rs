@@ -1,6 +1,6 @@
 //! The view of an object that validating webhooks read.
 
-use crate::validation::{FieldError, Str, Verdict};
+use crate::validation::{FieldError, IGNORE, Ignored, Str, Verdict};
 use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -20,7 +20,7 @@ pub struct Specified<'a, Spec: Default> {
 }
 
 /// The metadata that rules read.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", expecting = "an object")]
 pub struct AdmittedMeta<'a> {
     #[serde(borrow)]
@@ -34,8 +34,17 @@ pub struct AdmittedMeta<'a> {
 
 impl AdmittedMeta<'_> {
     pub fn annotation(&self, key: &str) -> Option<String> {
-        let all: HashMap<String, &RawValue> = serde_json::from_str(self.annotations?.get()).ok()?;
+        // Most objects lack it, and carry a copy of themselves in another annotation. Some writers
+        // escape a slash, so we look for what follows it.
+        let text = self.annotations?.get();
+        let end_of_key = format!("{}\"", key.rsplit('/').next()?);
+        memchr::memmem::find(text.as_bytes(), end_of_key.as_bytes())?;
+        let all: HashMap<String, &RawValue> = serde_json::from_str(text).ok()?;
         serde_json::from_str(all.get(key)?.get()).ok()
+    }
+
+    pub fn ignored(&self) -> Ignored {
+        Ignored(self.annotation(IGNORE))
     }
 
     /// When the object was created; `now` if it is yet to be.

@@ -67,6 +67,27 @@ impl Route {
         Self::new::<W::Kind>("validate", Box::new(decide))
     }
 
+    /// A validating webhook that admits even an object that it cannot read.
+    pub fn advising<W: Validate>(webhook: W) -> Self {
+        let Self {
+            path,
+            kind,
+            group,
+            decide,
+        } = Self::validating(webhook);
+        let decide = move |body: &[u8], cluster: Option<&Cluster>| {
+            let mut outcome = decide(body, cluster)?;
+            outcome.answer.verdict.soften();
+            Ok(outcome)
+        };
+        Self {
+            path,
+            kind,
+            group,
+            decide: Box::new(decide),
+        }
+    }
+
     /// The path is Kubebuilder's.
     fn new<K: Resource<DynamicType = ()>>(verb: &str, decide: Box<Decide>) -> Self {
         let (kind, group) = (K::kind(&()).into_owned(), K::group(&()).into_owned());

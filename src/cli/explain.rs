@@ -70,7 +70,11 @@ impl ExplainArgs {
             .collect();
         Ok(Explanation {
             description: schedule.describe(),
-            warnings: schedule.traps(&frame, from),
+            warnings: schedule
+                .traps(&frame, from)
+                .into_iter()
+                .map(|(_, warning)| warning)
+                .collect(),
             next_runs,
         })
     }

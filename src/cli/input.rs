@@ -4,13 +4,62 @@ use super::session::{KubectlFlags, block_on};
 use crate::{
     client::{Collection, list},
     cronjob::{admit::offline::Flavour, api::CronJob},
-    manifest,
+    manifest::{self, Excludes, Kustomizations, Manifest, PassedOver, summarize},
+    text::{counted, listed, plain},
 };
 use anyhow::Context;
 use k8s_openapi::api::batch::v1 as built_in;
 use rayon::prelude::*;
 use serde_json::{Value, value::RawValue};
-use std::path::PathBuf;
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
+
+#[derive(clap::Args)]
+pub struct ExcludeFlags {
+    /// Pass over the paths that match this pattern, written as in .gitignore; repeatable
+    #[arg(long, value_name = "GLOB", value_parser = pattern)]
+    exclude: Vec<String>,
+}
+
+fn pattern(text: &str) -> Result<String, ignore::Error> {
+    Excludes::new(&[text.to_owned()])?;
+    Ok(text.to_owned())
+}
+
+impl ExcludeFlags {
+    pub fn patterns(&self) -> anyhow::Result<Excludes> {
+        Excludes::new(&self.exclude).context("--exclude")
+    }
+}
+
+/// A CronJob, from a file or from the cluster.
+pub struct Found<'a> {
+    pub flavour: Flavour,
+    pub object: Value,
+    pub file: Option<&'a Path>,
+    /// Whether it is a kustomize patch. Those come only from files that the user named.
+    pub is_patch: bool,
+}
+
+/// What was made of the CronJobs, and what else there was.
+pub struct Input<T> {
+    pub cronjobs: Vec<T>,
+    /// `KIND/NAME` of each other object in a file that has one of the CronJobs, or was named.
+    pub others: Vec<String>,
+    /// The files of the patches that were found in folders.
+    pub patches: Vec<String>,
+    pub passed_over: Vec<PassedOver>,
+    pub kustomizations: Kustomizations,
+}
+
+enum Entry<T> {
+    CronJob(T),
+    Patch,
+    Other { object: String, is_named: bool },
+    Nothing,
+}
 
 #[derive(clap::Args)]
 pub struct InputFlags {
@@ -27,6 +76,9 @@ pub struct InputFlags {
     all_namespaces: bool,
 
     #[command(flatten)]
+    exclude: ExcludeFlags,
+
+    #[command(flatten)]
     kubectl: KubectlFlags,
 }
 
@@ -35,11 +87,17 @@ impl InputFlags {
     pub fn read<T: Send>(
         &self,
         flavours: &[Flavour],
-        visit: impl Fn(Flavour, Value) -> T + Sync,
-    ) -> anyhow::Result<Vec<T>> {
+        visit: impl Fn(Found<'_>) -> T + Sync,
+    ) -> anyhow::Result<Input<T>> {
         let paths = [self.paths.as_slice(), self.filename.as_slice()].concat();
         if paths.is_empty() {
-            block_on(self.read_cluster(flavours, visit))
+            Ok(Input {
+                cronjobs: block_on(self.read_cluster(flavours, visit))?,
+                others: Vec::new(),
+                patches: Vec::new(),
+                passed_over: Vec::new(),
+                kustomizations: Kustomizations::default(),
+            })
         } else {
             self.read_files(&paths, flavours, visit)
         }
@@ -49,34 +107,83 @@ impl InputFlags {
         &self,
         paths: &[PathBuf],
         flavours: &[Flavour],
-        visit: impl Fn(Flavour, Value) -> T + Sync,
-    ) -> anyhow::Result<Vec<T>> {
-        let results = manifest::read(paths, |mut manifest| {
-            let flavour = Flavour::of(&manifest.object)?;
-            if !flavours.contains(&flavour) {
-                return None;
-            }
-            // As with kubectl, `-n` fills in a namespace that a file leaves out.
-            if let Some(metadata) = manifest.object["metadata"].as_object_mut()
-                && let Some(namespace) = self.kubectl.namespace.as_deref()
-            {
-                metadata.entry("namespace").or_insert(namespace.into());
-            }
-            Some(visit(flavour, manifest.object))
+        visit: impl Fn(Found<'_>) -> T + Sync,
+    ) -> anyhow::Result<Input<T>> {
+        let reading = manifest::read(paths, &self.exclude.patterns()?, |manifest| {
+            (
+                manifest.file.to_owned(),
+                self.entry(manifest, flavours, &visit),
+            )
         });
-        let mut all = Vec::new();
-        for result in results {
-            if let Some(visited) = result? {
-                all.push(visited);
+        let entries: Vec<(String, Entry<T>)> =
+            reading.results.into_iter().collect::<Result<_, _>>()?;
+        let with_cronjobs = entries
+            .iter()
+            .filter(|(_, entry)| matches!(entry, Entry::CronJob(_)));
+        let with_cronjobs: HashSet<String> = with_cronjobs.map(|(file, _)| file.clone()).collect();
+        let mut input = Input {
+            cronjobs: Vec::new(),
+            others: Vec::new(),
+            patches: Vec::new(),
+            passed_over: reading.passed_over,
+            kustomizations: reading.kustomizations,
+        };
+        for (file, entry) in entries {
+            match entry {
+                Entry::CronJob(visited) => input.cronjobs.push(visited),
+                Entry::Patch => input.patches.push(file),
+                Entry::Other { object, is_named } if is_named || with_cronjobs.contains(&file) => {
+                    input.others.push(object);
+                }
+                Entry::Other { .. } | Entry::Nothing => {}
             }
         }
-        Ok(all)
+        input.patches.dedup();
+        Ok(input)
+    }
+
+    fn entry<T>(
+        &self,
+        mut manifest: Manifest<'_>,
+        flavours: &[Flavour],
+        visit: impl Fn(Found<'_>) -> T,
+    ) -> Entry<T> {
+        let flavour = match Flavour::of(&manifest.object) {
+            Some(flavour) if flavours.contains(&flavour) => flavour,
+            _ => {
+                let Some(kind) = manifest.object["kind"].as_str() else {
+                    return Entry::Nothing;
+                };
+                let name = manifest.object["metadata"]["name"]
+                    .as_str()
+                    .unwrap_or_default();
+                return Entry::Other {
+                    object: format!("{}/{}", plain(kind), plain(name)),
+                    is_named: manifest.is_named,
+                };
+            }
+        };
+        if manifest.is_patch && !manifest.is_named {
+            return Entry::Patch;
+        }
+        // As with kubectl, `-n` fills in a namespace that a file leaves out.
+        if let Some(metadata) = manifest.object["metadata"].as_object_mut()
+            && let Some(namespace) = self.kubectl.namespace.as_deref()
+        {
+            metadata.entry("namespace").or_insert(namespace.into());
+        }
+        Entry::CronJob(visit(Found {
+            flavour,
+            object: manifest.object,
+            file: Some(manifest.path),
+            is_patch: manifest.is_patch,
+        }))
     }
 
     async fn read_cluster<T: Send>(
         &self,
         flavours: &[Flavour],
-        visit: impl Fn(Flavour, Value) -> T + Sync,
+        visit: impl Fn(Found<'_>) -> T + Sync,
     ) -> anyhow::Result<Vec<T>> {
         let session = self.kubectl.connect().await?;
         let namespace = if self.all_namespaces {
@@ -98,10 +205,33 @@ impl InputFlags {
             };
             let visited: Vec<T> = items
                 .into_par_iter()
-                .map(|raw| Ok(visit(flavour, serde_json::from_str(raw.get())?)))
+                .map(|raw| {
+                    Ok(visit(Found {
+                        flavour,
+                        object: serde_json::from_str(raw.get())?,
+                        file: None,
+                        is_patch: false,
+                    }))
+                })
                 .collect::<serde_json::Result<_>>()?;
             all.extend(visited);
         }
         Ok(all)
+    }
+}
+
+impl<T> Input<T> {
+    /// Says on standard error what was found in folders and not read.
+    pub fn tell_what_was_passed_over(&self) {
+        let mut parts = summarize(&self.passed_over);
+        if !self.patches.is_empty() {
+            parts.push(format!(
+                "{} of kustomize patches",
+                counted(self.patches.len(), "file")
+            ));
+        }
+        if !parts.is_empty() {
+            eprintln!("Passed over {}.", listed(&parts));
+        }
     }
 }

@@ -5,6 +5,7 @@ mod backfill;
 mod board;
 mod chart;
 mod check;
+mod crd;
 mod day;
 mod explain;
 mod import;
@@ -55,12 +56,8 @@ struct CommandLine {
 
 #[derive(Subcommand)]
 enum CliCommand {
-    /// Print the CronJob CRD
-    Crd {
-        /// Print this optional kind's CRD instead
-        #[arg(ignore_case = true)]
-        kind: Option<OptionalKind>,
-    },
+    /// Print the CronJob CRD, or write its schema for other tools
+    Crd(crd::CrdArgs),
     /// Put a schedule into words, with its warnings and next runs
     Explain(explain::ExplainArgs),
     /// Give admission's verdict on manifests, with no cluster or against one
@@ -130,7 +127,7 @@ pub fn main() -> ExitCode {
 impl CliCommand {
     fn run(self) -> anyhow::Result<ExitCode> {
         match self {
-            Self::Crd { kind } => print(&app::crd(kind)?),
+            Self::Crd(crd) => crd.run(),
             Self::Explain(explain) => explain.run(),
             Self::Check(check) => check.run(),
             Self::Status(status) => session::block_on(status.run()),

@@ -49,6 +49,10 @@ enum NotScheduled {
     Paused,
     #[error("suspended")]
     Suspended,
+    #[error("never fires")]
+    NeverFires,
+    #[error("left to batch/v1")]
+    StandingBy,
     #[error("invalid: {}", first_fault(.0))]
     Invalid(#[from] InvalidSpec),
 }
@@ -76,13 +80,15 @@ impl TimelineArgs {
         // A fleet's counts would take much memory, so each CronJob's are added up at once.
         let totals = Mutex::new(vec![0; MINUTES]);
         let flavours = [Flavour::Ours, Flavour::BuiltIn];
-        let mut cron_jobs = self.input.read(&flavours, |flavour, object| {
-            let (row, counts) = row_and_counts(flavour, object, from);
+        let input = self.input.read(&flavours, |found| {
+            let (row, counts) = row_and_counts(found.flavour, found.object, from);
             for (total, count) in totals.lock().iter_mut().zip(counts) {
                 *total += count;
             }
             row
         })?;
+        input.tell_what_was_passed_over();
+        let mut cron_jobs = input.cronjobs;
         cron_jobs.sort_by(|a, b| (&a.namespace, &a.name).cmp(&(&b.namespace, &b.name)));
         let starts_per_minute = totals.into_inner();
         Ok(Day {
@@ -179,15 +185,21 @@ fn slots_of(flavour: Flavour, object: &Value, from: Timestamp) -> Result<Slots, 
         rule: flavour.clock_rule(),
     };
     let definition = Definition::read(&spec_json(flavour, &object["spec"]), placement)?;
-    if let Ok(status) = CronJobStatus::deserialize(&object["status"])
-        && status.is_paused()
-    {
+    let status = CronJobStatus::deserialize(&object["status"]).unwrap_or_default();
+    if status.is_paused() {
         return Err(NotScheduled::Paused);
+    }
+    if status.is_standing_by() {
+        return Err(NotScheduled::StandingBy);
     }
     if definition.spec.suspend == Some(true) {
         return Err(NotScheduled::Suspended);
     }
-    Ok(definition.slots?)
+    let slots = definition.slots?;
+    if slots.never_fires() {
+        return Err(NotScheduled::NeverFires);
+    }
+    Ok(slots)
 }
 
 /// The time that `@every` counts from: ours from creation, and batch/v1 from the last run.

@@ -1,5 +1,8 @@
 //! Structural schemas for Kubernetes' own types, for embedding in a CRD.
 
+pub mod kustomize;
+pub mod schemas;
+
 use kube::CustomResourceExt;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};

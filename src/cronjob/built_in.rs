@@ -12,11 +12,7 @@ pub fn move_zone_prefix(spec: &mut Map<String, Value>) {
     let Some(prefix) = ZonePrefix::split(&text) else {
         return;
     };
-    // The built-in controller lets the prefix win, and reads an empty one as UTC.
-    let zone = match prefix.zone {
-        "" => "UTC",
-        zone => zone,
-    };
+    // The built-in controller lets the prefix win.
     spec.insert("schedule".into(), prefix.schedule.into());
-    spec.insert("timeZone".into(), zone.into());
+    spec.insert("timeZone".into(), prefix.zone_or_utc().into());
 }

@@ -8,6 +8,7 @@ pub mod admit;
 pub mod api;
 pub mod built_in;
 pub mod controller;
+pub mod import;
 pub mod report;
 pub mod slots;
 pub mod start_check;

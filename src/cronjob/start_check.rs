@@ -2,10 +2,7 @@
 
 use super::{
     admit::offline::Flavour,
-    api::{
-        IGNORE, ignores_pod_start,
-        job::{self, Creator, Owner, Run},
-    },
+    api::job::{self, Creator, Owner, Run},
 };
 use crate::{
     admission::AdmittedMeta,
@@ -16,6 +13,7 @@ use crate::{
         state::JOB_CONTROLLER,
     },
     schedule::whole_second,
+    validation::Rule,
 };
 use jiff::Timestamp;
 use k8s_openapi::api::batch::v1::{CronJob as BuiltInCronJob, Job};
@@ -36,10 +34,24 @@ pub fn next_job(
     job::manifest(owner, template, &run, creator)
 }
 
+/// Like [`next_job`], for a CronJob of either kind.
+pub fn next_job_of(
+    flavour: Flavour,
+    owner: Owner<'_>,
+    template: Option<&str>,
+    now: Timestamp,
+    creator: Creator,
+) -> String {
+    match flavour {
+        Flavour::Ours => next_job(owner, template, now, creator),
+        Flavour::BuiltIn => next_built_in_job(owner, template, now),
+    }
+}
+
 /// The Job that the built-in controller would create for a slot at `now`.
-fn next_built_in_job(owner: Owner<'_>, template: &str, now: Timestamp) -> String {
+fn next_built_in_job(owner: Owner<'_>, template: Option<&str>, now: Timestamp) -> String {
     let name = format!("{}-{}", owner.name, now.as_second() / 60);
-    let mut job = job::from_template::<BuiltInCronJob>(&name, owner, Some(template), Creator::User);
+    let mut job = job::from_template::<BuiltInCronJob>(&name, owner, template, Creator::User);
     job.set(
         &["metadata", "annotations", BUILT_IN_SCHEDULED_AT],
         whole_second(now).to_string(),
@@ -60,11 +72,8 @@ pub fn for_user(flavour: Flavour, cronjob: &Value, namespace: &str, now: Timesta
             .unwrap_or(NO_UID),
     };
     let template = cronjob["spec"]["jobTemplate"].to_string();
-    let job = match flavour {
-        Flavour::Ours => next_job(owner, Some(&template), now, Creator::User),
-        Flavour::BuiltIn => next_built_in_job(owner, &template, now),
-    };
-    let with_pod = !ignores_pod_start(metadata.annotation(IGNORE).as_deref());
+    let job = next_job_of(flavour, owner, Some(&template), now, Creator::User);
+    let with_pod = !metadata.ignored().contains(Rule::PodStart);
     of_job(&job, namespace, with_pod)
 }
 

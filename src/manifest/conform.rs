@@ -2,13 +2,14 @@
 
 use crate::{
     text::{nearest, plain, quote, shorten},
-    validation::{FieldError, Verdict},
+    validation::{FieldError, Rule, Verdict},
 };
 use serde_json::{Map, Value};
 use std::{collections::HashSet, fmt::Write};
 
-/// Reports unknown fields, wrong types, and missing or repeated keys.
-pub fn conform(value: &Value, schema: &Value, verdict: &mut Verdict) {
+/// Reports unknown fields, wrong types, and missing or repeated keys. A value of the wrong type
+/// becomes null, so that the rest of the object can still be read.
+pub fn conform(value: &mut Value, schema: &Value, verdict: &mut Verdict) {
     let mut walk = Walk {
         path: String::new(),
         verdict,
@@ -23,9 +24,13 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn deny(&mut self, message: &str) {
-        let field = self.path.trim_start_matches('.');
-        self.verdict.deny(FieldError::worded(field, "", message));
+    fn field(&self) -> &str {
+        self.path.trim_start_matches('.')
+    }
+
+    fn deny(&mut self, rule: Rule, message: &str) {
+        self.verdict
+            .deny(FieldError::worded(self.field(), "", message).under(rule));
     }
 
     /// Runs `check` one `step` further down. One buffer holds every path, as most are never shown.
@@ -36,43 +41,41 @@ impl Walk<'_> {
         self.path.truncate(length);
     }
 
-    fn value(&mut self, value: &Value, schema: &Value) {
-        match (schema["type"].as_str(), value) {
-            (_, Value::Null) if schema["nullable"] == true => {}
-            (Some("object"), Value::Object(fields)) => self.object(fields, schema),
-            (Some("array"), Value::Array(items)) => self.list(items, schema),
-            (Some("string"), Value::String(text)) => self.choice(text, schema),
-            _ => {
-                if let Some(expected) = expected_instead(value, schema) {
-                    let json = value.to_string();
-                    let shown = shorten(&json, 80);
-                    self.deny(&format!("Invalid value: {shown}: must be {expected}"));
-                }
+    fn value(&mut self, value: &mut Value, schema: &Value) {
+        let fault = match (schema["type"].as_str(), &mut *value) {
+            (_, Value::Null) if schema["nullable"] == true => return,
+            (Some("object"), Value::Object(fields)) => return self.object(fields, schema),
+            (Some("array"), Value::Array(items)) => return self.list(items, schema),
+            (Some("string"), Value::String(text)) => unsupported_choice(text, schema),
+            (_, other) => expected_instead(other, schema).map(|expected| {
+                format!(
+                    "Invalid value: {}: must be {expected}",
+                    shorten(&other.to_string(), 80)
+                )
+            }),
+        };
+        if let Some(message) = fault {
+            self.deny(Rule::WrongType, &message);
+            *value = Value::Null;
+        }
+    }
+
+    fn object(&mut self, fields: &mut Map<String, Value>, schema: &Value) {
+        if schema["x-kubernetes-preserve-unknown-fields"] == true {
+            return;
+        }
+        let required = schema["required"].as_array().into_iter().flatten();
+        for name in required.filter_map(Value::as_str) {
+            if fields.get(name).is_none_or(Value::is_null) {
+                self.within(format_args!(".{name}"), |walk| {
+                    walk.verdict.deny(FieldError::worded(
+                        walk.field(),
+                        "FieldValueRequired",
+                        "Required value",
+                    ));
+                });
             }
         }
-    }
-
-    fn choice(&mut self, text: &str, schema: &Value) {
-        let Some(choices) = schema["enum"].as_array() else {
-            return;
-        };
-        if choices.iter().any(|choice| choice == text) {
-            return;
-        }
-        // An optional field's choices include null, which is no use as advice.
-        let choices: Vec<_> = choices
-            .iter()
-            .filter(|choice| choice.is_string())
-            .map(Value::to_string)
-            .collect();
-        self.deny(&format!(
-            "Unsupported value: {}: supported values: {}",
-            quote(text),
-            choices.join(", ")
-        ));
-    }
-
-    fn object(&mut self, fields: &Map<String, Value>, schema: &Value) {
         let entry_schema = schema.get("additionalProperties");
         for (name, value) in fields {
             match (schema["properties"].get(name), entry_schema) {
@@ -91,12 +94,6 @@ impl Walk<'_> {
                 }
             }
         }
-        let required = schema["required"].as_array().into_iter().flatten();
-        for name in required.filter_map(Value::as_str) {
-            if fields.get(name).is_none_or(Value::is_null) {
-                self.within(format_args!(".{name}"), |walk| walk.deny("Required value"));
-            }
-        }
     }
 
     fn unknown_field(&mut self, name: &str, schema: &Value) {
@@ -108,27 +105,52 @@ impl Walk<'_> {
             Some(meant) => format!("unknown field; did you mean {meant:?}?"),
             None => "unknown field".to_owned(),
         };
-        self.within(format_args!(".{}", plain(name)), |walk| walk.deny(&message));
+        self.within(format_args!(".{}", plain(name)), |walk| {
+            walk.deny(Rule::UnknownField, &message);
+        });
     }
 
-    fn list(&mut self, items: &[Value], schema: &Value) {
+    fn list(&mut self, items: &mut [Value], schema: &Value) {
         let key = schema["x-kubernetes-list-map-keys"][0].as_str();
         let mut seen = HashSet::new();
-        for (index, item) in items.iter().enumerate() {
+        for (index, item) in items.iter_mut().enumerate() {
             self.within(format_args!("[{index}]"), |walk| {
                 walk.value(item, &schema["items"]);
             });
             if let Some(key) = key
                 && let Some(name) = item[key].as_str()
             {
-                let is_first = seen.insert(name);
+                let is_first = seen.insert(name.to_owned());
                 if !is_first {
                     let message = format!("Duplicate value: {}", quote(name));
-                    self.within(format_args!("[{index}].{key}"), |walk| walk.deny(&message));
+                    self.within(format_args!("[{index}].{key}"), |walk| {
+                        walk.deny(Rule::InvalidTemplate, &message);
+                    });
                 }
             }
         }
     }
+}
+
+/// What to say of `text`, if `schema` lists choices and it is not among them.
+fn unsupported_choice(text: &str, schema: &Value) -> Option<String> {
+    let choices = schema["enum"].as_array()?;
+    // An optional field's choices include null, which is no use as advice.
+    let choices: Vec<&str> = choices.iter().filter_map(Value::as_str).collect();
+    unsupported(text, &choices)
+}
+
+/// What the API server says of `text`, if it is not among `choices`.
+pub fn unsupported(text: &str, choices: &[&str]) -> Option<String> {
+    if choices.contains(&text) {
+        return None;
+    }
+    let choices: Vec<String> = choices.iter().map(|choice| quote(choice)).collect();
+    Some(format!(
+        "Unsupported value: {}: supported values: {}",
+        quote(text),
+        choices.join(", ")
+    ))
 }
 
 /// What `schema` asks for, in words. `None` if `value` is of that type.

@@ -9,7 +9,7 @@ use serde_json::{Value, value::RawValue};
 use std::sync::{Arc, OnceLock};
 
 pub struct Document<'a> {
-    text: &'a str,
+    pub text: &'a str,
     lines_before: usize,
     /// Worked out only for documents that are asked for a line.
     lines: OnceLock<Arc<Lines>>,
@@ -96,8 +96,38 @@ impl Document<'_> {
                     "not a Kubernetes object: expected fields such as apiVersion and kind";
                 Err(self.unreadable(file, 1, message.into()))
             }
+            Err(Fault {
+                cause: Cause::Syntax(_),
+                ..
+            }) if self.is_meant_as_json(file)
+                && let Err(error) = serde_json::from_str::<&RawValue>(self.text) =>
+            {
+                let message = error.to_string();
+                let cause = message
+                    .rsplit_once(" at line ")
+                    .map_or(&*message, |(cause, _)| cause);
+                Err(self.unreadable(file, error.line(), format!("not valid JSON: {cause}")))
+            }
             Err(fault) => Err(self.unreadable(file, fault.line, self.explain(&fault))),
         }
+    }
+
+    fn is_meant_as_json(&self, file: &str) -> bool {
+        let mut marks = self.text.chars().filter(|c| !c.is_whitespace());
+        file.to_ascii_lowercase().ends_with(".json")
+            || (marks.next() == Some('{') && marks.next() == Some('"'))
+    }
+
+    pub fn first_line(&self) -> usize {
+        let lines = self.text.lines();
+        let preamble = lines.take_while(|line| is_preamble(line) || line.trim_end() == "---");
+        self.lines_before + preamble.count() + 1
+    }
+
+    /// The text of `line`, which counts from the start of the file.
+    pub fn line(&self, line: usize) -> &str {
+        let index = line.saturating_sub(self.lines_before + 1);
+        self.text.lines().nth(index).unwrap_or_default()
     }
 
     fn value(&self) -> Result<Value, Fault> {

@@ -104,6 +104,12 @@ impl Operator {
         self
     }
 
+    /// Serves a validating webhook that only warns.
+    pub(crate) fn advise(mut self, webhook: impl Validate) -> Self {
+        self.routes.push(Route::advising(webhook));
+        self
+    }
+
     /// Runs a controller while this replica leads.
     pub fn reconcile(self, kind: impl Reconcile) -> Self {
         let kind = Arc::new(kind);

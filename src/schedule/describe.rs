@@ -4,6 +4,7 @@ use super::{
     Calendar, Schedule,
     field::{Field, Values},
 };
+use crate::text;
 
 /// More clock times than this are described by field.
 const MOST_TIMES_LISTED: u32 = 6;
@@ -29,7 +30,7 @@ fn times(calendar: &Calendar) -> String {
                 times.push(format!("{hour:02}:{minute:02}"));
             }
         }
-        return format!("At {}", join_with_and(&times));
+        return format!("At {}", text::listed(&times));
     }
 
     let minute_step = even_step(Field::Minute, minutes);
@@ -54,7 +55,7 @@ fn times(calendar: &Calendar) -> String {
         .into_iter()
         .map(|(first, last)| format!("from {first:02}:00 to {last:02}:59"))
         .collect();
-    format!("{within_hour} {}", join_with_and(&spans))
+    format!("{within_hour} {}", text::listed(&spans))
 }
 
 fn days(calendar: &Calendar) -> String {
@@ -123,7 +124,7 @@ fn listed(field: Field, values: Values) -> String {
             items.extend((first..=last).map(|value| field.label(value)));
         }
     }
-    join_with_and(&items)
+    text::listed(&items)
 }
 
 /// The first and last value of each span of consecutive values.
@@ -136,12 +137,4 @@ fn consecutive(values: Values) -> Vec<(u8, u8)> {
         }
     }
     spans
-}
-
-fn join_with_and(items: &[String]) -> String {
-    match items {
-        [] => String::new(),
-        [only] => only.clone(),
-        [rest @ .., last] => format!("{} and {last}", rest.join(", ")),
-    }
 }

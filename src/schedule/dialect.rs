@@ -28,6 +28,15 @@ impl<'a> ZonePrefix<'a> {
             schedule: schedule.trim(),
         })
     }
+
+    /// The built-in controller reads an empty prefix as UTC.
+    pub fn zone_or_utc(self) -> &'a str {
+        if self.zone.is_empty() {
+            "UTC"
+        } else {
+            self.zone
+        }
+    }
 }
 
 impl FromStr for Schedule {
@@ -38,9 +47,9 @@ impl FromStr for Schedule {
             return Err(ScheduleError::TooLong(MAX_LENGTH));
         }
         if let Some(prefix) = ZonePrefix::split(text.trim_start()) {
-            let hint = match prefix.zone {
-                "" => String::new(),
-                zone => format!(" to {}", quote(zone)),
+            let hint = match super::zone(Some(prefix.zone)) {
+                Ok(_) => format!(" to {}", quote(prefix.zone)),
+                Err(_) => String::new(),
             };
             return Err(ScheduleError::ZonePrefix(hint));
         }

@@ -59,6 +59,13 @@ pub enum ScheduleError {
     NoSuchDay { month: String, day: u8 },
 }
 
+impl ScheduleError {
+    /// Whether Kubernetes takes the schedule, and never runs it.
+    pub fn never_fires(&self) -> bool {
+        matches!(self, Self::EmptyField(_) | Self::NoSuchDay { .. })
+    }
+}
+
 fn span(first: u8, last: u8) -> String {
     if first == last {
         first.to_string()

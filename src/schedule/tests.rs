@@ -124,6 +124,9 @@ fn only_real_traps_are_warned_of() {
         text.parse::<Schedule>()
             .unwrap()
             .traps(&frame("America/New_York", now), now)
+            .into_iter()
+            .map(|(_, warning)| warning)
+            .collect::<Vec<_>>()
             .join("\n")
     };
     for (text, warning) in [

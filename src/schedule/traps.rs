@@ -5,6 +5,7 @@ use super::{
     field::{Field, OddStep, Values},
     second_before, shift,
 };
+use crate::validation::Rule;
 use jiff::{SignedDuration, Timestamp, ToSpan, civil::DateTime, tz::TimeZoneTransition};
 
 const LOOK_AHEAD: SignedDuration = SignedDuration::from_hours(366 * 24);
@@ -12,9 +13,12 @@ const EVERY_MINUTE_OF_AN_HOUR: &str =
     "runs 60 times in each listed hour, because the minute field is *; write 0 there to run once";
 const EITHER_DAY: &str = "day-of-month and day-of-week are ORed: it runs when either matches, not only when both do; write * in one of them";
 
+/// A rule, and how one schedule breaks it.
+pub type Trap = (Rule, String);
+
 impl Schedule {
     /// One warning for each trap in this schedule. Clock changes count for a year from `now`.
-    pub fn traps(&self, frame: &Frame, now: Timestamp) -> Vec<String> {
+    pub fn traps(&self, frame: &Frame, now: Timestamp) -> Vec<Trap> {
         match self {
             Self::Every(period) => Vec::from_iter(short_period(*period)),
             Self::Calendar(calendar) => calendar_traps(calendar, frame, now),
@@ -22,27 +26,28 @@ impl Schedule {
     }
 }
 
-fn short_period(period: SignedDuration) -> Option<String> {
+fn short_period(period: SignedDuration) -> Option<Trap> {
     if period >= SignedDuration::from_mins(1) {
         return None;
     }
     let seconds = period.as_secs();
-    Some(format!(
+    let warning = format!(
         "runs every {seconds}s: a pod can take longer than that to start, so a long-running Deployment may suit better"
-    ))
+    );
+    Some((Rule::ShortInterval, warning))
 }
 
-fn calendar_traps(calendar: &Calendar, frame: &Frame, now: Timestamp) -> Vec<String> {
+fn calendar_traps(calendar: &Calendar, frame: &Frame, now: Timestamp) -> Vec<Trap> {
     let mut traps = Vec::new();
     for (field, values) in calendar.fields() {
         traps.extend(odd_step(field, values));
     }
     // A block of hours such as `* 9-17 * * *` is taken as meant, so only lone hours are warned of.
     if calendar.minutes.wildcard && !calendar.hours.set.has_neighbours() {
-        traps.push(EVERY_MINUTE_OF_AN_HOUR.to_owned());
+        traps.push((Rule::EveryMinute, EVERY_MINUTE_OF_AN_HOUR.to_owned()));
     }
     if calendar.either_day() && !calendar.days.set.is_empty() && !calendar.weekdays.set.is_empty() {
-        traps.push(EITHER_DAY.to_owned());
+        traps.push((Rule::EitherDay, EITHER_DAY.to_owned()));
     }
     // A schedule that covers every hour keeps its pace through a clock change.
     if !Field::Hour.is_full(calendar.hours) {
@@ -58,7 +63,7 @@ fn calendar_traps(calendar: &Calendar, frame: &Frame, now: Timestamp) -> Vec<Str
     traps
 }
 
-fn odd_step(field: Field, values: Values) -> Option<String> {
+fn odd_step(field: Field, values: Values) -> Option<Trap> {
     let cycle = match field {
         Field::Minute => "hour",
         Field::Hour => "day",
@@ -76,7 +81,7 @@ fn odd_step(field: Field, values: Values) -> Option<String> {
             step_advice(field, step)
         ),
     };
-    Some(warning)
+    Some((Rule::UnevenStep, warning))
 }
 
 fn step_advice(field: Field, step: u64) -> String {
@@ -94,7 +99,7 @@ fn clock_change(
     calendar: &Calendar,
     frame: &Frame,
     change: &TimeZoneTransition<'_>,
-) -> Option<String> {
+) -> Option<Trap> {
     // The civil times between the two readings of this one instant are skipped or repeated.
     let at = change.timestamp();
     let old_reading = frame.zone.to_offset(second_before(at)).to_datetime(at);
@@ -114,9 +119,8 @@ fn clock_change(
     };
     let zone = frame.zone.iana_name().unwrap_or("this zone");
     let hit = hit.strftime("%H:%M on %Y-%m-%d");
-    Some(format!(
-        "{hit} is a time that the clock change in {zone} {outcome}"
-    ))
+    let warning = format!("{hit} is a time that the clock change in {zone} {outcome}");
+    Some((Rule::ClockChange, warning))
 }
 
 /// The first minute in `[start, end)` that the calendar selects.

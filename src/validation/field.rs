@@ -1,5 +1,6 @@
 //! Faults in fields, worded as the API server words its own.
 
+use super::Rule;
 use crate::text::{quote, shorten};
 use std::fmt;
 
@@ -13,6 +14,9 @@ pub struct FieldError {
     pub field: String,
     kind: FaultKind,
     detail: String,
+    /// `None` if the field tells.
+    rule: Option<Rule>,
+    is_for_want: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -34,7 +38,37 @@ impl FieldError {
             field: field.to_string(),
             kind,
             detail: detail.to_string(),
+            rule: None,
+            is_for_want: false,
         }
+    }
+
+    pub(crate) fn under(self, rule: Rule) -> Self {
+        Self {
+            rule: Some(rule),
+            ..self
+        }
+    }
+
+    pub(crate) fn rule(&self) -> Rule {
+        match self.rule {
+            Some(rule) => rule,
+            None if self.is_wrong_type() => Rule::WrongType,
+            None => Rule::of_fault_in(&self.field),
+        }
+    }
+
+    /// Marks a fault that lies in what the object lacks, and not in the field that it names.
+    pub(crate) fn for_want_of_another(self) -> Self {
+        Self {
+            is_for_want: true,
+            ..self
+        }
+    }
+
+    /// Whether more fields, as from the base of a patch, could mend it.
+    pub(crate) fn is_lack(&self) -> bool {
+        self.is_for_want || self.reason() == "FieldValueRequired"
     }
 
     /// `field` must be given.

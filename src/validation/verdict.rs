@@ -1,6 +1,6 @@
 //! The faults and warnings found in one object.
 
-use super::FieldError;
+use super::{FieldError, Rule};
 use crate::text::one_line;
 use std::{collections::HashSet, fmt};
 
@@ -14,11 +14,17 @@ pub struct Warning {
     pub field: String,
     /// The advice, without the field's path.
     pub message: String,
+    /// `None` for the warnings of other operators.
+    pub(crate) rule: Option<Rule>,
 }
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.field, self.message)
+        write!(f, "{}: {}", self.field, self.message)?;
+        match self.rule {
+            Some(rule) => write!(f, " [{rule}]"),
+            None => Ok(()),
+        }
     }
 }
 
@@ -39,8 +45,25 @@ impl Verdict {
 
     /// Shows a warning to whoever applied the object.
     pub fn warn(&mut self, field: impl ToString, message: impl ToString) {
+        self.add_warning(None, field, message);
+    }
+
+    /// Like [`Self::warn`], for a warning that users can silence by the name of its `rule`.
+    pub(crate) fn advise(&mut self, rule: Rule, field: impl ToString, message: impl ToString) {
+        self.add_warning(Some(rule), field, message);
+    }
+
+    /// Admits the object, and warns of what would have refused it.
+    pub(crate) fn soften(&mut self) {
+        for error in std::mem::take(&mut self.errors) {
+            self.advise(error.rule(), &error.field, error.message());
+        }
+    }
+
+    fn add_warning(&mut self, rule: Option<Rule>, field: impl ToString, message: impl ToString) {
         if self.warnings.len() < MOST_KEPT {
             self.warnings.push(Warning {
+                rule,
                 // The API server drops a warning that holds a control character.
                 field: without_controls(field.to_string()),
                 message: without_controls(message.to_string()),
@@ -94,7 +117,7 @@ impl Verdict {
             self.deny(error);
         }
         for warning in other.warnings {
-            self.warn(warning.field, warning.message);
+            self.add_warning(warning.rule, warning.field, warning.message);
         }
     }
 

@@ -11,7 +11,6 @@ use crate::{
         DryRun, Mutate, Patch, Request, RequestedChild, Specified, Validate, Verification,
     },
     client::Cluster,
-    pod::check::{IGNORE, ignores_pod_start},
     validation::{FieldError, Verdict, names},
 };
 use futures::FutureExt;
@@ -74,10 +73,13 @@ impl Validate for WebApps {
             ));
         }
         if spec.enable_ingress == Some(true) && spec.enable_service != Some(true) {
-            verdict.deny(FieldError::forbidden(
-                "spec.enableIngress",
-                "an Ingress needs a Service to send traffic to; set enableService to true",
-            ));
+            verdict.deny(
+                FieldError::forbidden(
+                    "spec.enableIngress",
+                    "an Ingress needs a Service to send traffic to; set enableService to true",
+                )
+                .for_want_of_another(),
+            );
         }
         if let Some(host) = &spec.host
             && !host.is_empty()
@@ -113,7 +115,7 @@ impl Validate for WebApps {
             &deployment,
             old.as_ref(),
             request.namespace,
-            !ignores_pod_start(metadata.annotation(IGNORE).as_deref()),
+            metadata.ignored(),
             &[],
         );
         let mut requested = vec![RequestedChild::new("spec.image", deployment).with_check(check)];

@@ -5,7 +5,7 @@ mod children;
 mod fields;
 mod types;
 
-pub use types::WebApp;
+pub use types::{WebApp, WebAppSpec};
 
 /// The webhooks and the controller of WebApps.
 pub struct WebApps;

@@ -7,8 +7,7 @@ use crate::{
     admission::{DryRun, Request, RequestedChild, Specified, Validate, Verification},
     client::Cluster,
     controller::owned::Child,
-    pod::check::{IGNORE, ignores_pod_start},
-    validation::{FieldError, Verdict},
+    validation::{FieldError, Rule, Verdict},
 };
 use serde_json::{json, value::RawValue};
 
@@ -44,6 +43,7 @@ impl Validate for Workloads {
         {
             check_immutable(&old_template, &template, verdict);
         }
+        metadata.ignored().silence(verdict);
     }
 
     fn verify(
@@ -74,7 +74,7 @@ impl Validate for Workloads {
                 &workload,
                 old.as_ref(),
                 request.namespace,
-                !ignores_pod_start(metadata.annotation(IGNORE).as_deref()),
+                metadata.ignored(),
                 &provided,
             );
             children.push(RequestedChild::new("spec.template", workload).with_check(check));
@@ -102,7 +102,8 @@ fn check_identity(template: &WorkloadTemplate, name: &str, namespace: &str, verd
     }
     let given_name = metadata["name"].as_str().unwrap_or_default();
     if !given_name.is_empty() && given_name != name {
-        verdict.warn(
+        verdict.advise(
+            Rule::IdleField,
             "spec.template.metadata.name",
             "is ignored: the workload takes the Workload's name",
         );

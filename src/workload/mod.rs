@@ -8,7 +8,7 @@ mod source;
 mod template;
 mod types;
 
-pub use types::Workload;
+pub use types::{Workload, WorkloadSpec};
 
 /// The webhook and the controller of Workloads.
 pub struct Workloads;

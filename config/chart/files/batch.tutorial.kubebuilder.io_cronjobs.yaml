@@ -5124,9 +5124,9 @@ spec:
                 nullable: true
                 type: integer
               excusedThrough:
-                description: >-
-                  No success is due for a slot up to this time, as the CronJob was then resumed
-                  or rescheduled.
+                description: |-
+                  No success is due for a slot up to this time, as the CronJob was then resumed, rescheduled
+                  or taken over, or had no slot.
                 format: date-time
                 nullable: true
                 type: string
@@ -5321,6 +5321,13 @@ spec:
                 description: >-
                   When the CronJob becomes Overdue unless a run succeeds. Absent while it is
                   suspended.
+                format: date-time
+                nullable: true
+                type: string
+              takenOverAfter:
+                description: |-
+                  Where the runs of the batch/v1 CronJob that this one replaces had got to, if that was before
+                  this one was created. The slots since then are this one's.
                 format: date-time
                 nullable: true
                 type: string

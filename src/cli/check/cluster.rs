@@ -2,6 +2,7 @@
 
 use super::{
     CheckArgs,
+    files::{self, Kind},
     gaps::{Gap, Gaps},
     report::{Origin, Report, name_of},
 };
@@ -9,14 +10,12 @@ use crate::{
     client::{Call, Cluster, Collection},
     cronjob::{
         admit::offline::Flavour,
-        api::Defaults,
         report::{Scope, is_uninstalled, list_both},
         start_check,
     },
-    manifest::{self, Manifest},
     pod::check::{self, Companion, Deadline, Intent, StartCheck},
     text::one_line,
-    validation::{FieldError, Verdict, names},
+    validation::{FieldError, Ignored, Verdict, names},
 };
 use anyhow::Context;
 use futures::{StreamExt, stream};
@@ -30,22 +29,21 @@ const AT_ONCE: usize = 8;
 const DEADLINE: Duration = Duration::from_secs(30);
 const NO_CRD: &str = "Cronwarden's CRD is not installed";
 
-/// A CronJob on its way through the check.
+/// An object on its way through the check.
 struct Candidate {
     origin: Origin,
-    flavour: Flavour,
-    namespace: String,
-    intent: Intent,
+    kind: Kind,
     verdict: Verdict,
     /// As in admission, there is none for a CronJob that the local rules refuse.
-    check: Option<StartCheck>,
+    trial: Option<Trial>,
     gaps: BTreeSet<Gap>,
+    namespace: String,
 }
 
-/// An object in a file.
-enum Entry {
-    CronJob(Box<Candidate>),
-    Other(Option<Companion>),
+struct Trial {
+    check: StartCheck,
+    intent: Intent,
+    ignored: Ignored,
 }
 
 pub async fn check(args: &CheckArgs) -> anyhow::Result<Report> {
@@ -61,8 +59,10 @@ pub async fn check(args: &CheckArgs) -> anyhow::Result<Report> {
     } else if args.paths.is_empty() {
         read_cluster(cluster, Some(&session.namespace), &mut report).await?
     } else {
-        let candidates = read_files(args, &session.namespace, &mut report);
-        let has_ours = candidates.iter().any(|it| it.flavour == Flavour::Ours);
+        let candidates = read_files(args, &session.namespace, &mut report)?;
+        let has_ours = candidates
+            .iter()
+            .any(|it| it.kind == Kind::CronJob(Flavour::Ours));
         if has_ours && is_uninstalled(cluster).await {
             let note = format!("{NO_CRD}, so its CronJobs cannot be applied yet");
             report.notes.push(note);
@@ -83,52 +83,43 @@ pub async fn check(args: &CheckArgs) -> anyhow::Result<Report> {
     let mut gaps = Gaps::default();
     for (_, candidate) in finished {
         gaps.add(candidate.gaps, &candidate.namespace);
-        report.add_cronjob(candidate.origin.locate(candidate.verdict));
+        report.add_object(candidate.kind, candidate.origin.locate(candidate.verdict));
     }
     report.notes.extend(gaps.notes());
     Ok(report)
 }
 
 /// `namespace` is for the objects that name none.
-fn read_files(args: &CheckArgs, namespace: &str, report: &mut Report) -> Vec<Candidate> {
-    let entries = manifest::read(&args.paths, |manifest| {
-        read_entry(&manifest, namespace, &args.defaults)
-    });
-    let mut candidates = Vec::new();
-    let mut companions = Vec::new();
-    for entry in entries {
-        match entry {
-            Ok(Entry::CronJob(candidate)) => candidates.push(*candidate),
-            Ok(Entry::Other(companion)) => {
-                report.skipped += 1;
-                companions.extend(companion);
-            }
-            Err(unreadable) => report.add(unreadable.into()),
+fn read_files(
+    args: &CheckArgs,
+    namespace: &str,
+    report: &mut Report,
+) -> anyhow::Result<Vec<Candidate>> {
+    let prepare = |flavour, object: &Value, verdict: &mut Verdict| {
+        let namespace = namespace_of(object).unwrap_or(namespace);
+        if let Some(detail) = names::dns_label(namespace) {
+            verdict.deny(FieldError::invalid("metadata.namespace", namespace, detail));
+            return None;
         }
-    }
-    for candidate in &mut candidates {
-        if let Some(check) = &mut candidate.check
+        Some(Trial::of(flavour, object, namespace))
+    };
+    let note = |object: &Value| Companion::of(object, namespace_of(object).unwrap_or(namespace));
+    let (all, companions) = files::judge(args, report, prepare, note)?;
+    let mut candidates = Vec::new();
+    for mut judged in all {
+        if let Some(Trial { check, .. }) = &mut judged.extra
             && let Some(pod) = check.pod.take()
         {
-            check.pod = Some(pod.alongside(&companions, &candidate.namespace));
+            check.pod = Some(pod.alongside(&companions, &check.namespace));
         }
+        candidates.push(Candidate::new(
+            judged.origin,
+            judged.kind,
+            judged.verdict,
+            judged.extra,
+        ));
     }
-    candidates
-}
-
-fn read_entry(manifest: &Manifest<'_>, default_namespace: &str, defaults: &Defaults) -> Entry {
-    let object = &manifest.object;
-    let namespace = namespace_of(object).unwrap_or(default_namespace);
-    let Some(flavour) = Flavour::of(object) else {
-        return Entry::Other(Companion::of(object, namespace));
-    };
-    let mut verdict = flavour.judge(object.clone(), defaults, Timestamp::now());
-    if let Some(detail) = names::dns_label(namespace) {
-        verdict.deny(FieldError::invalid("metadata.namespace", namespace, detail));
-    }
-    let origin = Origin::in_file(manifest, name_of(object));
-    let candidate = Candidate::new(origin, flavour, object, namespace, verdict);
-    Entry::CronJob(Box::new(candidate))
+    Ok(candidates)
 }
 
 async fn read_cluster(
@@ -179,7 +170,14 @@ fn read_stored(flavour: Flavour, object: &Value) -> Candidate {
     let namespace = namespace_of(object).unwrap_or_default();
     let origin = Origin::in_cluster(flavour, namespace, name_of(object));
     let verdict = flavour.judge_stored(object.clone(), Timestamp::now());
-    Candidate::new(origin, flavour, object, namespace, verdict)
+    let mut trial = None;
+    if verdict.is_allowed() {
+        trial = Some(Trial::of(flavour, object, namespace));
+    }
+    Candidate {
+        namespace: namespace.to_owned(),
+        ..Candidate::new(origin, Kind::CronJob(flavour), verdict, trial)
+    }
 }
 
 fn namespace_of(object: &Value) -> Option<&str> {
@@ -202,8 +200,8 @@ async fn absent_namespaces(
     cluster: &Cluster,
     candidates: &[Candidate],
 ) -> anyhow::Result<BTreeSet<String>> {
-    let checks = candidates.iter().filter_map(|it| it.check.as_ref());
-    let wanted: BTreeSet<&str> = checks.map(|check| check.namespace.as_str()).collect();
+    let tried = candidates.iter().filter(|it| it.trial.is_some());
+    let wanted: BTreeSet<&str> = tried.map(|it| it.namespace.as_str()).collect();
     let mut answers = stream::iter(wanted)
         .map(async |name| (name, is_absent(cluster, name).await))
         .buffer_unordered(AT_ONCE);
@@ -216,40 +214,40 @@ async fn absent_namespaces(
     Ok(absent)
 }
 
-impl Candidate {
-    /// `verdict` is that of the local rules.
-    fn new(
-        origin: Origin,
-        flavour: Flavour,
-        object: &Value,
-        namespace: &str,
-        verdict: Verdict,
-    ) -> Self {
-        let mut check = None;
-        if verdict.is_allowed() {
-            check = Some(start_check::for_user(
-                flavour,
-                object,
-                namespace,
-                Timestamp::now(),
-            ));
-        }
+impl Trial {
+    fn of(flavour: Flavour, object: &Value, namespace: &str) -> Self {
         Self {
-            origin,
-            flavour,
-            namespace: namespace.to_owned(),
+            check: start_check::for_user(flavour, object, namespace, Timestamp::now()),
             intent: match object["spec"]["suspend"].as_bool() {
                 Some(true) => Intent::Suspended,
                 _ => Intent::Active,
             },
+            ignored: Ignored::of(object),
+        }
+    }
+}
+
+impl Candidate {
+    /// `verdict` is that of the local rules.
+    fn new(origin: Origin, kind: Kind, verdict: Verdict, trial: Option<Trial>) -> Self {
+        let namespace = trial.as_ref().map(|it| it.check.namespace.clone());
+        Self {
+            origin,
+            kind,
             verdict,
-            check,
+            trial,
             gaps: BTreeSet::new(),
+            namespace: namespace.unwrap_or_default(),
         }
     }
 
     async fn run(mut self, cluster: &Cluster, absent_namespaces: &BTreeSet<String>) -> Self {
-        let Some(check) = self.check.take() else {
+        let Some(Trial {
+            check,
+            intent,
+            ignored,
+        }) = self.trial.take()
+        else {
             return self;
         };
         if absent_namespaces.contains(&self.namespace) {
@@ -264,7 +262,8 @@ impl Candidate {
                 findings.push(finding);
             }
         }
-        self.verdict.extend(check::verdict(&findings, self.intent));
+        self.verdict.extend(check::verdict(&findings, intent));
+        ignored.silence(&mut self.verdict);
         self
     }
 }

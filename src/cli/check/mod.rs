@@ -1,20 +1,26 @@
 //! `cronwarden check`.
 
 mod cluster;
+mod files;
 mod gaps;
 mod report;
+mod sarif;
 
 use super::{
-    output::{OutputFormat, print, print_json},
+    input::ExcludeFlags,
+    output::{print, print_json},
     session::{KubectlFlags, block_on},
 };
-use crate::{
-    cronjob::{admit::offline::Flavour, api::Defaults},
-    manifest::{self, Manifest},
-};
-use jiff::Timestamp;
-use report::{Finding, Origin, Report, name_of};
+use crate::cronjob::api::Defaults;
+use report::{Finding, Report};
 use std::{path::PathBuf, process::ExitCode};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum ReportFormat {
+    Text,
+    Json,
+    Sarif,
+}
 
 #[derive(clap::Args)]
 #[command(mut_group("KubectlFlags", |flags| flags.requires("cluster")))]
@@ -33,7 +39,14 @@ pub struct CheckArgs {
 
     /// The form of the result
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
-    output: OutputFormat,
+    output: ReportFormat,
+
+    /// Fail on warnings too, and on input with nothing to check
+    #[arg(long)]
+    strict: bool,
+
+    #[command(flatten)]
+    exclude: ExcludeFlags,
 
     #[command(flatten)]
     kubectl: KubectlFlags,
@@ -44,51 +57,35 @@ pub struct CheckArgs {
 
 impl CheckArgs {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let report = if self.cluster {
+        let mut report = if self.cluster {
             block_on(cluster::check(&self))?
         } else {
-            self.check_offline()
+            self.check_offline()?
         };
+        if self.strict && report.is_empty() {
+            report.add(Finding::no_objects(
+                self.paths.first().map(PathBuf::as_path),
+            ));
+        }
+        report.findings.sort_by_key(|finding| finding.position);
         match self.output {
-            OutputFormat::Json => print_json(&report)?,
-            OutputFormat::Text => print(&report.to_string())?,
+            ReportFormat::Json => print_json(&report)?,
+            ReportFormat::Sarif => print_json(&sarif::log(&report))?,
+            ReportFormat::Text => print(&report.to_string())?,
         };
-        if report.has_errors() {
+        if report.errors > 0 || (self.strict && report.warnings > 0) {
             Ok(ExitCode::FAILURE)
         } else {
             Ok(ExitCode::SUCCESS)
         }
     }
 
-    fn check_offline(&self) -> Report {
-        let now = Timestamp::now();
-        let results = manifest::read(&self.paths, |manifest| {
-            findings(manifest, &self.defaults, now)
-        });
+    fn check_offline(&self) -> anyhow::Result<Report> {
         let mut report = Report::default();
-        for result in results {
-            match result {
-                Ok(Some(findings)) => report.add_cronjob(findings),
-                Ok(None) => report.skipped += 1,
-                Err(unreadable) => report.add(unreadable.into()),
-            }
+        let (all, _) = files::judge(self, &mut report, |_, _, _| (), |_| None::<()>)?;
+        for judged in all {
+            report.add_object(judged.kind, judged.origin.locate(judged.verdict));
         }
-        report
+        Ok(report)
     }
-}
-
-/// What the local rules say of a manifest, by line. `None` if it is not a CronJob.
-fn findings(
-    mut manifest: Manifest<'_>,
-    defaults: &Defaults,
-    now: Timestamp,
-) -> Option<Vec<Finding>> {
-    let flavour = Flavour::of(&manifest.object)?;
-    let name = name_of(&manifest.object);
-    let verdict = flavour.judge(manifest.object.take(), defaults, now);
-    // Finding the lines takes a second parse, which most documents are spared.
-    if verdict.is_silent() {
-        return Some(Vec::new());
-    }
-    Some(Origin::in_file(&manifest, name).locate(verdict))
 }

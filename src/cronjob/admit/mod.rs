@@ -1,6 +1,8 @@
 //! Whether a CronJob is admitted, by the webhooks or from a file.
 
+pub mod advice;
 mod defaults;
 pub mod offline;
+mod offline_template;
 pub mod rules;
 mod template;

@@ -1,27 +1,21 @@
 //! CronJobs in files, ours and built-in ones: the verdict that admission would give.
 
-use super::{
-    rules::{CronJobView, Rules},
-    template,
-};
+use super::{offline_template, rules::Rules};
 use crate::{
-    admission::{Request, Validate, apply_defaults},
-    crd::embedded,
+    admission::apply_defaults,
     cronjob::{
         api::{CronJob, CronJobSpec, Defaults},
         built_in::move_zone_prefix,
     },
-    manifest::conform,
+    manifest::{Shape, apply_rules, merge},
     schedule::ClockRule,
     text::nearest,
-    validation::{FieldError, Verdict, explain_type_error, names},
+    validation::Verdict,
 };
 use jiff::Timestamp;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use kube::Resource;
-use schemars::generate::SchemaSettings;
-use serde_json::{Value, json};
-use std::{collections::HashSet, sync::LazyLock};
+use serde_json::Value;
+use std::sync::LazyLock;
 
 const BUILT_IN_FIELDS: [&str; 8] = [
     "schedule",
@@ -34,25 +28,19 @@ const BUILT_IN_FIELDS: [&str; 8] = [
     "failedJobsHistoryLimit",
 ];
 
-static OUR_SCHEMA: LazyLock<Value> = LazyLock::new(|| {
-    // The CRD holds the same schema, but kube takes far longer to assemble that.
-    let settings = SchemaSettings::openapi3().with(|settings| settings.inline_subschemas = true);
-    let spec = settings
-        .into_generator()
-        .into_root_schema_for::<CronJobSpec>();
-    let metadata = embedded::<ObjectMeta>(&mut Default::default());
-    json!({"type": "object", "properties": {"apiVersion": {}, "kind": {}, "metadata": metadata, "spec": spec, "status": {}}})
-});
-static BUILT_IN_SCHEMA: LazyLock<Value> = LazyLock::new(|| {
-    let mut schema = OUR_SCHEMA.clone();
-    if let Some(fields) = schema["properties"]["spec"]["properties"].as_object_mut() {
+static OUR_SHAPE: LazyLock<Shape> =
+    LazyLock::new(|| Shape::of::<CronJobSpec>(&Flavour::Ours.api_version(), "CronJob"));
+static BUILT_IN_SHAPE: LazyLock<Shape> = LazyLock::new(|| {
+    let mut shape = OUR_SHAPE.clone();
+    shape.api_version = Flavour::BuiltIn.api_version();
+    if let Some(fields) = shape.schema["properties"]["spec"]["properties"].as_object_mut() {
         fields.retain(|name, _| BUILT_IN_FIELDS.contains(&name.as_str()));
     }
-    schema
+    shape
 });
 
 /// Whose CronJob a manifest is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Flavour {
     Ours,
     BuiltIn,
@@ -61,9 +49,18 @@ pub enum Flavour {
 impl Flavour {
     /// `None` for other kinds. Near misses count, so that a typo is reported and not passed over.
     pub fn of(object: &Value) -> Option<Self> {
+        // Helm values, the targets of patches and references to objects name a kind too.
+        let spec = &object["spec"];
+        let is_manifest = match object.get("apiVersion") {
+            Some(_) => object.get("metadata").is_some() || object.get("spec").is_some(),
+            None => spec.get("jobTemplate").is_some() && object.get("metadata").is_some(),
+        };
+        if !is_manifest {
+            return None;
+        }
         let is_cronjob = match object["kind"].as_str() {
             Some(kind) => nearest(kind, ["CronJob"]).is_some(),
-            None => object["spec"].get("jobTemplate").is_some(),
+            None => spec.get("jobTemplate").is_some(),
         };
         let api_version = object["apiVersion"].as_str().unwrap_or_default();
         let group = api_version.split('/').next().unwrap_or_default();
@@ -110,14 +107,19 @@ impl Flavour {
     /// What the API server and both webhooks would say to creating `object`, short of the dry run.
     pub fn judge(self, mut object: Value, defaults: &Defaults, now: Timestamp) -> Verdict {
         apply_defaults(defaults, &mut object);
-        let structure = self.check_structure(&object);
+        let structure = match self {
+            Self::Ours => OUR_SHAPE.check(&mut object),
+            Self::BuiltIn => BUILT_IN_SHAPE.check(&mut object),
+        };
         // A field that only we have was just reported as unknown, so the rules must not judge it too.
         if self == Self::BuiltIn
             && let Some(spec) = object["spec"].as_object_mut()
         {
             spec.retain(|name, _| BUILT_IN_FIELDS.contains(&name.as_str()));
         }
-        merge(self.apply_rules(&object, now), structure)
+        let mut verdict = apply_rules(&Rules(self), &object, now);
+        offline_template::check(&object["spec"]["jobTemplate"], &mut verdict);
+        merge(verdict, structure)
     }
 
     /// The local rules' verdict on an object from a cluster. Its structure is not judged: the API
@@ -128,74 +130,6 @@ impl Flavour {
         {
             move_zone_prefix(spec);
         }
-        self.apply_rules(&object, now)
+        apply_rules(&Rules(self), &object, now)
     }
-
-    /// What the API server checks before any validating webhook: the kind and the schema.
-    fn check_structure(self, object: &Value) -> Verdict {
-        let mut verdict = Verdict::default();
-        for (field, expected) in [("apiVersion", &*self.api_version()), ("kind", "CronJob")] {
-            let given = object[field].as_str().unwrap_or_default();
-            if given != expected {
-                verdict.deny(FieldError::invalid(
-                    field,
-                    given,
-                    format!("must be {expected:?}"),
-                ));
-            }
-        }
-        let schema = match self {
-            Self::Ours => &OUR_SCHEMA,
-            Self::BuiltIn => &BUILT_IN_SCHEMA,
-        };
-        conform(object, schema, &mut verdict);
-        verdict
-    }
-
-    fn apply_rules(self, object: &Value, now: Timestamp) -> Verdict {
-        let json = object.to_string();
-        let mut verdict = Verdict::default();
-        let Ok(view) = serde_json::from_str::<CronJobView<'_>>(&json) else {
-            if let Some(error) = explain_type_error::<CronJobView<'_>>(&json, "") {
-                verdict.deny(error);
-            }
-            return verdict;
-        };
-        // In a cluster the API server checks the name, labels and annotations. Here we must.
-        let name = view.metadata.effective_name();
-        if name.is_empty() {
-            verdict.deny(FieldError::required(
-                "metadata.name",
-                "name or generateName is required",
-            ));
-        } else if let Some(detail) = names::dns_subdomain(&name) {
-            verdict.deny(FieldError::invalid("metadata.name", &name, detail));
-        }
-        template::check_own_metadata(&json, &mut verdict);
-        let namespace = object["metadata"]["namespace"]
-            .as_str()
-            .unwrap_or("default");
-        Rules(self.clock_rule()).validate(&Request::create(&view, namespace, now), &mut verdict);
-        verdict
-    }
-}
-
-/// The verdict of the rules, with the faults of `structure` in fields that the rules passed.
-fn merge(mut rules: Verdict, structure: Verdict) -> Verdict {
-    // The rules stop at the first wrong type, while the schema finds every one.
-    if !structure.is_allowed() {
-        rules.errors.retain(|error| !error.is_wrong_type());
-    }
-    // In any other field that both object to, the rules know more.
-    let ruled: HashSet<String> = rules
-        .errors
-        .iter()
-        .map(|error| error.field.clone())
-        .collect();
-    for error in structure.errors {
-        if !ruled.contains(&error.field) {
-            rules.errors.push(error);
-        }
-    }
-    rules
 }

@@ -1,21 +1,19 @@
 //! The validating webhook: a CronJob is admitted when its Job could be created, and its pod start.
 
-use super::template;
+use super::{offline::Flavour, template};
 use crate::{
     admission::{DryRun, Request, Specified, Validate, Verification},
     client::Cluster,
     cronjob::{
         api::{
-            ConcurrencyPolicy, CronJob, CronJobSpec, IGNORE, MAX_CATCH_UP_RUNS, MissedRunPolicy,
-            ignores_pod_start,
+            ConcurrencyPolicy, CronJob, CronJobSpec, MAX_CATCH_UP_RUNS, MissedRunPolicy, REPLACES,
             job::{Creator, Owner},
         },
         slots::{Budget, Placement, Search, Slots},
         start_check,
     },
     pod::check::{Intent, NO_UID},
-    schedule::ClockRule,
-    validation::{FieldError, Verdict},
+    validation::{FieldError, Rule, Verdict, names},
 };
 use jiff::Timestamp;
 use serde_json::Value;
@@ -25,8 +23,8 @@ const MAX_NAME: usize = 52;
 /// How many upcoming gaps between slots are compared with the jitter.
 const GAPS_SAMPLED: usize = 24;
 
-/// The rules, for our CronJobs or, with their clock rule, for built-in ones.
-pub struct Rules(pub ClockRule);
+/// The rules, for our CronJobs or for built-in ones.
+pub struct Rules(pub Flavour);
 
 /// A CronJob as the rules read it.
 pub type CronJobView<'a> = Specified<'a, CronJobSpec>;
@@ -42,7 +40,7 @@ impl Validate for Rules {
             namespace: request.namespace,
             name: &metadata.effective_name(),
             created: metadata.created(request.now),
-            rule: self.0,
+            rule: self.0.clock_rule(),
         };
         check_slots(spec, placement, request.now, verdict);
         check_policies(spec, verdict);
@@ -55,6 +53,19 @@ impl Validate for Rules {
             // A stored template is not judged again, so an edit elsewhere costs little.
             Some(_) => {}
         }
+        if let Some(name) = metadata.annotation(REPLACES)
+            && names::dns_subdomain(&name).is_some()
+        {
+            let detail = "must be the bare name of a batch/v1 CronJob in the same namespace";
+            verdict.deny(FieldError::invalid(
+                format!("metadata.annotations[{REPLACES}]"),
+                &name,
+                detail,
+            ));
+        }
+        let ignored = metadata.ignored();
+        ignored.warn_of_unknown(verdict);
+        ignored.silence(verdict);
     }
 
     fn verify(
@@ -71,14 +82,22 @@ impl Validate for Rules {
         // The API server sets the UID before it validates; a review made by hand may lack one.
         let uid = metadata.uid.as_deref().unwrap_or(NO_UID);
         let owner = Owner { name: &name, uid };
-        let job = start_check::next_job(owner, spec.template(), request.now, Creator::Controller);
-        let with_pod = !ignores_pod_start(metadata.annotation(IGNORE).as_deref());
+        let job = start_check::next_job_of(
+            self.0,
+            owner,
+            spec.template(),
+            request.now,
+            Creator::Controller,
+        );
+        let ignored = metadata.ignored();
+        let with_pod = !ignored.contains(Rule::PodStart);
         let dry_run = DryRun {
             check: start_check::of_job(&job, request.namespace, with_pod),
             intent: match spec.suspend {
                 Some(true) => Intent::Suspended,
                 _ => Intent::Active,
             },
+            ignored,
         };
         Some(Box::pin(async move { dry_run.verdict(&cluster).await }))
     }
@@ -157,7 +176,8 @@ fn check_policies(spec: &CronJobSpec, verdict: &mut Verdict) {
     verdict.at_least("spec.pauseAfterFailures", spec.pause_after_failures, 1);
     verdict.at_least("spec.succeedWithinSeconds", spec.succeed_within_seconds, 1);
     if spec.starting_deadline_seconds == Some(0) {
-        verdict.warn(
+        verdict.advise(
+            Rule::ZeroDeadline,
             "spec.startingDeadlineSeconds",
             "0 drops any run that is even one second late; leave it out for no deadline",
         );
@@ -175,7 +195,8 @@ fn check_policies(spec: &CronJobSpec, verdict: &mut Verdict) {
                 format!("must be from 1 to {MAX_CATCH_UP_RUNS}"),
             ));
         }
-        Some(_) if !runs_all => verdict.warn(
+        Some(_) if !runs_all => verdict.advise(
+            Rule::IdleField,
             "spec.maxCatchUpRuns",
             "has no effect unless missedRunPolicy is \"All\"",
         ),
@@ -192,13 +213,13 @@ fn warn_of_slots(spec: &CronJobSpec, slots: &Slots, now: Timestamp, verdict: &mu
             Search::NoSlot => {
                 let advice =
                     "nothing will ever run: notBefore, notAfter and exclusions leave no slot";
-                return verdict.warn("spec", advice);
+                return verdict.advise(Rule::NoSlot, "spec", advice);
             }
             Search::GaveUp { at } => {
                 let advice = format!(
                     "every slot up to {at} is excluded, and the search gave up there; a later one still runs, if there is one"
                 );
-                return verdict.warn("spec.exclusions", advice);
+                return verdict.advise(Rule::NoSlot, "spec.exclusions", advice);
             }
         }
     }
@@ -218,6 +239,6 @@ fn warn_of_slots(spec: &CronJobSpec, slots: &Slots, now: Timestamp, verdict: &mu
     if let Some(gap) = shortest
         && i64::from(jitter) > gap
     {
-        verdict.warn("spec.jitterSeconds", format!("{jitter} exceeds the {gap}s between slots, so a run may start after the next slot has come"));
+        verdict.advise(Rule::LongJitter, "spec.jitterSeconds", format!("{jitter} exceeds the {gap}s between slots, so a run may start after the next slot has come"));
     }
 }

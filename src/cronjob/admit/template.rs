@@ -5,7 +5,9 @@
 use crate::{
     text::plain,
     validation::{
-        Capped, FieldError, Str, Verdict, explain_type_error, names,
+        Capped, FieldError, Str, Verdict, explain_type_error,
+        metadata::{WithMetadata, check_metadata},
+        names,
         quantity::{self, Quantity},
     },
 };
@@ -18,24 +20,6 @@ const POD: &str = "spec.jobTemplate.spec.template";
 /// Lists within lists multiply, so these are cut shorter.
 const PER_CONTAINER: usize = 50;
 const NOT_A_QUANTITY: &str = "must be a quantity, such as 500m, 0.5, 256Mi or 1G";
-
-/// The shape that a Job's template, a pod's template and a whole object share.
-#[derive(Default, Deserialize)]
-#[serde(default, expecting = "an object")]
-struct WithMetadata<'a, S> {
-    #[serde(borrow)]
-    metadata: Option<LabelsAndAnnotations<'a>>,
-    spec: Option<S>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, expecting = "an object")]
-struct LabelsAndAnnotations<'a> {
-    #[serde(borrow, deserialize_with = "Capped::entries")]
-    labels: Capped<(Str<'a>, Option<Str<'a>>)>,
-    #[serde(deserialize_with = "Capped::entries")]
-    annotations: Capped<(Str<'a>, serde::de::IgnoredAny)>,
-}
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", expecting = "an object")]
@@ -133,33 +117,6 @@ pub fn check(json: &str, verdict: &mut Verdict) {
     check_pod(&pod.spec.unwrap_or_default(), verdict);
 }
 
-/// Reports the faults in the labels and annotations of the whole object in `json`.
-pub fn check_own_metadata(json: &str, verdict: &mut Verdict) {
-    let object =
-        serde_json::from_str::<WithMetadata<'_, serde::de::IgnoredAny>>(json).unwrap_or_default();
-    check_metadata(&"metadata", &object.metadata.unwrap_or_default(), verdict);
-}
-
-// Paths are passed as `Display`, so that a template with no fault formats none of them.
-fn check_metadata(path: &dyn Display, metadata: &LabelsAndAnnotations<'_>, verdict: &mut Verdict) {
-    let labels = format_args!("{path}.labels");
-    for (key, value) in metadata.labels.iter() {
-        if let Some(detail) = names::qualified_name(key) {
-            verdict.deny(FieldError::invalid(labels, key, detail));
-        }
-        let value = value.as_deref().unwrap_or_default();
-        if let Some(detail) = names::label_value(value) {
-            verdict.deny(FieldError::invalid(labels, value, detail));
-        }
-    }
-    let annotations = format_args!("{path}.annotations");
-    for (key, _) in metadata.annotations.iter() {
-        if let Some(detail) = names::qualified_name(&key.to_lowercase()) {
-            verdict.deny(FieldError::invalid(annotations, key, detail));
-        }
-    }
-}
-
 fn check_pod(pod: &PodSpec<'_>, verdict: &mut Verdict) {
     let field = format_args!("{POD}.spec.restartPolicy");
     let advice = "a Job needs \"OnFailure\" or \"Never\"";
@@ -251,7 +208,7 @@ fn check_mounts(
         if !volumes.contains(volume) {
             let field = format_args!("{container}.volumeMounts[{index}].name");
             let detail = "no volume has this name; add it to the pod's volumes";
-            verdict.deny(FieldError::invalid(field, volume, detail));
+            verdict.deny(FieldError::invalid(field, volume, detail).for_want_of_another());
         }
     }
 }

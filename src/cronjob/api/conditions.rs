@@ -23,6 +23,7 @@ pub enum AvailableReason {
     NoSlotFound,
     Suspended,
     Paused,
+    LeftToBuiltIn,
     InvalidSpec,
 }
 
@@ -118,6 +119,11 @@ impl CronJobStatus {
     /// Whether `spec.suspend` was true when this status was written.
     pub fn is_suspended(&self) -> bool {
         self.available_reason() == Some(AvailableReason::Suspended)
+    }
+
+    /// Whether its slots were left to the CronJob that it replaces when this status was written.
+    pub fn is_standing_by(&self) -> bool {
+        self.available_reason() == Some(AvailableReason::LeftToBuiltIn)
     }
 
     /// The trouble, if it is that the last attempt to create a Job failed.

@@ -7,7 +7,6 @@ mod runs;
 mod spec;
 mod status;
 
-pub use crate::pod::check::{IGNORE, ignores_pod_start};
 pub use conditions::{
     AvailableReason, ConditionType, DegradedReason, Health, ProgressingReason, Trouble,
 };
@@ -30,3 +29,5 @@ pub const RUN_NOW: &str = "batch.tutorial.kubebuilder.io/run-now";
 pub const BACKFILL: &str = "batch.tutorial.kubebuilder.io/backfill";
 /// The annotation that carries a digest of the template that a Job was made from.
 pub const TEMPLATE_HASH: &str = "batch.tutorial.kubebuilder.io/template-hash";
+/// The annotation that names the batch/v1 CronJob that one of ours takes over from.
+pub const REPLACES: &str = "batch.tutorial.kubebuilder.io/replaces";

@@ -12,6 +12,7 @@ use serde_json::value::RawValue;
 pub const MAX_CATCH_UP_RUNS: i32 = 1000;
 
 /// When to run Jobs, and what they do.
+#[serde_with::skip_serializing_none]
 #[derive(CustomResource, Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[kube(
     group = "batch.tutorial.kubebuilder.io",
@@ -135,6 +136,7 @@ pub enum MissedRunPolicy {
     Skip,
 }
 
+#[serde_with::skip_serializing_none]
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(expecting = "an object")]
 pub struct Exclusion {

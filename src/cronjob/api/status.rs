@@ -30,7 +30,8 @@ pub struct CronJobStatus {
     pub next_schedule_time: Option<Timestamp>,
     /// When the CronJob becomes Overdue unless a run succeeds. Absent while it is suspended.
     pub success_due_time: Option<Timestamp>,
-    /// No success is due for a slot up to this time, as the CronJob was then resumed or rescheduled.
+    /// No success is due for a slot up to this time, as the CronJob was then resumed, rescheduled
+    /// or taken over, or had no slot.
     pub excused_through: Option<Timestamp>,
     /// When a slot was last given up, other than one that passed during a suspension.
     pub last_missed_time: Option<Timestamp>,
@@ -51,6 +52,9 @@ pub struct CronJobStatus {
     pub conditions: Vec<Condition>,
     /// No slot up to this time will run. Present only when it is later than lastScheduleTime.
     pub settled_through: Option<Timestamp>,
+    /// Where the runs of the batch/v1 CronJob that this one replaces had got to, if that was before
+    /// this one was created. The slots since then are this one's.
+    pub taken_over_after: Option<Timestamp>,
     /// The newest slot that is waiting for an active Job.
     pub held_slot: Option<Timestamp>,
     /// The Jobs of the last 20 run-now values that were carried out or dropped, oldest first.
@@ -133,6 +137,11 @@ pub struct FinishedJob {
 }
 
 impl CronJobStatus {
+    /// The time after which the slots of an object that was `created` then are its own.
+    pub fn began(&self, created: Timestamp) -> Timestamp {
+        self.taken_over_after.unwrap_or(created).min(created)
+    }
+
     /// The time through which this status says that every slot is settled.
     pub fn cursor(&self) -> Option<Timestamp> {
         let last_run = self

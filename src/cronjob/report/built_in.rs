@@ -334,6 +334,10 @@ impl BuiltInCronJob {
         // The API server took this schedule, so it is no fault: 31 February is how some keep a
         // CronJob for manual runs.
         match &self.slots {
+            Ok(slots) if slots.never_fires() => Finding::new(
+                Standing::Unknown,
+                "No slot is known: its schedule never fires",
+            ),
             Ok(_) => finding,
             Err(fault) => Finding::new(Standing::Unknown, format!("No slot is known: {fault}")),
         }

@@ -4,7 +4,7 @@ use super::budget::{Budget, READ_DAY, READ_ZONE, price_of_asking};
 use crate::{
     cronjob::api::Exclusion,
     schedule::{DayMinutes, Frame, MinuteSet, Schedule, second_after, second_before, shift},
-    validation::{FieldError, Verdict},
+    validation::{FieldError, Rule, Verdict},
 };
 use jiff::{
     SignedDuration, Timestamp,
@@ -139,7 +139,11 @@ impl Exclusions {
                 .any(|source| source.shares_a_time_of_day(excluded));
             if !can_match {
                 let advice = "matches no slot's time of day; to leave out whole days, write * for its minute and hour";
-                verdict.warn(format_args!("spec.exclusions[{index}].schedule"), advice);
+                verdict.advise(
+                    Rule::IdleExclusion,
+                    format_args!("spec.exclusions[{index}].schedule"),
+                    advice,
+                );
             }
         }
     }

@@ -13,7 +13,7 @@ use super::api::CronJobSpec;
 use crate::{
     schedule::{self, ClockRule, Frame, Schedule},
     text::stable_hash,
-    validation::{FieldError, Verdict},
+    validation::{FieldError, Rule, Verdict},
 };
 use exclusions::Exclusions;
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
@@ -67,7 +67,7 @@ impl Slots {
         placement: Placement<'_>,
         verdict: &mut Verdict,
     ) -> Self {
-        let schedules = read_schedules(spec, verdict);
+        let schedules = read_schedules(spec, placement.rule, verdict);
         let zone = read_zone(spec, verdict);
         let (not_before, not_after) = read_bounds(spec, verdict);
         verdict.at_least("spec.jitterSeconds", spec.jitter_seconds, 0);
@@ -93,8 +93,8 @@ impl Slots {
     /// Warns of each schedule's traps.
     pub(in crate::cronjob) fn warn_of_traps(&self, now: Timestamp, verdict: &mut Verdict) {
         for (field, schedule) in &self.schedules {
-            for trap in schedule.traps(&self.frame, now) {
-                verdict.warn(field, trap);
+            for (rule, warning) in schedule.traps(&self.frame, now) {
+                verdict.advise(rule, field, warning);
             }
         }
     }
@@ -160,6 +160,16 @@ impl Slots {
         self.jitter
     }
 
+    /// Whether it has no schedule that fires, as one that is kept for manual runs.
+    pub fn never_fires(&self) -> bool {
+        self.schedules.is_empty()
+    }
+
+    /// Whether some schedule is an `@every`.
+    pub fn has_interval(&self) -> bool {
+        self.schedules().any(|it| matches!(it, Schedule::Every(_)))
+    }
+
     /// The period, if the slots are just one `@every`.
     pub fn period(&self) -> Option<SignedDuration> {
         match self.schedules[..] {
@@ -183,7 +193,11 @@ impl Slots {
     }
 }
 
-fn read_schedules(spec: &CronJobSpec, verdict: &mut Verdict) -> Vec<(ScheduleField, Schedule)> {
+fn read_schedules(
+    spec: &CronJobSpec,
+    rule: ClockRule,
+    verdict: &mut Verdict,
+) -> Vec<(ScheduleField, Schedule)> {
     let mut texts = Vec::new();
     match &spec.schedule {
         Some(text) => texts.push((ScheduleField::Main, text)),
@@ -210,6 +224,18 @@ fn read_schedules(spec: &CronJobSpec, verdict: &mut Verdict) -> Vec<(ScheduleFie
     for (field, text) in texts {
         match text.parse::<Schedule>() {
             Ok(schedule) => schedules.push((field, schedule)),
+            // 31 February is how people keep a batch/v1 CronJob for manual runs.
+            Err(error) if error.never_fires() && rule == ClockRule::Literal => {
+                verdict.advise(Rule::NeverFires, field, error);
+            }
+            Err(error) if error.never_fires() && spec.suspend == Some(true) => {}
+            Err(error) if error.never_fires() => {
+                let advice = format!(
+                    "{error}. For manual runs only, set spec.suspend to true and use `cronwarden trigger`"
+                );
+                let error = FieldError::invalid(field, text, advice);
+                verdict.deny(error.under(Rule::NeverFires).for_want_of_another());
+            }
             Err(error) => verdict.deny(FieldError::invalid(field, text, error)),
         }
     }

@@ -3,7 +3,7 @@
 use super::spec::ReferentKind;
 use crate::{
     text::one_line,
-    validation::{FieldError, Verdict},
+    validation::{FieldError, Rule, Verdict},
 };
 use std::fmt;
 
@@ -122,17 +122,29 @@ pub fn verdict(findings: &[Finding], intent: Intent) -> Verdict {
     for finding in findings {
         let Finding { field, message, .. } = finding;
         match finding.kind {
-            FindingKind::Refused if intent == Intent::Suspended => verdict.warn(field, message),
-            FindingKind::Invalid | FindingKind::Refused => {
+            FindingKind::Refused if intent == Intent::Suspended => {
+                verdict.advise(Rule::PodStart, field, message);
+            }
+            FindingKind::Invalid => {
                 verdict.deny(FieldError::worded(field, &finding.reason, message));
             }
-            FindingKind::Missing | FindingKind::Doubtful | FindingKind::Advice => {
-                verdict.warn(field, message);
+            FindingKind::Refused => {
+                verdict.deny(
+                    FieldError::worded(field, &finding.reason, message).under(Rule::PodStart),
+                );
             }
+            FindingKind::Missing | FindingKind::Doubtful => {
+                verdict.advise(Rule::PodStart, field, message);
+            }
+            FindingKind::Advice => verdict.advise(Rule::ServerWarning, field, message),
             // An outage fails every part alike, and saying so once is enough.
             FindingKind::Failed | FindingKind::NotAllowed if is_told_unchecked => {}
             FindingKind::Failed | FindingKind::NotAllowed => {
-                verdict.warn(field, format!("admitted unchecked, as {message}"));
+                verdict.advise(
+                    Rule::Unchecked,
+                    field,
+                    format!("admitted unchecked, as {message}"),
+                );
                 is_told_unchecked = true;
             }
             FindingKind::SecretUnseen => {}

@@ -27,15 +27,6 @@ use serde::de::DeserializeOwned;
 use std::time::Duration;
 use tokio::time::{Instant, timeout_at};
 
-/// The annotation that lists, with commas between, the checks that an object does without.
-pub const IGNORE: &str = "batch.tutorial.kubebuilder.io/ignore";
-
-/// Whether a value of [`IGNORE`] turns the check of the pod off.
-pub fn ignores_pod_start(rules: Option<&str>) -> bool {
-    let mut names = rules.unwrap_or_default().split(',');
-    names.any(|name| name.trim() == "pod-start")
-}
-
 /// One check, ready to run.
 pub struct StartCheck {
     pub namespace: String,

@@ -8,11 +8,11 @@ use crate::{
     client::{ResourceVersion, Uid},
     controller::Cached,
     cronjob::{
-        api::{CronJobSpec, CronJobStatus, ignores_pod_start, job::Owner},
+        api::{CronJobSpec, CronJobStatus, job::Owner},
         slots::{Definition, InvalidSpec, KeptTemplate, Placement, Slots},
     },
     schedule::{ClockRule, whole_second},
-    validation::explain_type_error,
+    validation::{Ignored, Rule, explain_type_error},
 };
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer};
@@ -136,7 +136,8 @@ impl CronJobFacts {
             deleting: metadata.deletion_timestamp.is_some(),
             requested_job,
             request_is_inherited: false,
-            ignores_pod_start: ignores_pod_start(metadata.annotations.ignore.as_deref()),
+            ignores_pod_start: Ignored(metadata.annotations.ignore.clone())
+                .contains(Rule::PodStart),
             changed_at,
             is_newly_edited: false,
             written_at,
