@@ -72,6 +72,7 @@ fn the_chart_renders_what_kustomize_does() {
         "alerts.enabled=true",
         "dashboard.enabled=true",
         "secretChecks.enabled=true",
+        "builtinAdvice.enabled=true",
     ];
     for (entry, components, settings) in [
         ("config/default", &[][..], &[][..]),
@@ -86,6 +87,7 @@ fn the_chart_renders_what_kustomize_does() {
                 "alerts",
                 "dashboard",
                 "secret-checks",
+                "builtin-advice",
             ],
             &everything,
         ),

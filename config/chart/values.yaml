@@ -41,6 +41,10 @@ networkPolicy:
   # Labels of the namespaces that may scrape. Empty means `metrics: enabled`.
   metricsNamespaceLabels: {}
 
+builtinAdvice:
+  # Warns of traps, and of pods that could not start, when a batch/v1 CronJob is applied. It never denies.
+  enabled: false
+
 secretChecks:
   # Lets the manager get any Secret, to check that those that a template names exist.
   enabled: false

@@ -17,3 +17,23 @@ webhooks:
   {{- range .Values.enableKinds }}
   {{- include "cronwarden.webhook" (list $ "validate" "apps" (lower .)) | nindent 2 }}
   {{- end }}
+  {{- if .Values.builtinAdvice.enabled }}
+  - name: vbatchcronjob.kb.io
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: cronwarden-webhook
+        namespace: {{ .Release.Namespace | quote }}
+        path: /validate-batch-v1-cronjob
+    failurePolicy: Ignore
+    sideEffects: None
+    timeoutSeconds: 3
+    matchConditions:
+      - name: spec-is-new
+        expression: oldObject == null || object.spec != oldObject.spec
+    rules:
+      - apiGroups: [batch]
+        apiVersions: [v1]
+        operations: [CREATE, UPDATE]
+        resources: [cronjobs]
+  {{- end }}
