@@ -16,6 +16,13 @@ rules:
   - apiGroups: [batch]
     resources: [jobs]
     verbs: [get, list, watch, create, delete]
+  # To take over from a built-in CronJob, and keep it from repeating our slots when it is resumed.
+  - apiGroups: [batch]
+    resources: [cronjobs]
+    verbs: [get, list, watch]
+  - apiGroups: [batch]
+    resources: [cronjobs/status]
+    verbs: [patch]
   - apiGroups: [""]
     resources: [events]
     verbs: [create, list]

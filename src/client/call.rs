@@ -110,6 +110,17 @@ impl Call {
         Self::new(Verb::PatchStatus(path, guarded_patch(version, [field])))
     }
 
+    /// Sets one field of the status, unless the object has changed since `version`.
+    pub fn set_in_status(
+        path: ObjectPath,
+        version: ResourceVersion,
+        field: &str,
+        value: Value,
+    ) -> Self {
+        let field = (PointerBuf::from_tokens(["status", field]), value);
+        Self::new(Verb::PatchStatus(path, guarded_patch(version, [field])))
+    }
+
     /// Server-side apply, taking over any field that someone else has changed.
     pub fn apply(path: ObjectPath, object: &Value) -> Self {
         Self::new(Verb::Patch(path, Patch::Apply(object.clone())))

@@ -3,11 +3,15 @@
 //! It outlasts a term as leader. Each term lists everything again, and what we knew before then
 //! shows whether a restore of etcd has taken a record away.
 
-use super::facts::{CachedCronJob, CronJobFacts, JobFacts, namesake_key};
+use super::{
+    facts::{CachedCronJob, CronJobFacts, JobFacts, built_in_key, namesake_key},
+    predecessors::{Predecessor, Predecessors},
+};
 use crate::{
     client::Uid,
     controller::{Change, Presence, Store},
 };
+use jiff::Timestamp;
 use kube::runtime::watcher::Event;
 use parking_lot::Mutex;
 use std::{
@@ -19,6 +23,7 @@ use std::{
 pub struct Caches {
     pub cronjobs: Mutex<Store<CachedCronJob>>,
     pub jobs: Mutex<Store<JobFacts>>,
+    pub predecessors: Mutex<Predecessors>,
     /// The CronJob that has each name now, by its [`namesake_key`].
     namesakes: Mutex<HashMap<Uid, Uid>>,
     /// Alive while a term's watches keep the caches current.
@@ -43,6 +48,7 @@ impl Caches {
     /// Takes in a CronJob from a reply, ahead of the watch.
     pub fn put_cronjob(&self, cronjob: CronJobFacts) {
         let cached = cronjob.pack();
+        self.note_succession(&cached);
         self.cronjobs.lock().put(cached);
     }
 
@@ -70,13 +76,18 @@ impl Caches {
         let mut cronjobs = self.cronjobs.lock();
         let mut change = Change::Significant;
         if let Event::Apply(new) | Event::InitApply(new) = &event {
+            self.note_succession(new);
             match cronjobs.get(&new.uid) {
                 // Recording a failure changes the status, and must not cut its own backoff short.
                 Some(old)
                     if old.generation == new.generation
-                        && old.requested_job == new.requested_job =>
+                        && old.requested_job == new.requested_job
+                        && old.replaces == new.replaces =>
                 {
                     change = Change::Minor;
+                }
+                Some(old) if old.replaces != new.replaces && old.version < new.version => {
+                    self.end_succession(&old);
                 }
                 Some(_) => {}
                 None => {
@@ -90,16 +101,20 @@ impl Caches {
 
     /// Takes in an event from the watch of `namespace`, and returns the CronJobs that it affects.
     pub fn observe_job(&self, event: Event<JobFacts>, namespace: Option<&str>) -> Vec<Uid> {
-        let mut jobs = self.jobs.lock();
         let mut affected = Vec::new();
+        if let Event::Apply(job) | Event::InitApply(job) | Event::Delete(job) = &event {
+            affected = self.predecessors.lock().observe_job(job, Timestamp::now());
+        }
+        let mut jobs = self.jobs.lock();
         for owner in jobs.observe(event, namespace) {
             if !owner.0.contains('/') {
                 affected.push(owner);
                 continue;
             }
-            // An orphan is the record of no run, so no one needs its tombstone.
+            // An orphan or a built-in Job is the record of no run of ours, so its tombstone can go.
             jobs.sweep(&owner, |_| true);
             affected.extend(self.namesakes.lock().get(&owner).cloned());
+            affected.extend(self.predecessors.lock().successors_of(&owner));
         }
         affected
     }
@@ -128,10 +143,43 @@ impl Caches {
         jobs
     }
 
+    /// The batch/v1 CronJob that `cronjob` replaces, if it names one.
+    pub fn predecessor_of(&self, cronjob: &CronJobFacts) -> Option<Predecessor> {
+        let key = built_in_key(&cronjob.namespace, cronjob.replaces.as_deref()?);
+        let mut active = Vec::new();
+        for (job, presence) in self.jobs.lock().owned_by(&key) {
+            if presence == Presence::Live {
+                active.push(job);
+            }
+        }
+        Some(
+            self.predecessors
+                .lock()
+                .get(&key, &cronjob.namespace, active),
+        )
+    }
+
+    fn note_succession(&self, cronjob: &CachedCronJob) {
+        if let Some(name) = &cronjob.replaces {
+            let key = built_in_key(&cronjob.namespace, name);
+            self.predecessors.lock().add_successor(key, &cronjob.uid);
+        }
+    }
+
+    fn end_succession(&self, cronjob: &CachedCronJob) {
+        if let Some(name) = &cronjob.replaces {
+            let key = built_in_key(&cronjob.namespace, name);
+            self.predecessors
+                .lock()
+                .remove_successor(&key, &cronjob.uid);
+        }
+    }
+
     /// Drops the tombstones of a deleted CronJob and of its Jobs, as no status is left to need them.
     pub fn forget(&self, uid: &Uid) {
         let mut cronjobs = self.cronjobs.lock();
         for (cronjob, presence) in cronjobs.owned_by(uid) {
+            self.end_succession(&cronjob);
             let key = namesake_key(&cronjob.namespace, &cronjob.name);
             let mut namesakes = self.namesakes.lock();
             if presence == Presence::Gone && namesakes.get(&key) == Some(uid) {

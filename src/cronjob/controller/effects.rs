@@ -1,11 +1,11 @@
 //! All that the reconciler needs from the world outside.
 
 use super::{
-    facts::{CronJobFacts, JobFacts},
+    facts::{BuiltInFacts, CronJobFacts, JobFacts},
     notice::Notice,
 };
 use crate::{
-    client::ApiError,
+    client::{ApiError, ResourceVersion},
     controller::StatusWrite,
     cronjob::api::{CronJobStatus, job::Run},
     pod::Diagnosis,
@@ -21,6 +21,22 @@ pub trait Effects {
 
     /// Reads a Job and its pods afresh. Returns `None` if it is gone, or they cannot be read soon.
     async fn inspect(&self, job: &JobFacts) -> Option<Diagnosis>;
+
+    /// Reads a batch/v1 CronJob from the API server, not from the cache.
+    async fn get_built_in(
+        &self,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Option<BuiltInFacts>, ApiError>;
+
+    /// Sets its `lastScheduleTime` to `slot`. Fails with a conflict if it has changed since `version`.
+    async fn claim_of_built_in(
+        &self,
+        namespace: &str,
+        name: &str,
+        version: ResourceVersion,
+        slot: Timestamp,
+    ) -> Result<BuiltInFacts, ApiError>;
 
     /// Creates the Job in a dry run.
     async fn try_job(&self, cronjob: &CronJobFacts, run: &Run) -> Result<(), ApiError>;

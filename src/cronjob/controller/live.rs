@@ -3,7 +3,7 @@
 use super::{
     caches::Caches,
     effects::Effects,
-    facts::{CronJobFacts, JobFacts},
+    facts::{BuiltInFacts, CronJobFacts, JobFacts},
     metrics,
     notice::Notice,
     quota,
@@ -11,7 +11,7 @@ use super::{
     templates::{FOR_STARTS, template_of},
 };
 use crate::{
-    client::{ApiError, Call, Cluster, Collection, ObjectPath},
+    client::{ApiError, Call, Cluster, Collection, ObjectPath, ResourceVersion},
     controller::{Change, Dispatcher, StatusWrite, Term, events::Recorder, write_status},
     cronjob::api::{
         CronJob, CronJobStatus, Defaults,
@@ -22,12 +22,18 @@ use crate::{
     schedule::shift,
 };
 use jiff::Timestamp;
-use k8s_openapi::api::{batch::v1::Job, core::v1::ObjectReference};
+use k8s_openapi::api::{
+    batch::v1::{CronJob as BuiltInCronJob, Job},
+    core::v1::ObjectReference,
+};
 use kube::{Resource, core::ApiResource};
 use std::{sync::Arc, time::Duration};
+use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
 
 /// A status waits for a look at the pods, so the look must be short.
 const INSPECTION_TIMEOUT: Duration = Duration::from_secs(2);
+/// How long the first reconciles wait for the list of batch/v1 CronJobs.
+const PATIENCE_WITH_BUILT_INS: Duration = Duration::from_secs(5);
 /// The quota controller normally counts a deletion within a second.
 const QUOTA_PATIENCE: Duration = Duration::from_secs(10);
 const QUOTA_POLL_INTERVAL: Duration = Duration::from_millis(200);
@@ -65,6 +71,8 @@ pub async fn run(defaults: Defaults, caches: Arc<Caches>, term: Term) {
         },
     );
 
+    let built_ins = follow_built_ins(&term, &caches, dispatcher, dispatcher.sync_token());
+
     let work = dispatcher.run(
         "cronjob",
         &term.stop,
@@ -72,11 +80,47 @@ pub async fn run(defaults: Defaults, caches: Arc<Caches>, term: Term) {
         |uid, lane| reconciler.reconcile(uid, lane),
     );
     tokio::select! {
-        _ = futures::future::join(cronjobs, jobs) => {}
+        _ = futures::future::join3(cronjobs, jobs, built_ins) => {}
         () = caches.vouch(dispatcher.synced()) => {}
         () = reconciler.preflight.run(&term.cluster, &caches, dispatcher) => {}
         () = work => {}
     }
+}
+
+/// Only the CronJobs that replace one need these, so a list that fails must not stop the others.
+async fn follow_built_ins(
+    term: &Term,
+    caches: &Caches,
+    dispatcher: &Dispatcher,
+    sync_token: TaskTrackerToken,
+) {
+    let unlisted = TaskTracker::new();
+    let everywhere = term.scope.selecting(None);
+    let kind = ApiResource::erase::<BuiltInCronJob>(&());
+    let watch = everywhere.follow(
+        &term.cluster,
+        &kind,
+        unlisted.token(),
+        |event, namespace| {
+            let affected = caches
+                .predecessors
+                .lock()
+                .observe(event, namespace, Timestamp::now());
+            dispatcher.add(affected, Change::Significant);
+        },
+    );
+    unlisted.close();
+    let release = async {
+        tokio::time::timeout(PATIENCE_WITH_BUILT_INS, unlisted.wait())
+            .await
+            .ok();
+        drop(sync_token);
+    };
+    futures::future::join(watch, release).await;
+}
+
+fn built_in_path(namespace: &str, name: &str) -> ObjectPath {
+    Collection::of::<BuiltInCronJob>(Some(namespace)).named(name)
 }
 
 pub fn cronjob_path(namespace: &str, name: &str) -> ObjectPath {
@@ -138,6 +182,28 @@ impl Effects for Live {
             );
         }
         None
+    }
+
+    async fn get_built_in(
+        &self,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Option<BuiltInFacts>, ApiError> {
+        self.cluster
+            .find(Call::get(built_in_path(namespace, name)))
+            .await
+    }
+
+    async fn claim_of_built_in(
+        &self,
+        namespace: &str,
+        name: &str,
+        version: ResourceVersion,
+        slot: Timestamp,
+    ) -> Result<BuiltInFacts, ApiError> {
+        let path = built_in_path(namespace, name);
+        let call = Call::set_in_status(path, version, "lastScheduleTime", slot.to_string().into());
+        self.cluster.call(call).await
     }
 
     async fn try_job(&self, cronjob: &CronJobFacts, run: &Run) -> Result<(), ApiError> {

@@ -96,6 +96,10 @@ pub enum MissCause {
     Unconfirmed,
     /// The schedules and exclusions cost too much to search that far back.
     SearchGaveUp,
+    /// The CronJob that it replaces came back after they were due.
+    HandedBack,
+    /// The CronJob that it replaces was deleted unseen, and may have run them.
+    Untraced,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -248,7 +252,10 @@ impl Notice {
                 let mut message = missed_message(missed, *through, *cause);
                 if matches!(
                     cause,
-                    MissCause::Restored | MissCause::Unconfirmed | MissCause::SearchGaveUp
+                    MissCause::Restored
+                        | MissCause::Unconfirmed
+                        | MissCause::SearchGaveUp
+                        | MissCause::Untraced
                 ) {
                     message += &backfill_advice(cronjob, *after, *through);
                 }
@@ -285,6 +292,10 @@ impl MissCause {
             }
             Self::Unconfirmed => UNCONFIRMED,
             Self::SearchGaveUp => "the search for the waiting slots gave up",
+            Self::HandedBack => "the schedule was handed back to batch/v1 before it could start",
+            Self::Untraced => {
+                "the batch/v1 CronJob that this one replaces was deleted while no controller was watching, and may have run it"
+            }
         }
     }
 }

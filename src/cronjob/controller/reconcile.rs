@@ -28,9 +28,11 @@ use super::{
     caches::Caches,
     effects::Effects,
     facts::{CronJobFacts, JobFacts},
+    handover::{self, Handover},
     memory::{InspectionLog, UnusedClaims},
     notice::CreateFailure,
     plan::{Attempts, Plan, Start, Step, World, next_step, plan},
+    predecessors::Predecessor,
     preflight::Preflight,
     quota,
 };
@@ -64,6 +66,7 @@ pub struct Reconciler<E> {
 /// A plan, with what it was made from.
 struct Decision {
     cronjob: CronJobFacts,
+    predecessor: Option<Predecessor>,
     /// The deleted Jobs that the cache has kept for this plan to record.
     tombstones: HashSet<Uid>,
     plan: Plan,
@@ -130,7 +133,14 @@ impl<E: Effects> Reconciler<E> {
                         return Ok(());
                     }
                     attempts.started = true;
-                    attempts.failure = self.start(cronjob, start).await?;
+                    attempts.failure = match self.secure_slot(&decision, &start.run).await {
+                        Ok(Handover::Secured) => self.start(cronjob, start).await?,
+                        Ok(Handover::Changed) => {
+                            next.again = true;
+                            return Ok(());
+                        }
+                        Err(error) => Some(CreateFailure::refused(&start.run, &error)),
+                    };
                     next.error = attempts.failure.as_ref().map(CreateFailure::describe);
                 }
                 Step::Yield => {
@@ -190,7 +200,9 @@ impl<E: Effects> Reconciler<E> {
             .map(|(job, _)| job.uid.clone())
             .collect();
         let inspections = self.inspections.of(uid, &jobs);
+        let predecessor = self.caches.predecessor_of(&cronjob);
         let plan = plan(World {
+            predecessor: predecessor.as_ref(),
             inspections: &inspections,
             checked: self.preflight.latest(uid).as_ref(),
             cronjob: &cronjob,
@@ -202,6 +214,7 @@ impl<E: Effects> Reconciler<E> {
         });
         Some(Decision {
             cronjob,
+            predecessor,
             tombstones,
             plan,
         })
@@ -232,6 +245,13 @@ impl<E: Effects> Reconciler<E> {
             }
         }
         Ok(())
+    }
+
+    async fn secure_slot(&self, decision: &Decision, run: &Run) -> Result<Handover, ApiError> {
+        let (Some(old), Some(slot)) = (&decision.predecessor, run.slot()) else {
+            return Ok(Handover::Secured);
+        };
+        handover::secure(&self.effects, &self.caches, &decision.cronjob, old, slot).await
     }
 
     /// Step 1. Returns `None` once the run's Job is in the cache, or else why it is not.
@@ -357,6 +377,7 @@ impl<E: Effects> Reconciler<E> {
             cronjob,
             tombstones,
             plan,
+            ..
         } = decision;
 
         // A notice is planned again and again until the status is written, and never after. So

@@ -3,7 +3,7 @@
 use super::{
     Caches,
     effects::Effects,
-    facts::{CronJobFacts, End, JobFacts},
+    facts::{BuiltInFacts, CronJobFacts, End, JobFacts},
     notice::Notice,
     reconcile::Reconciler,
 };
@@ -37,6 +37,7 @@ struct Script {
     refusal: Cell<Option<(&'static str, u16, &'static str)>>,
     /// What a read of any Job finds.
     stored_job: RefCell<Option<JobFacts>>,
+    built_in: RefCell<Option<BuiltInFacts>>,
     diagnosis: RefCell<Option<Diagnosis>>,
 }
 
@@ -73,6 +74,21 @@ impl Effects for Script {
         self.call("inspect")
             .ok()
             .and(self.diagnosis.borrow().clone())
+    }
+
+    async fn get_built_in(&self, _: &str, _: &str) -> Result<Option<BuiltInFacts>, ApiError> {
+        self.call("read").map(|()| self.built_in.borrow().clone())
+    }
+
+    async fn claim_of_built_in(
+        &self,
+        _: &str,
+        _: &str,
+        _: ResourceVersion,
+        _: Timestamp,
+    ) -> Result<BuiltInFacts, ApiError> {
+        self.call("claim")
+            .map(|()| self.built_in.borrow().clone().unwrap())
     }
 
     async fn try_job(&self, _: &CronJobFacts, _: &Run) -> Result<(), ApiError> {
@@ -270,5 +286,60 @@ fn a_stuck_job_is_abandoned_only_if_a_fresh_look_agrees_and_a_refusal_holds_no_s
         let (made, next) = reconciler.run_at(71);
         assert_eq!((&*made, &*reconciler.health()), (calls, health));
         assert_eq!(next.error.is_some(), refusal.is_some());
+    }
+}
+
+#[test]
+fn a_slot_is_secured_against_the_replaced_cronjob_before_its_job_is_created() {
+    let old = |version, is_live| {
+        Some(BuiltInFacts {
+            uid: Uid("old".into()),
+            version: ResourceVersion(version),
+            namespace: "ns".into(),
+            name: "old".into(),
+            generation: 1,
+            created: at(0),
+            is_live,
+            written_at: Some(at(0)),
+            last_slot: None,
+            last_slot_is_ours: false,
+        })
+    };
+    let claim_fails = |code| Some(("claim", code, "no"));
+    for (cached, stored, refusal, calls) in [
+        (old(1, false), old(2, false), None, "claim create status"),
+        (old(1, false), old(2, true), claim_fails(409), "claim read"),
+        (old(1, false), None, claim_fails(404), "claim read"),
+        (
+            old(1, false),
+            old(1, false),
+            claim_fails(403),
+            "claim status",
+        ),
+        (None, None, None, "read create status"),
+        (None, old(1, true), None, "read"),
+        (None, None, Some(("read", 403, "no")), "read status"),
+    ] {
+        let reconciler = Reconciler::scripted(json!({}));
+        reconciler.caches.put_cronjob(CronJobFacts {
+            version: ResourceVersion(2),
+            replaces: Some("old".into()),
+            ..reconciler.cronjob()
+        });
+        if let Some(cached) = cached {
+            reconciler.caches.predecessors.lock().put(cached, at(30));
+        }
+        let is_live = stored.as_ref().is_some_and(|it| it.is_live);
+        reconciler.effects.built_in.replace(stored);
+        reconciler.effects.refusal.set(refusal);
+        let (made, next) = reconciler.run_at(60);
+        assert_eq!(made, calls);
+        if next.again {
+            assert_eq!(
+                reconciler.run_at(60).0.contains("create"),
+                !is_live,
+                "{calls}"
+            );
+        }
     }
 }

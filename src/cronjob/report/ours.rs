@@ -74,6 +74,12 @@ fn stored_finding(status: &CronJobStatus, suspended: bool) -> Finding {
         let standing = Standing::OtherwiseDegraded(degraded.reason.clone());
         return Finding::new(standing, &degraded.message);
     }
+    if trouble.is_none()
+        && status.is_standing_by()
+        && let Some(available) = status.condition(ConditionType::Available)
+    {
+        return Finding::new(Standing::Healthy, &available.message);
+    }
     Finding::of(trouble, suspended)
 }
 

@@ -12,7 +12,7 @@ use crate::{
         slots::{Definition, InvalidSpec, KeptTemplate, Placement, Slots},
     },
     schedule::{ClockRule, whole_second},
-    validation::{Ignored, Rule, explain_type_error},
+    validation::{Ignored, Rule, explain_type_error, names},
 };
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer};
@@ -32,6 +32,8 @@ pub struct CronJobFacts<Status = CronJobStatus> {
     pub requested_job: Option<String>,
     /// Whether the object may have been born with that request, as a restored one is.
     pub request_is_inherited: bool,
+    /// The name of the batch/v1 CronJob that it takes over from.
+    pub replaces: Option<Box<str>>,
     /// Whether users have turned the check of its pod off.
     pub ignores_pod_start: bool,
     /// When the spec took its present form, as nearly as we can tell.
@@ -79,6 +81,7 @@ impl<Status> CronJobFacts<Status> {
             deleting: self.deleting,
             requested_job: self.requested_job,
             request_is_inherited: self.request_is_inherited,
+            replaces: self.replaces,
             ignores_pod_start: self.ignores_pod_start,
             changed_at: self.changed_at,
             is_newly_edited: self.is_newly_edited,
@@ -126,6 +129,11 @@ impl CronJobFacts {
             None | Some("") => None,
             Some(request) => Some(owner.manual_job(request)),
         };
+        // What is no name at all can name no CronJob, and must not go into the path of a request.
+        let replaces = match metadata.annotations.replaces.as_deref() {
+            Some(name) if names::dns_subdomain(name).is_none() => Some(name.into()),
+            _ => None,
+        };
         let mut facts = Self {
             uid: metadata.uid.clone(),
             version: metadata.resource_version,
@@ -136,6 +144,7 @@ impl CronJobFacts {
             deleting: metadata.deletion_timestamp.is_some(),
             requested_job,
             request_is_inherited: false,
+            replaces,
             ignores_pod_start: Ignored(metadata.annotations.ignore.clone())
                 .contains(Rule::PodStart),
             changed_at,
@@ -207,12 +216,10 @@ impl CronJobFacts {
         self.status_is_repaired || *status != self.status
     }
 
-    /// The time through which the status settles every slot. History begins at creation.
+    /// The time through which the status settles every slot.
     pub fn cursor(&self) -> Timestamp {
-        self.status
-            .cursor()
-            .unwrap_or(self.created)
-            .max(self.created)
+        let began = self.status.began(self.created);
+        self.status.cursor().unwrap_or(began).max(began)
     }
 
     /// `None` if the spec cannot be read.

@@ -1,6 +1,9 @@
 //! What is cached about a Job.
 
-use super::metadata::{Metadata, OwnerReference};
+use super::{
+    built_in_key,
+    metadata::{Metadata, OwnerReference},
+};
 use crate::{
     client::{ResourceVersion, Uid},
     controller::Cached,
@@ -28,6 +31,8 @@ pub struct JobFacts {
     pub owner: Option<Uid>,
     /// Set for a Job of ours that nothing controls any longer.
     pub orphan: Option<Orphan>,
+    /// Set for a Job that the built-in controller made for a slot.
+    pub built_in: Option<Box<BuiltInRun>>,
     pub created: Timestamp,
     pub deleting: bool,
     pub trigger: Trigger,
@@ -59,6 +64,14 @@ pub struct Orphan {
     pub unlabelled_at: Option<Timestamp>,
     /// Whether its name is one that we give. If not, it is a copy that someone has made.
     pub has_our_name: bool,
+}
+
+/// A slot of a batch/v1 CronJob.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct BuiltInRun {
+    /// That CronJob's [`built_in_key`].
+    pub key: Uid,
+    pub slot: Timestamp,
 }
 
 /// How and when a Job finished.
@@ -113,6 +126,7 @@ impl From<StoredJob> for JobFacts {
             failure_reason,
             owner: owner.map(|owner| owner.uid.clone()),
             orphan: orphan_of(&metadata),
+            built_in: built_in_run_of(&metadata).map(Box::new),
             answers_request: owner
                 .is_some_and(|owner| requester_of(&metadata.name) == Some(&owner.name)),
             uid: metadata.uid,
@@ -158,6 +172,23 @@ fn orphan_of(job: &Metadata) -> Option<Orphan> {
         key: namesake_key(&job.namespace, name),
         unlabelled_at: Some(scheduled_at),
         has_our_name: true,
+    })
+}
+
+/// The built-in controller names a Job after its CronJob and the minute of its slot. That still
+/// tells when the CronJob has been deleted and its Jobs left.
+fn built_in_run_of(job: &Metadata) -> Option<BuiltInRun> {
+    let slot: Timestamp = job.annotations.built_in_slot.as_ref()?.parse().ok()?;
+    let (name, minute) = job.name.rsplit_once('-')?;
+    let has_other_controller = job.owner_references.iter().any(|owner| {
+        owner.controller == Some(true) && (owner.api_version != "batch/v1" || owner.name != name)
+    });
+    if has_other_controller || minute.parse() != Ok(slot.as_second() / 60) {
+        return None;
+    }
+    Some(BuiltInRun {
+        key: built_in_key(&job.namespace, name),
+        slot,
     })
 }
 
@@ -223,9 +254,12 @@ impl Cached for JobFacts {
     }
 
     fn owner(&self) -> Option<&Uid> {
-        match &self.orphan {
-            Some(orphan) => Some(&orphan.key),
-            None => self.owner.as_ref(),
+        match (&self.built_in, &self.orphan) {
+            // Other people's Jobs matter only while they could overlap one of ours.
+            (Some(_), _) if self.end.is_some() => None,
+            (Some(run), _) => Some(&run.key),
+            (None, Some(orphan)) => Some(&orphan.key),
+            (None, None) => self.owner.as_ref(),
         }
     }
 
@@ -249,6 +283,7 @@ impl JobFacts {
             name: name.into(),
             owner: Some(Uid("c".into())),
             orphan: None,
+            built_in: None,
             answers_request: false,
             created,
             deleting: false,

@@ -43,6 +43,10 @@ pub struct Annotations {
     pub ignore: Option<String>,
     #[serde(rename = "batch.tutorial.kubebuilder.io/template-hash")]
     pub template_hash: Option<String>,
+    #[serde(rename = "batch.tutorial.kubebuilder.io/replaces")]
+    pub replaces: Option<String>,
+    #[serde(rename = "batch.kubernetes.io/cronjob-scheduled-timestamp")]
+    pub built_in_slot: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -58,6 +62,7 @@ pub struct OwnerReference {
 /// One client's entry in `managedFields`: which fields it has set, and when it last changed any.
 #[derive(Deserialize)]
 struct FieldManager {
+    manager: Option<ManagerName>,
     subresource: Option<IgnoredAny>,
     time: Option<String>,
     #[serde(default, rename = "fieldsV1")]
@@ -70,6 +75,22 @@ struct ManagedFields {
     metadata: ManagedMetadata,
     #[serde(rename = "f:spec")]
     spec: Option<IgnoredAny>,
+    #[serde(default, rename = "f:status")]
+    status: ManagedStatus,
+}
+
+#[derive(Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+enum ManagerName {
+    Cronwarden,
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Default, Deserialize)]
+struct ManagedStatus {
+    #[serde(rename = "f:lastScheduleTime")]
+    last_schedule_time: Option<IgnoredAny>,
 }
 
 #[derive(Default, Deserialize)]
@@ -107,6 +128,14 @@ impl Metadata {
             .filter(|manager| manager.subresource.is_none())
             .filter_map(FieldManager::time)
             .max()
+    }
+
+    /// Whoever changes a field takes it over, so this ends when another controller does.
+    pub fn we_wrote_last_schedule_time(&self) -> bool {
+        self.managed_fields.iter().any(|it| {
+            it.manager == Some(ManagerName::Cronwarden)
+                && it.fields.status.last_schedule_time.is_some()
+        })
     }
 
     /// Whether the object itself shows that `run-now` was set after it was created.

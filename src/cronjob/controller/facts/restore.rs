@@ -23,7 +23,12 @@ pub struct Holder<'a> {
 
 /// Where the history in `stored` ends, if that is before its object was created.
 pub fn restored_through(stored: &CronJobStatus, holder: Holder<'_>) -> Option<Timestamp> {
-    stored.cursor().filter(|cursor| *cursor < holder.created)
+    let began = if is_own(stored, holder) {
+        stored.began(holder.created)
+    } else {
+        holder.created
+    };
+    stored.cursor().filter(|cursor| *cursor < began)
 }
 
 /// Whether one of our controllers wrote `stored` for this very object.

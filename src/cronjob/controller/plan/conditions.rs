@@ -34,7 +34,9 @@ pub fn derive(world: World<'_>, success_due: Option<SuccessDue>, plan: &mut Plan
 
     let active = world.active_jobs().count();
     let reason = match (active, plan.status.held_slot) {
-        (0, _) => ProgressingReason::NoJobsActive,
+        (0, _) if plan.status.held_slot.is_none() || world.blocker().is_none() => {
+            ProgressingReason::NoJobsActive
+        }
         (_, None) => ProgressingReason::JobsActive,
         (_, Some(_)) => ProgressingReason::RunHeld,
     };
@@ -90,6 +92,10 @@ fn availability(world: World<'_>, plan: &Plan) -> (AvailableReason, String) {
     if world.is_suspended() {
         return (AvailableReason::Suspended, "spec.suspend is true".into());
     }
+    if let Some(standby) = plan.standby {
+        let name = world.cronjob.replaces.as_deref().unwrap_or_default();
+        return (AvailableReason::LeftToBuiltIn, standby.describe(name));
+    }
     if let Some(failures) = world.pausing_failures(&plan.status) {
         return (AvailableReason::Paused, paused_message(failures));
     }
@@ -119,7 +125,7 @@ fn evidence<'a>(world: World<'a>, success_due: Option<SuccessDue>, plan: &'a Pla
         _ => None,
     };
     let oldest = world
-        .active_jobs()
+        .jobs_in_the_way()
         .min_by_key(|job| (job.created, &job.name));
     Evidence {
         invalid_spec: world.cronjob.slots().err().map(ToString::to_string),

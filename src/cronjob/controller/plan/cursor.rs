@@ -68,7 +68,8 @@ impl Cursor {
 
     /// Writes `settledThrough`, which is needed only where the rest of the object does not imply it.
     pub fn store(&self, world: World<'_>, status: &mut CronJobStatus) {
-        let implied = status.last_schedule_time.unwrap_or(world.cronjob.created);
+        let began = status.began(world.cronjob.created);
+        let implied = status.last_schedule_time.unwrap_or(began);
         status.settled_through = if self.time > implied {
             Some(self.time)
         } else {

@@ -39,7 +39,10 @@ pub fn schedule(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
     // slot has run. So backfills are recorded even while the schedule is stopped.
     skip_backfilled(world, slots, &backfilled, cursor, plan);
     let is_caught_up = cross_excluded_time(world, slots, cursor, plan);
-    if world.is_suspended() || world.pausing_failures(&plan.status).is_some() {
+    if world.is_suspended()
+        || plan.standby.is_some()
+        || world.pausing_failures(&plan.status).is_some()
+    {
         return;
     }
     drop_held(world, slots, cursor, plan);
@@ -196,6 +199,8 @@ fn start_or_hold(
         let start = plan
             .start
             .get_or_insert_with(|| Start::new(world, Run::scheduled(name, slot)));
+        // Our claim on the slot will overwrite what shows where the old CronJob had got to.
+        start.record_first |= plan.status.taken_over_after != world.cronjob.status.taken_over_after;
         // This status is written before the start. It marks the slot as waiting, so that an edit
         // in between reports it as missed. The slot's own claim says as much.
         let claims_another_run = start.claim_first && start.run.slot().is_none();
@@ -229,7 +234,7 @@ fn start_or_hold(
             behind: blocker.name.clone(),
         });
     }
-    plan.blockers = world.active_jobs().cloned().collect();
+    plan.blockers = world.jobs_in_the_way().cloned().collect();
 }
 
 /// When the `next` slot falls due or, if that is sooner, when the `waiting` one expires.

@@ -21,6 +21,7 @@ mod recent;
 mod starts;
 mod step;
 mod stuck;
+mod takeover;
 mod world;
 
 pub use step::{Attempts, Step, next_step};
@@ -57,6 +58,8 @@ pub struct Plan {
     pub inspect: Vec<Arc<JobFacts>>,
     /// Stuck Jobs of an earlier template, to delete if a fresh look agrees that they never started.
     pub abandon: Vec<Arc<JobFacts>>,
+    /// Why its slots are left to the CronJob that it replaces, if they are.
+    standby: Option<takeover::Standby>,
     /// Whether there may be a next slot, though the status has none.
     search_gave_up: bool,
     /// Pays for all its searches for slots.
@@ -70,7 +73,7 @@ pub struct Start {
     pub run: Run,
     /// Active Jobs to delete first.
     pub replaces: Vec<Arc<JobFacts>>,
-    /// One of those Jobs is the only record of its run, so the status must be written first.
+    /// The status must be written first, as the start would remove the only record of something.
     pub record_first: bool,
     /// The new Job may vanish unrecorded, so the status, which claims its run, must be written first.
     pub claim_first: bool,
@@ -95,6 +98,7 @@ pub fn plan(world: World<'_>) -> Plan {
     ends::record(world, &mut plan);
     let mut cursor = cursor::catch_up(world, &mut plan);
     claim::give_up_if_unconfirmed(world, &mut cursor, &mut plan);
+    takeover::follow(world, &mut cursor, &mut plan);
 
     start_requested_run(world, &mut plan);
     starts::forget_old_requests(world, &mut plan.status.manual_jobs);
@@ -151,7 +155,7 @@ impl Start {
     fn new(world: World<'_>, run: Run) -> Self {
         let replaces: Vec<_> = match world.concurrency_policy() {
             ConcurrencyPolicy::Replace => world
-                .active_jobs()
+                .jobs_in_the_way()
                 .filter(|job| job.is_ours_to_delete())
                 .cloned()
                 .collect(),

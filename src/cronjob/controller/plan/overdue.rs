@@ -27,7 +27,7 @@ pub fn watch(world: World<'_>, plan: &mut Plan) -> Option<SuccessDue> {
         .max()
         .filter(|time| *time > since);
     plan.status.excused_through = excused;
-    if world.is_suspended() {
+    if world.is_suspended() || plan.standby.is_some() {
         return None;
     }
 
@@ -58,6 +58,9 @@ pub fn watch(world: World<'_>, plan: &mut Plan) -> Option<SuccessDue> {
 fn new_excuse(world: World<'_>, plan: &Plan) -> Option<Timestamp> {
     let stored = &world.cronjob.status;
     let resumed = stored.is_suspended() && !world.is_suspended();
+    if stored.is_standing_by() && plan.standby.is_none() {
+        return Some(world.now);
+    }
     let rescheduled = stored.schedule_hash.is_some()
         && (stored.schedule_hash != plan.status.schedule_hash
             || stored.limits_hash != plan.status.limits_hash);

@@ -35,7 +35,10 @@ pub fn record_misses(world: World<'_>, plan: &mut Plan) {
         };
         insert(&mut plan.status, record);
         // Whoever suspends a CronJob means its slots to pass, so they must page no one.
-        if !world.cronjob.status.is_suspended() {
+        // The same goes for the CronJob that it replaces.
+        let is_inherited =
+            plan.status.taken_over_after.is_some() && *through <= world.cronjob.created;
+        if !world.cronjob.status.is_suspended() && !is_inherited {
             plan.status.last_missed_time = Some(world.now);
         }
     }

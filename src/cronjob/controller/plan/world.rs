@@ -11,6 +11,7 @@ use crate::{
             facts::{CronJobFacts, JobFacts},
             inspections::Inspections,
             notice::CreateFailure,
+            predecessors::Predecessor,
             preflight::Checked,
         },
     },
@@ -25,6 +26,8 @@ pub struct World<'a> {
     /// Its Jobs. The cache keeps a deleted Job, as a tombstone, until a status that was planned
     /// with it has been written, so a Job that is deleted at once still counts as started.
     pub jobs: &'a [(Arc<JobFacts>, Presence)],
+    /// The batch/v1 CronJob that it replaces, if it names one.
+    pub predecessor: Option<&'a Predecessor>,
     pub inspections: &'a Inspections,
     /// This leader's latest check of its template.
     pub checked: Option<&'a Checked>,
@@ -53,6 +56,12 @@ impl<'a> World<'a> {
     /// The Jobs that exist and have not finished.
     pub(super) fn active_jobs(self) -> impl Iterator<Item = &'a Arc<JobFacts>> {
         self.live_jobs().filter(|job| job.end.is_none())
+    }
+
+    /// The Jobs that a new run would overlap: its own, and those of the CronJob that it replaces.
+    pub(super) fn jobs_in_the_way(self) -> impl Iterator<Item = &'a Arc<JobFacts>> {
+        let inherited = self.predecessor.into_iter().flat_map(|old| &old.active);
+        self.active_jobs().chain(inherited)
     }
 
     /// Whether we started `job` and the stored status does not yet say so.
@@ -118,7 +127,7 @@ impl<'a> World<'a> {
     /// The active Job that forbids another start.
     pub(super) fn blocker(self) -> Option<&'a Arc<JobFacts>> {
         match self.concurrency_policy() {
-            ConcurrencyPolicy::Forbid => self.active_jobs().min_by_key(|job| &job.name),
+            ConcurrencyPolicy::Forbid => self.jobs_in_the_way().min_by_key(|job| &job.name),
             ConcurrencyPolicy::Allow | ConcurrencyPolicy::Replace => None,
         }
     }

@@ -5,7 +5,7 @@ use super::{
     oracle::{START, at},
 };
 use crate::{
-    client::{ApiError, Uid},
+    client::{ApiError, ResourceVersion, Uid},
     controller::StatusWrite,
     cronjob::{
         api::{
@@ -14,7 +14,7 @@ use crate::{
         },
         controller::{
             effects::Effects,
-            facts::{CronJobFacts, JobFacts},
+            facts::{BuiltInFacts, CronJobFacts, JobFacts},
             notice::{DropCause, MissCause, Notice},
         },
     },
@@ -224,6 +224,20 @@ impl Effects for &RefCell<Model> {
             never_started: is_stuck,
             ..Diagnosis::default()
         })
+    }
+
+    async fn get_built_in(&self, _: &str, _: &str) -> Result<Option<BuiltInFacts>, ApiError> {
+        unreachable!("the model's CronJob replaces nothing")
+    }
+
+    async fn claim_of_built_in(
+        &self,
+        _: &str,
+        _: &str,
+        _: ResourceVersion,
+        _: Timestamp,
+    ) -> Result<BuiltInFacts, ApiError> {
+        unreachable!("the model's CronJob replaces nothing")
     }
 
     async fn try_job(&self, _: &CronJobFacts, run: &Run) -> Result<(), ApiError> {

@@ -1,5 +1,6 @@
 mod costly;
 mod health;
+mod takeover;
 
 use super::*;
 use crate::{
@@ -10,6 +11,7 @@ use crate::{
             facts::{CronJobFacts, End},
             inspections::Inspections,
             notice::{CreateFailure, MissCause},
+            predecessors::Predecessor,
             preflight::Checked,
         },
     },
@@ -26,6 +28,7 @@ struct Case {
     jobs: Vec<(Arc<JobFacts>, Presence)>,
     inspections: Inspections,
     checked: Option<Checked>,
+    predecessor: Option<Predecessor>,
 }
 
 impl Case {
@@ -36,6 +39,7 @@ impl Case {
             jobs: Vec::new(),
             inspections: Inspections::new(),
             checked: None,
+            predecessor: None,
         };
         case.settle(0);
         case
@@ -65,6 +69,7 @@ impl Case {
             jobs: &self.jobs,
             defaults: &Defaults::STANDARD,
             inspections: &self.inspections,
+            predecessor: self.predecessor.as_ref(),
             checked: self.checked.as_ref(),
             failure: None,
             claim_is_unused: false,
@@ -291,6 +296,7 @@ fn a_refusal_degrades_until_a_job_is_created() {
         message: "quota".into(),
     };
     let world = World {
+        predecessor: None,
         cronjob: &case.cronjob,
         jobs: &[],
         inspections: &case.inspections,
