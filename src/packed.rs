@@ -2,9 +2,11 @@
 
 use lz4_flex::block::{compress_with_dict, decompress_with_dict};
 
-/// Words that most statuses and templates hold, so that even their first use is short. Nothing
+/// Words that most specs and statuses hold, so that even their first use is short. Nothing
 /// packed outlives the process, so they may change freely.
 const COMMON_WORDS: &str = concat!(
+    r#"{"schedule":"0 * * * *","timeZone":"concurrencyPolicy":"Forbid","suspend":false,"#,
+    r#""successfulJobsHistoryLimit":3,"failedJobsHistoryLimit":1}"#,
     r#"{"metadata":{"labels":{"app.kubernetes.io/name":"annotations":{},"spec":{"backoffLimit":"#,
     r#""template":{"spec":{"containers":[{"args":["command":["/bin/sh","-c","env":[{"name":"value":"#,
     r#""valueFrom":{"secretKeyRef":{"key":"image":"imagePullPolicy":"IfNotPresent","#,

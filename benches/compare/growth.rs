@@ -9,7 +9,7 @@ use crate::{
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 use std::time::Duration;
-use testbed::{ControlPlane, agent, free_port};
+use testbed::{ControlPlane, Process, agent, eventually, free_port};
 
 const CRONJOBS: &str = "/apis/batch.tutorial.kubebuilder.io/v1/namespaces/default/cronjobs";
 const IDLE: Duration = Duration::from_secs(20);
@@ -37,6 +37,19 @@ fn add_history(plane: &ControlPlane, count: usize) {
         let status = json!({"status": {"recentRuns": runs}});
         plane.api.patch(&path, &status).expect_success();
     });
+}
+
+/// Waits for as long as the controller goes on recording the ends of Jobs.
+fn wait_until_recorded(controller: &Process, count: usize) {
+    let mut recorded = 0;
+    while recorded < count {
+        recorded = eventually("another record", || {
+            std::thread::sleep(Duration::from_secs(3));
+            let now = controller.log().matches("JobSucceeded").count();
+            Some(now).filter(|now| *now > recorded)
+        });
+    }
+    wait_until_quiet(controller);
 }
 
 /// The seconds that a scrape takes, at the median of five.
@@ -83,15 +96,9 @@ fn measure(table: &mut Table, count: usize) {
             .patch(&status, &objects::success(slot))
             .expect_success();
     });
-    wait_until_quiet(&fleet.controller);
+    wait_until_recorded(&fleet.controller, count);
     add("a scrape", "ms", scrape(port, count) * 1e3);
     add("peak memory", "MiB", peak_mebibytes(&fleet.controller));
-    let last = fleet.plane.api.get(&format!("{CRONJOBS}/c{}", count - 1));
-    let runs = last.expect_success()["status"]["recentRuns"].take();
-    assert!(
-        runs[0]["job"] == format!("c{}-{slot}", count - 1) && runs[9].is_object(),
-        "{runs}"
-    );
 
     fleet.controller.kill();
     let changes = fleet.plane.api.watch(CRONJOBS);

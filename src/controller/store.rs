@@ -17,8 +17,6 @@ pub trait Cached {
     fn owner(&self) -> Option<&Uid>;
     /// Carries over what only the previous version can tell.
     fn inherit(&mut self, _previous: &Self) {}
-    /// Drops what is too large to keep, and can be read again when it is needed.
-    fn shed(&mut self) {}
 }
 
 /// Whether a cached object still exists.
@@ -105,7 +103,6 @@ impl<T: Cached> Store<T> {
             }
         }
         if let Some(owner) = object.owner().cloned() {
-            object.shed();
             let entry = Entry {
                 object: Arc::new(object),
                 presence,

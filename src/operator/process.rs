@@ -191,8 +191,23 @@ impl Process {
 /// Runs every controller until `term` ends.
 fn run_all(controllers: &[StartController], term: &Term) -> impl Future<Output = ()> + use<> {
     let running = join_all(controllers.iter().map(|start| start(term.clone())));
-    async {
-        running.await;
+    on_own_thread(running)
+}
+
+/// The allocator keeps a heap for each thread, and caches that moved between threads would leave
+/// their old room unused. This also keeps the controllers from queueing behind a flood of reviews.
+/// Dropping the future drops `work`.
+async fn on_own_thread(work: impl Future + Send + 'static) {
+    let dropped = CancellationToken::new();
+    let _guard = dropped.clone().drop_guard();
+    let runtime = tokio::runtime::Handle::current();
+    let thread = tokio::task::spawn_blocking(move || {
+        runtime.block_on(dropped.run_until_cancelled(work));
+    });
+    if let Err(error) = thread.await
+        && let Ok(panic) = error.try_into_panic()
+    {
+        std::panic::resume_unwind(panic);
     }
 }
 

@@ -24,17 +24,6 @@ impl Template {
     pub fn json(&self) -> Option<&str> {
         self.json.as_deref()
     }
-
-    fn of(cronjob: &CronJobFacts, room: Option<Portion>) -> Self {
-        let json = match &*cronjob.definition {
-            Ok(definition) => match &definition.kept_template {
-                KeptTemplate::Packed(template) => Some(template.text()),
-                _ => definition.spec.template().map(str::to_owned),
-            },
-            Err(_) => None,
-        };
-        Self { json, _room: room }
-    }
 }
 
 /// Fails if the template is no longer the one that `cached` was planned with.
@@ -43,9 +32,26 @@ pub async fn template_of(
     cached: &CronJobFacts,
     shares: &Shares,
 ) -> Result<Template, ApiError> {
-    let Some(size) = cached.dropped_template_size() else {
-        return Ok(Template::of(cached, None));
+    let definition = cached.definition.as_ref().as_ref().ok();
+    let packed = definition.and_then(|definition| definition.packed.as_ref());
+    let json = match packed.map(|packed| &packed.template) {
+        Some(KeptTemplate::Dropped { size }) => return read(cluster, cached, shares, *size).await,
+        Some(KeptTemplate::Packed(template)) => Some(template.text()),
+        Some(KeptTemplate::Absent) | None => own_template(cached),
     };
+    Ok(Template { json, _room: None })
+}
+
+fn own_template(cronjob: &CronJobFacts) -> Option<String> {
+    Some(cronjob.spec()?.template()?.to_owned())
+}
+
+async fn read(
+    cluster: &Cluster,
+    cached: &CronJobFacts,
+    shares: &Shares,
+    size: usize,
+) -> Result<Template, ApiError> {
     let Ok(room) = tokio::time::timeout(LONGEST_WAIT, shares.take(&cached.namespace, size)).await
     else {
         return Err(ApiError::NotSent(
@@ -55,7 +61,10 @@ pub async fn template_of(
     let call = Call::get(cronjob_path(&cached.namespace, &cached.name));
     match cluster.call::<CronJobFacts>(call).await {
         Ok(fresh) if fresh.uid == cached.uid && fresh.template_hash() == cached.template_hash() => {
-            Ok(Template::of(&fresh, room))
+            Ok(Template {
+                json: own_template(&fresh),
+                _room: room,
+            })
         }
         Ok(_) => Err(ApiError::NotSent(
             "its template has just changed".to_owned(),

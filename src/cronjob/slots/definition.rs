@@ -4,13 +4,17 @@ use super::{Placement, Slots};
 use crate::{
     cronjob::api::{CronJobSpec, job},
     packed::Packed,
+    schedule::ClockRule,
     text::stable_digest,
     validation::{FieldError, explain_type_error},
 };
-use std::fmt;
+use jiff::Timestamp;
+use std::{fmt, sync::Arc};
 
 /// A condition's message has room for only so many.
 const ERRORS_SHOWN: usize = 5;
+/// A larger template costs one more read for each Job, and no memory in between.
+const LARGEST_KEPT_TEMPLATE: usize = 16 << 10;
 
 /// A readable spec, and what follows from it.
 #[derive(Debug)]
@@ -22,15 +26,29 @@ pub struct Definition {
     /// Changes when the bounds or the exclusions do. `None` if there are none.
     pub limits_hash: Option<String>,
     pub template_hash: String,
-    pub kept_template: KeptTemplate,
+    /// What it was unpacked from. The template is then there, and not in `spec`.
+    pub packed: Option<Arc<PackedDefinition>>,
+    /// What `@every` counts from.
+    anchor: Timestamp,
     /// Whether its Jobs may be gone before a new leader has seen them.
     pub short_lived_jobs: bool,
 }
 
-/// Where the template is. The cache takes it out of the spec.
+/// A definition as the cache holds it. Its slots can take thirty times the memory of their text.
+#[derive(Debug)]
+pub struct PackedDefinition {
+    /// The spec, less its template.
+    fields: Packed,
+    pub template: KeptTemplate,
+    template_hash: Box<str>,
+    short_lived_jobs: bool,
+    pub is_suspended: bool,
+    anchor: Timestamp,
+}
+
 #[derive(Debug)]
 pub enum KeptTemplate {
-    InSpec,
+    Absent,
     Packed(Packed),
     /// It is too large to keep, and is read when it is needed.
     Dropped {
@@ -54,9 +72,56 @@ impl Definition {
             schedule_hash: schedule_hash(&spec),
             limits_hash: limits_hash(&spec),
             template_hash: job::template_hash(spec.template()),
-            kept_template: KeptTemplate::InSpec,
+            packed: None,
+            anchor: placement.created,
             short_lived_jobs: spec.template().is_some_and(job::is_short_lived),
             spec,
+        })
+    }
+
+    pub fn pack(&self) -> Arc<PackedDefinition> {
+        if let Some(packed) = &self.packed {
+            return packed.clone();
+        }
+        let fields = CronJobSpec {
+            job_template: None,
+            ..self.spec.clone()
+        };
+        Arc::new(PackedDefinition {
+            fields: Packed::of(&serde_json::to_string(&fields).unwrap_or_default()),
+            template: match self.spec.template() {
+                None => KeptTemplate::Absent,
+                Some(json) if json.len() > LARGEST_KEPT_TEMPLATE => {
+                    KeptTemplate::Dropped { size: json.len() }
+                }
+                Some(json) => KeptTemplate::Packed(Packed::of(json)),
+            },
+            template_hash: self.template_hash.as_str().into(),
+            short_lived_jobs: self.short_lived_jobs,
+            is_suspended: self.spec.suspend == Some(true),
+            anchor: self.anchor,
+        })
+    }
+}
+
+impl PackedDefinition {
+    /// The definition of our CronJob `name`.
+    pub fn unpack(
+        self: &Arc<Self>,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Definition, InvalidSpec> {
+        let placement = Placement {
+            namespace,
+            name,
+            created: self.anchor,
+            rule: ClockRule::OncePerDay,
+        };
+        Ok(Definition {
+            template_hash: self.template_hash.to_string(),
+            short_lived_jobs: self.short_lived_jobs,
+            packed: Some(self.clone()),
+            ..Definition::read(&self.fields.text(), placement)?
         })
     }
 }

@@ -6,7 +6,7 @@ mod exclusions;
 mod finder;
 
 pub use budget::Budget;
-pub use definition::{Definition, InvalidSpec, KeptTemplate};
+pub use definition::{Definition, InvalidSpec, KeptTemplate, PackedDefinition};
 pub use finder::{Count, Finder, Lookback, Search};
 
 use super::api::CronJobSpec;

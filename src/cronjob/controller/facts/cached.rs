@@ -1,24 +1,28 @@
-//! A CronJob as the cache holds it, with its status and its template packed.
+//! A CronJob as the cache holds it, with its status and its spec packed.
 //!
 //! Those two are most of its size, and are needed only while it is being reconciled.
 
-use super::CronJobFacts;
+use super::{CronJobFacts, cronjob::ReadSpec};
 use crate::{
     client::{ResourceVersion, Uid},
     controller::Cached,
     cronjob::{
         api::{CronJobStatus, DegradedReason, RunResult, job::Trigger},
-        slots::KeptTemplate,
+        slots::PackedDefinition,
     },
     packed::Packed,
 };
 use jiff::Timestamp;
 use std::sync::Arc;
 
-/// A larger template costs one more read for each Job, and no memory in between.
-const LARGEST_CACHED_TEMPLATE: usize = 16 << 10;
+pub type CachedCronJob = CronJobFacts<PackedStatus, PackedSpec>;
 
-pub type CachedCronJob = CronJobFacts<PackedStatus>;
+#[derive(Debug, Clone)]
+pub enum PackedSpec {
+    Readable(Arc<PackedDefinition>),
+    /// This holds only the cause.
+    Unreadable(ReadSpec),
+}
 
 /// A status, with the figures that every scrape needs left unpacked. Times are Unix seconds.
 #[derive(Debug, Clone)]
@@ -57,16 +61,32 @@ impl PackedStatus {
 impl CronJobFacts {
     pub fn pack(self) -> CachedCronJob {
         let status = PackedStatus::of(&self.status);
-        self.with_status(status)
+        let spec = match &*self.definition {
+            Ok(definition) => PackedSpec::Readable(definition.pack()),
+            Err(_) => PackedSpec::Unreadable(self.definition.clone()),
+        };
+        self.with(status, spec)
     }
 }
 
 impl CachedCronJob {
     /// The template stays packed until a Job is made from it.
     pub fn unpack(&self) -> CronJobFacts {
-        let mut facts = self.clone().with_status(CronJobStatus::default());
+        let spec = match &self.definition {
+            PackedSpec::Readable(packed) => Arc::new(packed.unpack(&self.namespace, &self.name)),
+            PackedSpec::Unreadable(cause) => cause.clone(),
+        };
+        self.with_status_unpacked(spec)
+    }
+
+    fn with_status_unpacked<Spec>(&self, spec: Spec) -> CronJobFacts<CronJobStatus, Spec> {
+        let mut facts = self.clone().with(CronJobStatus::default(), spec);
         facts.read_status(&self.status.json.text());
         facts
+    }
+
+    pub fn is_suspended(&self) -> bool {
+        matches!(&self.definition, PackedSpec::Readable(packed) if packed.is_suspended)
     }
 }
 
@@ -88,22 +108,11 @@ impl Cached for CachedCronJob {
     }
 
     fn inherit(&mut self, previous: &Self) {
-        let mut facts = self.unpack();
-        facts.inherit(&previous.unpack());
-        *self = facts.pack();
-    }
-
-    fn shed(&mut self) {
-        // Facts that share their definition are a copy of ones that have been through here.
-        if let Some(Ok(definition)) = Arc::get_mut(&mut self.definition)
-            && let Some(template) = definition.spec.job_template.take()
-        {
-            let size = template.get().len();
-            definition.kept_template = if size > LARGEST_CACHED_TEMPLATE {
-                KeptTemplate::Dropped { size }
-            } else {
-                KeptTemplate::Packed(Packed::of(template.get()))
-            };
-        }
+        let mut facts = self.with_status_unpacked(());
+        facts.follow(&previous.with_status_unpacked(()));
+        // The cache's indexes and the work queue hold the first copy of the UID.
+        facts.uid = previous.uid.clone();
+        let status = PackedStatus::of(&facts.status);
+        *self = facts.with(status, self.definition.clone());
     }
 }

@@ -9,7 +9,7 @@ use crate::{
     controller::Cached,
     cronjob::{
         api::{CronJobSpec, CronJobStatus, job::Owner},
-        slots::{Definition, InvalidSpec, KeptTemplate, Placement, Slots},
+        slots::{Definition, InvalidSpec, Placement, Slots},
     },
     schedule::{ClockRule, whole_second},
     validation::{Ignored, Rule, explain_type_error, names},
@@ -19,8 +19,11 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use std::sync::Arc;
 
+pub type ReadSpec = Arc<Result<Definition, InvalidSpec>>;
+
+/// The cache holds the status and the spec in other forms.
 #[derive(Debug, Clone)]
-pub struct CronJobFacts<Status = CronJobStatus> {
+pub struct CronJobFacts<Status = CronJobStatus, Spec = ReadSpec> {
     pub uid: Uid,
     pub version: ResourceVersion,
     pub namespace: String,
@@ -44,7 +47,7 @@ pub struct CronJobFacts<Status = CronJobStatus> {
     pub written_at: Option<Timestamp>,
     /// When this version reached us.
     pub seen_at: Timestamp,
-    pub definition: Arc<Result<Definition, InvalidSpec>>,
+    pub definition: Spec,
     /// The record that we go by. It is the stored status, unless that had to be repaired.
     pub status: Status,
     pub status_is_repaired: bool,
@@ -68,9 +71,13 @@ impl<'de> Deserialize<'de> for CronJobFacts {
     }
 }
 
-impl<Status> CronJobFacts<Status> {
-    /// The same facts, with the status in another form.
-    pub(super) fn with_status<Other>(self, status: Other) -> CronJobFacts<Other> {
+impl<Status, Spec> CronJobFacts<Status, Spec> {
+    /// The same facts, with the status and the spec in other forms.
+    pub(super) fn with<NewStatus, NewSpec>(
+        self,
+        status: NewStatus,
+        definition: NewSpec,
+    ) -> CronJobFacts<NewStatus, NewSpec> {
         CronJobFacts {
             uid: self.uid,
             version: self.version,
@@ -87,14 +94,16 @@ impl<Status> CronJobFacts<Status> {
             is_newly_edited: self.is_newly_edited,
             written_at: self.written_at,
             seen_at: self.seen_at,
-            definition: self.definition,
+            definition,
             status,
             status_is_repaired: self.status_is_repaired,
             unreadable_status: self.unreadable_status,
             restored_through: self.restored_through,
         }
     }
+}
 
+impl CronJobFacts {
     /// `None` if it cannot be read.
     pub fn spec(&self) -> Option<&CronJobSpec> {
         match &*self.definition {
@@ -106,9 +115,7 @@ impl<Status> CronJobFacts<Status> {
     pub fn is_suspended(&self) -> bool {
         self.spec().is_some_and(|spec| spec.suspend == Some(true))
     }
-}
 
-impl CronJobFacts {
     fn read(stored: StoredCronJob, seen_at: Timestamp) -> Self {
         let metadata = stored.metadata;
         let placement = Placement {
@@ -168,18 +175,6 @@ impl CronJobFacts {
         facts
     }
 
-    pub(super) fn read_status(&mut self, json: &str) {
-        if let Ok(status) = serde_json::from_str(json) {
-            self.status = status;
-            return;
-        }
-        // Any past slot may have run, so only later ones may start.
-        self.status.settled_through = Some(whole_second(self.seen_at));
-        self.status_is_repaired = true;
-        let error = explain_type_error::<CronJobStatus>(json, "status");
-        self.unreadable_status = Some(error.map(|it| it.to_string()).unwrap_or_default());
-    }
-
     /// Judges the status and the request as they were stored.
     pub fn vet(&mut self, status_written: Option<Timestamp>, shows_a_later_request: bool) {
         let holder = Holder {
@@ -227,14 +222,6 @@ impl CronJobFacts {
         match &*self.definition {
             Ok(definition) => Some(&definition.template_hash),
             Err(_) => None,
-        }
-    }
-
-    /// The size of its template, if these facts lack it.
-    pub fn dropped_template_size(&self) -> Option<usize> {
-        match self.definition.as_ref().as_ref().ok()?.kept_template {
-            KeptTemplate::Dropped { size } => Some(size),
-            KeptTemplate::InSpec | KeptTemplate::Packed(_) => None,
         }
     }
 
@@ -297,8 +284,23 @@ impl Cached for CronJobFacts {
     fn owner(&self) -> Option<&Uid> {
         Some(&self.uid)
     }
+}
 
-    fn inherit(&mut self, previous: &Self) {
+impl<Spec> CronJobFacts<CronJobStatus, Spec> {
+    pub(super) fn read_status(&mut self, json: &str) {
+        if let Ok(status) = serde_json::from_str(json) {
+            self.status = status;
+            return;
+        }
+        // Any past slot may have run, so only later ones may start.
+        self.status.settled_through = Some(whole_second(self.seen_at));
+        self.status_is_repaired = true;
+        let error = explain_type_error::<CronJobStatus>(json, "status");
+        self.unreadable_status = Some(error.map(|it| it.to_string()).unwrap_or_default());
+    }
+
+    /// Carries over what only the previous version can tell.
+    pub(super) fn follow(&mut self, previous: &Self) {
         self.date_edit(previous);
         // A request that we have seen the object without was certainly made later.
         self.request_is_inherited =
@@ -308,9 +310,7 @@ impl Cached for CronJobFacts {
             self.status_is_repaired = true;
         }
     }
-}
 
-impl CronJobFacts {
     fn date_edit(&mut self, previous: &Self) {
         // etcd has been restored, so the previous version is not this one's past.
         if self.version <= previous.version {
@@ -426,7 +426,7 @@ mod tests {
             ("a field is set", seen(2, 2, 20, 30), 20),
             ("a field is removed", seen(2, 2, 10, 30), 30),
         ] {
-            next.inherit(&previous);
+            next.follow(&previous);
             assert_eq!(next.changed_at, at(expected), "{what}");
         }
     }

@@ -264,6 +264,9 @@ impl Cached for JobFacts {
     }
 
     fn inherit(&mut self, previous: &Self) {
+        // The cache's indexes hold the first copies of these.
+        self.uid = previous.uid.clone();
+        self.owner.clone_from(&previous.owner);
         self.has_run |= previous.has_run;
         // Pods stop running a moment before their Job ends, and that is no sign of trouble.
         if self.waiting_since.is_some() {
