@@ -74,7 +74,7 @@ fn every_sample_applies_with_no_warning_and_gets_a_next_slot() {
         applied
             .stderr
             .lines()
-            .all(|line| line.ends_with("does not exist")),
+            .all(|line| line.ends_with("does not exist [pod-start]")),
         "{}",
         applied.stderr
     );
@@ -284,7 +284,7 @@ fn an_object_from_before_the_rules_can_be_suspended_relabelled_and_deleted() {
     lab.edit(&name, json!({"suspend": true}));
     lab.patch(&path, json!({"metadata": {"labels": {"a": "b"}}}))
         .expect_success();
-    lab.patch(&path, json!({"spec": {"schedule": "0 0 31 2 *"}}))
+    lab.patch(&path, json!({"spec": {"schedule": "0 0 32 2 *"}}))
         .invalid();
     lab.delete(&path);
     lab.patch(&path, json!({"metadata": {"finalizers": null}}))

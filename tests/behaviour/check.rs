@@ -73,7 +73,10 @@ fn folders_json_and_rendered_output_are_read() {
         cronjob("good", json!({})),
         cronjob("bad", json!({"schedule": "x"})),
     );
-    scratch.write("a/one.json", format!("{good:#}\n{good}\n"));
+    scratch.write(
+        "a/one.json",
+        format!("{good:#}\n{}\n", cronjob("other", json!({}))),
+    );
     scratch.write(
         "a/b/two.YML",
         json!({"apiVersion": "v1", "kind": "List", "items": [good, bad]}).to_string(),

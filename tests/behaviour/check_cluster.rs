@@ -211,10 +211,11 @@ fn findings_have_their_lines_and_a_namespace_that_is_yet_to_be_has_one_note() {
         ours("b", needy()),
         json!({"metadata": {"namespace": "not-yet"}}),
     );
+    let other = merged(later.clone(), json!({"metadata": {"name": "c"}}));
     let manifests = format!(
         "{later}
 ---
-{later}
+{other}
 ---
 apiVersion: batch/v1
 kind: CronJob
@@ -233,7 +234,7 @@ spec:
     let outcome = run(&mut lab.subcommand(&["check", "--cluster", "-"]), manifests);
     assert_eq!(
         outcome.expect_success(),
-        "<stdin>:16: warning: a: spec.jobTemplate.spec.template.spec.serviceAccountName: ServiceAccount \"absent\" does not exist
+        "<stdin>:16: warning: a: spec.jobTemplate.spec.template.spec.serviceAccountName: ServiceAccount \"absent\" does not exist [pod-start]
 note: the cluster has no namespace not-yet, so only the local rules judged 2 CronJobs
 Checked 3 CronJobs: 0 errors, 1 warning. Passed over 0 other objects.
 "

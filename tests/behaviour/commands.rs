@@ -205,7 +205,7 @@ fn imported_cronjobs_apply_and_the_timeline_shows_both_kinds() {
     let imported = run(&mut lab.subcommand(&["import"]), "").expect_success();
     assert_eq!(
         documents(&imported)[0]["metadata"],
-        json!({"name": "old", "namespace": lab.namespace})
+        json!({"name": "old", "namespace": lab.namespace, "annotations": {REPLACES: "old"}})
     );
     assert_eq!(lab.kubectl(&["apply", "-f-"], &imported).stderr, "");
     assert_eq!(
@@ -242,6 +242,7 @@ fn imported_cronjobs_apply_and_the_timeline_shows_both_kinds() {
         .expect_success(),
     )
     .unwrap();
+    // The import stands by for its source, so the two start one Job between them.
     assert_eq!(
         (
             day["cronJobs"].as_array().unwrap().len(),

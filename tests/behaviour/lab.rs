@@ -14,6 +14,7 @@ use testbed::{Api, ControlPlane, Manager, Outcome, Reply, eventually, proxy::Pro
 pub const MUTATE: &str = "/mutate-batch-tutorial-kubebuilder-io-v1-cronjob";
 pub const VALIDATE: &str = "/validate-batch-tutorial-kubebuilder-io-v1-cronjob";
 pub const SCHEDULED_AT: &str = "batch.tutorial.kubebuilder.io/scheduled-at";
+pub const REPLACES: &str = "batch.tutorial.kubebuilder.io/replaces";
 pub const RUN_NOW: &str = "batch.tutorial.kubebuilder.io/run-now";
 /// A schedule that does not fire while a test runs.
 pub const RARELY: &str = "@every 8760h";
@@ -62,6 +63,10 @@ pub fn cronjob(name: &str, mut spec: Value) -> Value {
     fields.entry("schedule").or_insert(RARELY.into());
     fields.entry("jobTemplate").or_insert_with(template);
     json!({"apiVersion": "batch.tutorial.kubebuilder.io/v1", "kind": "CronJob", "metadata": {"name": name}, "spec": spec})
+}
+
+pub fn built_in(name: &str, spec: Value) -> Value {
+    merged(cronjob(name, spec), json!({"apiVersion": "batch/v1"}))
 }
 
 pub fn review(object: Value) -> Value {
@@ -261,8 +266,14 @@ impl<'a> Lab<'a> {
         command
     }
 
-    /// The path of a collection, or of `plural/name`.
+    /// The path of a collection, or of `plural/name`. `cj` is the built-in CronJobs.
     pub fn path(&self, resource: &str) -> String {
+        if let Some(rest) = resource.strip_prefix("cj") {
+            return format!(
+                "/apis/batch/v1/namespaces/{}/cronjobs{rest}",
+                self.namespace
+            );
+        }
         let group = match resource.split(['/', '?']).next().unwrap() {
             "cronjobs" => "apis/batch.tutorial.kubebuilder.io",
             "jobs" => "apis/batch",

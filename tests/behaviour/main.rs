@@ -1,9 +1,11 @@
 //! The built binary, driven as users drive it: over HTTPS, through a real API server, and from
 //! the command line. One test binary, as linking is slow.
 
+mod kustomize;
 mod lab;
 
 mod admission;
+mod advice;
 mod apps;
 mod apps_start;
 mod chaos;
@@ -20,12 +22,14 @@ mod health;
 mod install;
 mod offline;
 mod project;
+mod repository;
 mod restore;
 mod rotation;
 mod server;
 mod standalone;
 mod start_check;
 mod status;
+mod takeover;
 mod templates;
 mod tenants;
 mod upgrade;

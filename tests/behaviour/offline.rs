@@ -110,7 +110,7 @@ fn import_keeps_the_meaning_and_every_string() {
             json!({"schedule": "0 9 * * *", "timeZone": "Asia/Tokyo", "concurrencyPolicy": "Allow", "jobTemplate": template}),
         ),
         cronjob("b", json!({"concurrencyPolicy": "Replace"})),
-    ];
+    ].map(|it| merged(it.clone(), json!({"metadata": {"annotations": {REPLACES: name(&it)}}})));
     assert_eq!(documents(&output), expected);
     let lab = Lab::new();
     lab.kubectl(&["apply", "-f-"], &output).expect_success();

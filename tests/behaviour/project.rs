@@ -34,6 +34,23 @@ fn generated_files_match_the_code() {
     }
 }
 
+#[test]
+fn the_shipped_kustomize_component_matches_the_code() {
+    let scratch = testbed::Scratch::default();
+    run(
+        cronwarden(&["crd", "--kustomize"]).arg(scratch.path("new")),
+        "",
+    )
+    .expect_success();
+    for file in ["kustomization.yaml", "labels.yaml", "schema.json"] {
+        let generated = std::fs::read_to_string(scratch.path("new").join(file)).unwrap();
+        assert!(
+            read(&format!("config/kustomize-schema/{file}")) == generated,
+            "{file} is stale: run `make manifests`"
+        );
+    }
+}
+
 /// The first word of each path that starts at the crate's root, however it is written.
 fn roots_named(source: &str) -> BTreeSet<String> {
     let word = |text: &str| -> String {

@@ -153,7 +153,7 @@ fn what_no_kubelet_would_start_is_denied_and_what_is_missing_is_warned_of() {
         &apply(&lab, &broken, json!({"suspend": true})),
         Denial(image)
     ));
-    let annotations = json!({"metadata": {"annotations": {IGNORE: "other, pod-start"}}});
+    let annotations = json!({"metadata": {"annotations": {IGNORE: "either-day, pod-start"}}});
     let ignoring = merged(cronjob("a", json!({"jobTemplate": broken})), annotations);
     assert!(meets(&lab.post("cronjobs", &ignoring), Silence));
 }

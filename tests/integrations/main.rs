@@ -5,4 +5,5 @@
 mod lab;
 
 mod argocd;
+mod ci;
 mod k9s;

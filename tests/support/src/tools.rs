@@ -62,6 +62,16 @@ pub fn path(program: &str) -> PathBuf {
     FOLDER.join(program)
 }
 
+/// Like [`path`], or like [`extra`] where the control plane came without `program`.
+pub fn beside(program: &str, package: &str) -> PathBuf {
+    let path = path(program);
+    if path.exists() {
+        path
+    } else {
+        extra(program, package)
+    }
+}
+
 /// The path of `program`: on `PATH`, or else from the conda-forge `package`.
 pub fn extra(program: &str, package: &str) -> PathBuf {
     let on_path = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
