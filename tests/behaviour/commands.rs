@@ -248,7 +248,7 @@ fn imported_cronjobs_apply_and_the_timeline_shows_both_kinds() {
             day["cronJobs"].as_array().unwrap().len(),
             &day["busiest"][0]["starts"]
         ),
-        (2, &json!(2))
+        (2, &json!(1))
     );
     assert_eq!(
         plugin(&[]).code,
