@@ -3,8 +3,9 @@
 use super::{absolute, sources, yaml};
 use serde_json::Value;
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
@@ -45,12 +46,50 @@ enum PatchContent {
     Inline(String),
 }
 
+/// What overlays do to the CronJobs in each file.
+pub struct Changes(HashMap<PathBuf, Vec<Arc<[Change]>>>);
+
+struct Change {
+    /// `None` if it may be for any CronJob.
+    name: Option<String>,
+    json: String,
+}
+
+impl Changes {
+    /// Whether some overlay sets a `field` of that name in the CronJob `name` of `file`.
+    pub fn may_set(&self, file: &Path, name: &str, field: &str) -> bool {
+        // A field is a key in a merge patch, and the end of a path in the others.
+        let forms = [
+            format!("\"{field}\":"),
+            format!("/{field}\""),
+            format!("/{field}/-\""),
+            format!(".{field}\""),
+        ];
+        let mut changes = self
+            .0
+            .get(&absolute(file))
+            .into_iter()
+            .flatten()
+            .flat_map(|it| it.iter());
+        changes.any(|change| {
+            // A base may have put a prefix or a suffix on the name.
+            change
+                .name
+                .as_ref()
+                .is_none_or(|target| target.contains(name))
+                && forms.iter().any(|form| change.json.contains(form))
+        })
+    }
+}
+
 /// A kustomization that will treat our CronJobs differently from built-in ones.
 pub struct MissingSchema {
     pub file: String,
     pub line: Option<usize>,
     pub field: &'static str,
     pub effect: &'static str,
+    /// Whether our component is what would mend it.
+    pub needs_component: bool,
 }
 
 impl Kustomizations {
@@ -102,24 +141,36 @@ impl Kustomizations {
         })
     }
 
-    /// Where our schema is needed and absent, given the `files` that hold CronJobs of ours.
-    pub fn missing_schemas(&self, files: &[PathBuf]) -> Vec<MissingSchema> {
-        let files: HashSet<PathBuf> = files.iter().map(|file| absolute(file)).collect();
+    /// Where our schema is needed and absent, given the file and the name of each CronJob of ours.
+    pub fn missing_schemas(&self, cronjobs: &[(&Path, &str)]) -> Vec<MissingSchema> {
         let mut missing = Vec::new();
-        if files.is_empty() {
+        if self.all.is_empty() || cronjobs.is_empty() {
             return missing;
+        }
+        let mut names: HashMap<PathBuf, Vec<&str>> = HashMap::new();
+        for (file, name) in cronjobs {
+            names.entry(absolute(file)).or_default().push(name);
         }
         for (folder, kustomization) in &self.all {
             if kustomization.patches.is_empty() && kustomization.template_labels.is_none() {
                 continue;
             }
             let build = self.in_build_of(folder);
-            if !build
-                .iter()
-                .flat_map(|it| &it.includes)
-                .any(|path| files.contains(path))
-            {
+            let files = build.iter().flat_map(|it| &it.includes);
+            let ours: Vec<&str> = files
+                .filter_map(|file| names.get(file))
+                .flatten()
+                .copied()
+                .collect();
+            if ours.is_empty() {
                 continue;
+            }
+            if let Some(patch) = kustomization.patches.iter().find(|it| it.misses(&ours)) {
+                let effect = "a target with the group batch matches no Cronwarden CronJob; write batch.tutorial.kubebuilder.io, or no group";
+                missing.push(MissingSchema {
+                    needs_component: false,
+                    ..kustomization.missing(patch.field, effect)
+                });
             }
             if !build.iter().any(|it| it.has_schema)
                 && let Some(patch) = kustomization
@@ -142,36 +193,22 @@ impl Kustomizations {
         missing
     }
 
-    /// The text of each patch or replacement for a CronJob, in the builds that `file` is part of.
-    pub fn changes_to(&self, file: &Path) -> Vec<String> {
-        let file = absolute(file);
-        let mut changes = Vec::new();
+    /// For each file, the patches and replacements for CronJobs in the builds that it is part of.
+    pub fn changes(&self) -> Changes {
+        let mut by_file: HashMap<PathBuf, Vec<Arc<[Change]>>> = HashMap::new();
         for (folder, kustomization) in &self.all {
-            if kustomization.patches.is_empty() && kustomization.replacements.is_empty() {
+            let changes: Arc<[Change]> = kustomization.changes().into();
+            if changes.is_empty() {
                 continue;
             }
-            if !self
-                .in_build_of(folder)
-                .iter()
-                .any(|it| it.includes.contains(&file))
-            {
-                continue;
-            }
-            for patch in &kustomization.patches {
-                changes.extend(
-                    patch
-                        .content
-                        .documents()
-                        .iter()
-                        .map(|it| format!("{} {it}", patch.target)),
-                );
-            }
-            for replacement in &kustomization.replacements {
-                changes.extend(replacement.documents().iter().map(Value::to_string));
+            for file in self.in_build_of(folder).iter().flat_map(|it| &it.includes) {
+                by_file
+                    .entry(file.clone())
+                    .or_default()
+                    .push(changes.clone());
             }
         }
-        changes.retain(|change| change.contains("CronJob"));
-        changes
+        Changes(by_file)
     }
 
     /// The kustomization in `folder` and all that it includes. A component works on what the
@@ -271,6 +308,34 @@ impl Kustomization {
         }
     }
 
+    fn changes(&self) -> Vec<Change> {
+        let mut changes = Vec::new();
+        for patch in &self.patches {
+            for document in patch.content.documents() {
+                let (kind, name) = match &patch.target {
+                    Value::Null => (&document["kind"], &document["metadata"]["name"]),
+                    target => (&target["kind"], &target["name"]),
+                };
+                // A target's name may be a pattern.
+                let name = name.as_str().filter(|name| !name.contains(['*', '+', '[']));
+                if kind == "CronJob" {
+                    changes.push(Change {
+                        name: name.map(str::to_owned),
+                        json: document.to_string(),
+                    });
+                }
+            }
+        }
+        let replacements = self.replacements.iter().flat_map(PatchContent::documents);
+        for json in replacements
+            .map(|it| it.to_string())
+            .filter(|it| it.contains("CronJob"))
+        {
+            changes.push(Change { name: None, json });
+        }
+        changes
+    }
+
     fn missing(&self, field: &'static str, effect: &'static str) -> MissingSchema {
         let text = sources::read(&self.file)
             .map(|file| file.text)
@@ -284,11 +349,20 @@ impl Kustomization {
                 .map(|document| document.lines_under("").of(field)),
             field,
             effect,
+            needs_component: true,
         }
     }
 }
 
 impl Patch {
+    /// Whether it would be for one of the CronJobs with these `names`, were they built-in ones.
+    fn misses(&self, names: &[&str]) -> bool {
+        let name = self.target["name"].as_str();
+        self.target["group"] == "batch"
+            && self.target["kind"] == "CronJob"
+            && name.is_none_or(|name| names.contains(&name))
+    }
+
     fn merges_lists_of_ours(&self) -> bool {
         let may_target_ours = match self.target["group"].as_str() {
             Some(group) => group.starts_with("batch.") || group == ".*",

@@ -17,6 +17,7 @@ pub enum Reason {
     Template,
     NotManifest,
     DanglingLink,
+    Hidden,
     Gitignore,
     Excluded,
 }
@@ -29,6 +30,7 @@ impl Reason {
             Self::Template => ("other template", ""),
             Self::NotManifest => ("unreadable file", " with no CronJob"),
             Self::DanglingLink => ("dangling link", ""),
+            Self::Hidden => ("hidden path", ""),
             Self::Gitignore => ("path", " in .gitignore"),
             Self::Excluded => ("excluded path", ""),
         };

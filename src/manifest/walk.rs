@@ -100,6 +100,9 @@ impl Found {
             let is_wanted = if entry.depth() == 0 {
                 true
             } else if is_hidden(entry.path()) {
+                if entry.file_name() != ".git" {
+                    self.pass_over(entry.path(), Reason::Hidden);
+                }
                 false
             } else if excludes.covers(entry.path(), root, is_folder) {
                 self.pass_over(entry.path(), Reason::Excluded);

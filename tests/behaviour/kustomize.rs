@@ -198,3 +198,15 @@ fn the_shipped_schema_merges_every_list_that_the_api_server_does() {
     }
     assert!(compared > 35);
 }
+
+#[test]
+fn check_warns_of_a_target_that_still_names_the_built_in_group() {
+    let scratch = repository(OURS, true);
+    let patch = json!([{"op": "add", "path": "/spec/suspend", "value": true}]).to_string();
+    let target = json!({"group": "batch", "kind": "CronJob", "name": "tidy"});
+    let staging =
+        json!({"resources": ["../base"], "patches": [{"target": target, "patch": patch}]});
+    scratch.write("staging/kustomization.yaml", staging.to_string());
+    assert!(build(&scratch, "staging")[1]["spec"]["suspend"].is_null());
+    assert!(check(&scratch)[0].contains("patches: a target with the group batch"));
+}

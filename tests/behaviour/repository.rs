@@ -255,14 +255,14 @@ fn a_patch_is_judged_on_the_fields_that_it_has_however_it_is_named() {
 fn a_base_may_leave_to_its_overlay_what_the_overlay_sets() {
     let scratch = Scratch::default();
     let base = built_in("a", json!({"schedule": "CHANGE ME", "timeZone": "Nowhere"}));
-    scratch.write("base/a.yaml", base.to_string());
+    scratch.write("base/a.yaml", format!("{base}\n{}", broken()));
     scratch.write("base/kustomization.yaml", "resources: [a.yaml]");
     let patch = json!([{"op": "replace", "path": "/spec/schedule", "value": "@daily"}]).to_string();
-    let overlay = json!({"resources": ["../base"], "patches": [{"target": {"kind": "CronJob"}, "patch": patch}]});
+    let overlay = json!({"resources": ["../base"], "patches": [{"target": {"kind": "CronJob", "name": "a"}, "patch": patch}]});
     scratch.write("live/kustomization.yaml", overlay.to_string());
     assert_eq!(
         rows(&report_in(&scratch, "", &["."])["findings"], &["field"]),
-        ["spec.timeZone"]
+        ["spec.timeZone", "spec.schedule"]
     );
 }
 

@@ -237,3 +237,16 @@ fn slots_of_an_old_one_that_was_deleted_unseen_are_reported_and_not_run() {
     );
     assert!(slot(&lab.wait_for_jobs("a", 1)[0]) > deleted);
 }
+
+#[test]
+fn a_prefix_that_kustomize_gives_both_names_does_not_hide_the_old_one() {
+    let lab = Lab::new();
+    let _manager = lab.manager(&[]);
+    let old = built_in("report", json!({}));
+    let prefixed = |object| merged(object, json!({"metadata": {"name": "live-report"}}));
+    lab.post("cronjobs", &prefixed(imported(&old)))
+        .expect_success();
+    lab.wait_for_reason("live-report", "Available", "Scheduled");
+    lab.post("cj", &prefixed(old)).expect_success();
+    lab.wait_for_reason("live-report", "Available", "LeftToBuiltIn");
+}

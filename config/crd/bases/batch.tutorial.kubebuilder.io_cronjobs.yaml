@@ -5273,6 +5273,10 @@ spec:
                 format: date-time
                 nullable: true
                 type: string
+              standingBy:
+                description: True while its slots are left to the batch/v1 CronJob that it replaces.
+                nullable: true
+                type: boolean
               startFault:
                 description: >-
                   What a check ahead of the slot has found that would stop the next run from

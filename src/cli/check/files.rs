@@ -14,8 +14,9 @@ use crate::{
 use jiff::Timestamp;
 use serde_json::Value;
 use std::{
-    collections::{HashMap, HashSet},
-    path::PathBuf,
+    cell::LazyCell,
+    collections::HashSet,
+    path::{Path, PathBuf},
 };
 
 /// The kinds that are checked.
@@ -192,17 +193,14 @@ fn excuse_patch(verdict: &mut Verdict) {
 
 /// A base may leave a field out, or hold a dummy in it, for its overlays to set.
 fn excuse_bases<T>(all: &mut [Judged<T>], kustomizations: &Kustomizations) {
-    let mut changes_by_file = HashMap::new();
+    let changes = LazyCell::new(|| kustomizations.changes());
     for judged in all
         .iter_mut()
         .filter(|it| !it.is_named && !it.verdict.is_allowed())
     {
-        let Some(path) = &judged.path else {
+        let (Some(path), Some(name)) = (&judged.path, &judged.origin.name) else {
             continue;
         };
-        let changes = changes_by_file
-            .entry(path)
-            .or_insert_with(|| kustomizations.changes_to(path));
         let faults = judged.verdict.errors.len();
         judged.verdict.errors.retain(|error| {
             let field = match error.field.rsplit('.').next() {
@@ -213,7 +211,7 @@ fn excuse_bases<T>(all: &mut [Judged<T>], kustomizations: &Kustomizations) {
             let may_be_set = error.field.starts_with("spec.")
                 && field != "name"
                 && error.rule() != Rule::UnknownField;
-            !(may_be_set && changes.iter().any(|change| change.contains(field)))
+            !(may_be_set && changes.may_set(path, name, field))
         });
         judged.placeholders += faults - judged.verdict.errors.len();
     }
@@ -246,11 +244,11 @@ fn warn_of_namesakes<T>(all: &mut [Judged<T>]) {
     }
 }
 
-fn files_of_ours<T>(all: &[Judged<T>]) -> Vec<PathBuf> {
+/// The file and the name of each CronJob of ours.
+fn files_of_ours<T>(all: &[Judged<T>]) -> Vec<(&Path, &str)> {
     let ours = all.iter().filter(|it| {
         it.kind == Kind::CronJob(Flavour::Ours) && !it.ignored.contains(Rule::KustomizeSchema)
     });
-    let mut files: Vec<PathBuf> = ours.filter_map(|it| it.path.clone()).collect();
-    files.dedup();
-    files
+    ours.filter_map(|it| Some((it.path.as_deref()?, it.origin.name.as_deref()?)))
+        .collect()
 }

@@ -160,7 +160,11 @@ impl From<MissingSchema> for Finding {
             rule: Rule::KustomizeSchema,
             name: None,
             field: Some(missing.field.to_owned()),
-            message: format!("{}; {KUSTOMIZE_ADVICE}", missing.effect),
+            message: if missing.needs_component {
+                format!("{}; {KUSTOMIZE_ADVICE}", missing.effect)
+            } else {
+                missing.effect.to_owned()
+            },
         }
     }
 }

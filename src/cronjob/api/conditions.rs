@@ -123,7 +123,7 @@ impl CronJobStatus {
 
     /// Whether its slots were left to the CronJob that it replaces when this status was written.
     pub fn is_standing_by(&self) -> bool {
-        self.available_reason() == Some(AvailableReason::LeftToBuiltIn)
+        self.standing_by == Some(true)
     }
 
     /// The trouble, if it is that the last attempt to create a Job failed.

@@ -52,6 +52,8 @@ pub struct CronJobStatus {
     pub conditions: Vec<Condition>,
     /// No slot up to this time will run. Present only when it is later than lastScheduleTime.
     pub settled_through: Option<Timestamp>,
+    /// True while its slots are left to the batch/v1 CronJob that it replaces.
+    pub standing_by: Option<bool>,
     /// Where the runs of the batch/v1 CronJob that this one replaces had got to, if that was before
     /// this one was created. The slots since then are this one's.
     pub taken_over_after: Option<Timestamp>,

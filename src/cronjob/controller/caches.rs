@@ -4,7 +4,8 @@
 //! shows whether a restore of etcd has taken a record away.
 
 use super::{
-    facts::{CachedCronJob, CronJobFacts, JobFacts, built_in_key, namesake_key},
+    dependents::Dependents,
+    facts::{BuiltInFacts, CachedCronJob, CronJobFacts, JobFacts, built_in_key, namesake_key},
     predecessors::{Predecessor, Predecessors},
 };
 use crate::{
@@ -24,6 +25,7 @@ pub struct Caches {
     pub cronjobs: Mutex<Store<CachedCronJob>>,
     pub jobs: Mutex<Store<JobFacts>>,
     pub predecessors: Mutex<Predecessors>,
+    dependents: Mutex<Dependents>,
     /// The CronJob that has each name now, by its [`namesake_key`].
     namesakes: Mutex<HashMap<Uid, Uid>>,
     /// Alive while a term's watches keep the caches current.
@@ -47,9 +49,7 @@ impl Caches {
 
     /// Takes in a CronJob from a reply, ahead of the watch.
     pub fn put_cronjob(&self, cronjob: CronJobFacts) {
-        let cached = cronjob.pack();
-        self.note_succession(&cached);
-        self.cronjobs.lock().put(cached);
+        self.observe_cronjob(Event::Apply(cronjob), None);
     }
 
     /// Every CronJob, or none if all that we have is left over from an earlier term.
@@ -74,36 +74,56 @@ impl Caches {
             Event::InitDone => Event::InitDone,
         };
         let mut cronjobs = self.cronjobs.lock();
-        let mut change = Change::Significant;
-        if let Event::Apply(new) | Event::InitApply(new) = &event {
-            self.note_succession(new);
-            match cronjobs.get(&new.uid) {
-                // Recording a failure changes the status, and must not cut its own backoff short.
-                Some(old)
-                    if old.generation == new.generation
-                        && old.requested_job == new.requested_job
-                        && old.replaces == new.replaces =>
-                {
-                    change = Change::Minor;
-                }
-                Some(old) if old.replaces != new.replaces && old.version < new.version => {
-                    self.end_succession(&old);
-                }
-                Some(_) => {}
-                None => {
-                    let key = namesake_key(&new.namespace, &new.name);
-                    self.namesakes.lock().insert(key, new.uid.clone());
-                }
+        let uid = match &event {
+            Event::Apply(new) | Event::InitApply(new) => new.uid.clone(),
+            _ => return (cronjobs.observe(event, namespace), Change::Significant),
+        };
+        let old = cronjobs.get(&uid);
+        let affected = cronjobs.observe(event, namespace);
+        let Some(new) = cronjobs.get(&uid) else {
+            return (affected, Change::Significant);
+        };
+        let mut dependents = self.dependents.lock();
+        match old {
+            // Recording a failure changes the status, and must not cut its own backoff short.
+            Some(old) if new.asks_the_same_as(&old) => return (affected, Change::Minor),
+            Some(old) => dependents.remove(&uid, &old.dependencies()),
+            None => {
+                let key = namesake_key(&new.namespace, &new.name);
+                self.namesakes.lock().insert(key, uid.clone());
             }
         }
-        (cronjobs.observe(event, namespace), change)
+        dependents.add(&uid, new.dependencies());
+        (affected, Change::Significant)
+    }
+
+    /// Takes in an event from the watch of `namespace`, and returns the CronJobs that it affects.
+    pub fn observe_built_in(
+        &self,
+        event: Event<BuiltInFacts>,
+        namespace: Option<&str>,
+    ) -> Vec<Uid> {
+        let is_listed = matches!(event, Event::InitDone);
+        let keys = self
+            .predecessors
+            .lock()
+            .observe(event, namespace, Timestamp::now());
+        let dependents = self.dependents.lock();
+        if is_listed {
+            dependents.all()
+        } else {
+            dependents.of(&keys)
+        }
     }
 
     /// Takes in an event from the watch of `namespace`, and returns the CronJobs that it affects.
     pub fn observe_job(&self, event: Event<JobFacts>, namespace: Option<&str>) -> Vec<Uid> {
         let mut affected = Vec::new();
-        if let Event::Apply(job) | Event::InitApply(job) | Event::Delete(job) = &event {
-            affected = self.predecessors.lock().observe_job(job, Timestamp::now());
+        if let Event::Apply(job) | Event::InitApply(job) | Event::Delete(job) = &event
+            && let Some(run) = &job.built_in
+        {
+            self.predecessors.lock().observe_job(job, Timestamp::now());
+            affected = self.dependents.lock().of(std::slice::from_ref(&run.key));
         }
         let mut jobs = self.jobs.lock();
         for owner in jobs.observe(event, namespace) {
@@ -114,7 +134,7 @@ impl Caches {
             // An orphan or a built-in Job is the record of no run of ours, so its tombstone can go.
             jobs.sweep(&owner, |_| true);
             affected.extend(self.namesakes.lock().get(&owner).cloned());
-            affected.extend(self.predecessors.lock().successors_of(&owner));
+            affected.extend(self.dependents.lock().of(&[owner]));
         }
         affected
     }
@@ -145,41 +165,27 @@ impl Caches {
 
     /// The batch/v1 CronJob that `cronjob` replaces, if it names one.
     pub fn predecessor_of(&self, cronjob: &CronJobFacts) -> Option<Predecessor> {
-        let key = built_in_key(&cronjob.namespace, cronjob.replaces.as_deref()?);
+        let namespace = &cronjob.namespace;
+        let names = cronjob.replaced_names();
+        let predecessors = self.predecessors.lock();
+        let known = names
+            .iter()
+            .find(|name| predecessors.knows(&built_in_key(namespace, name)));
+        let name = known.or(names.last())?;
         let mut active = Vec::new();
-        for (job, presence) in self.jobs.lock().owned_by(&key) {
+        for (job, presence) in self.jobs.lock().owned_by(&built_in_key(namespace, name)) {
             if presence == Presence::Live {
                 active.push(job);
             }
         }
-        Some(
-            self.predecessors
-                .lock()
-                .get(&key, &cronjob.namespace, active),
-        )
-    }
-
-    fn note_succession(&self, cronjob: &CachedCronJob) {
-        if let Some(name) = &cronjob.replaces {
-            let key = built_in_key(&cronjob.namespace, name);
-            self.predecessors.lock().add_successor(key, &cronjob.uid);
-        }
-    }
-
-    fn end_succession(&self, cronjob: &CachedCronJob) {
-        if let Some(name) = &cronjob.replaces {
-            let key = built_in_key(&cronjob.namespace, name);
-            self.predecessors
-                .lock()
-                .remove_successor(&key, &cronjob.uid);
-        }
+        Some(predecessors.get(namespace, name, active))
     }
 
     /// Drops the tombstones of a deleted CronJob and of its Jobs, as no status is left to need them.
     pub fn forget(&self, uid: &Uid) {
         let mut cronjobs = self.cronjobs.lock();
         for (cronjob, presence) in cronjobs.owned_by(uid) {
-            self.end_succession(&cronjob);
+            self.dependents.lock().remove(uid, &cronjob.dependencies());
             let key = namesake_key(&cronjob.namespace, &cronjob.name);
             let mut namesakes = self.namesakes.lock();
             if presence == Presence::Gone && namesakes.get(&key) == Some(uid) {

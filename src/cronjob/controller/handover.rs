@@ -28,7 +28,7 @@ pub async fn secure(
     slot: Timestamp,
 ) -> Result<Handover, ApiError> {
     let namespace = &cronjob.namespace;
-    let name = cronjob.replaces.as_deref().unwrap_or_default();
+    let name = &planned.name;
     if let Some(version) = planned.version
         && planned.dealt_through().is_none_or(|dealt| dealt < slot)
     {
@@ -63,6 +63,10 @@ pub async fn secure(
         }
         (Some(fresh), _) => {
             predecessors.put(fresh, effects.now());
+            // Only a restore of etcd brings back what we saw deleted, and a fresh list will show it.
+            if planned.version.is_none() && predecessors.is_deleted(&key) {
+                return Err(ApiError::Rewound);
+            }
         }
     }
     Ok(Handover::Changed)

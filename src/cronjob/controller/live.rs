@@ -102,10 +102,7 @@ async fn follow_built_ins(
         &kind,
         unlisted.token(),
         |event, namespace| {
-            let affected = caches
-                .predecessors
-                .lock()
-                .observe(event, namespace, Timestamp::now());
+            let affected = caches.observe_built_in(event, namespace);
             dispatcher.add(affected, Change::Significant);
         },
     );

@@ -5,6 +5,7 @@
 
 pub mod backfill;
 mod caches;
+mod dependents;
 mod effects;
 pub mod facts;
 mod gauges;

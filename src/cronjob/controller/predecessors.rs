@@ -1,4 +1,4 @@
-//! What we know of each batch/v1 CronJob, and which of ours replace it. Pure.
+//! What we know of each batch/v1 CronJob. Pure.
 //!
 //! A GitOps tool may delete the old CronJob before it creates ours, and its Jobs go with it. So all
 //! of them are followed, whether or not anything replaces them yet, and remembered for a while.
@@ -10,10 +10,7 @@ use crate::{
 };
 use jiff::{SignedDuration, Timestamp};
 use kube::runtime::watcher::Event;
-use std::{
-    collections::{HashMap, HashSet},
-    sync::Arc,
-};
+use std::{collections::HashMap, sync::Arc};
 
 const REMEMBERED_FOR: SignedDuration = SignedDuration::from_mins(10);
 /// No controller's clock is further than this ahead of the API server's.
@@ -22,6 +19,7 @@ const MOST_SKEW: SignedDuration = SignedDuration::from_mins(1);
 /// The CronJob that one of ours replaces, as a plan sees it.
 #[derive(Debug, Clone)]
 pub struct Predecessor {
+    pub name: String,
     pub stage: Stage,
     /// The latest slot that it gave a Job.
     pub ran_through: Option<Timestamp>,
@@ -65,39 +63,13 @@ struct Record {
 #[derive(Default)]
 pub struct Predecessors {
     records: HashMap<Uid, Record>,
-    successors: HashMap<Uid, HashSet<Uid>>,
     /// When the watch of each namespace, or of all, last finished a list.
     listed_at: HashMap<Option<String>, Timestamp>,
     next_sweep: Timestamp,
 }
 
 impl Predecessors {
-    pub fn add_successor(&mut self, key: Uid, successor: &Uid) {
-        self.successors
-            .entry(key)
-            .or_default()
-            .insert(successor.clone());
-    }
-
-    pub fn remove_successor(&mut self, key: &Uid, successor: &Uid) {
-        if let Some(successors) = self.successors.get_mut(key) {
-            successors.remove(successor);
-            if successors.is_empty() {
-                self.successors.remove(key);
-            }
-        }
-    }
-
-    pub fn successors_of(&self, key: &Uid) -> Vec<Uid> {
-        self.successors
-            .get(key)
-            .into_iter()
-            .flatten()
-            .cloned()
-            .collect()
-    }
-
-    /// Takes in an event from the watch of `namespace`, and returns the successors that it affects.
+    /// Takes in an event from the watch of `namespace`, and returns the keys that it affects.
     pub fn observe(
         &mut self,
         event: Event<BuiltInFacts>,
@@ -105,32 +77,31 @@ impl Predecessors {
         now: Timestamp,
     ) -> Vec<Uid> {
         match event {
-            Event::Apply(object) | Event::InitApply(object) => {
-                let key = self.put(object, now);
-                self.successors_of(&key)
-            }
+            Event::Apply(object) | Event::InitApply(object) => vec![self.put(object, now)],
             Event::Delete(object) => {
                 let version = object.version;
                 let key = self.put(object, now);
                 self.mark_deleted(&key, version, now);
-                self.successors_of(&key)
+                vec![key]
             }
             Event::Init => {
                 for record in self.records.values_mut() {
-                    record.awaiting_list |= record.exists_in(namespace);
+                    record.awaiting_list |= record.was_seen_in(namespace);
                 }
                 Vec::new()
             }
             Event::InitDone => {
                 // It may have run more slots before it went, so what we knew of it is no guide.
                 for record in self.records.values_mut() {
-                    if record.awaiting_list && record.exists_in(namespace) {
-                        record.object = None;
+                    if record.awaiting_list && record.was_seen_in(namespace) {
                         record.awaiting_list = false;
+                        if !record.is_deleted {
+                            record.object = None;
+                        }
                     }
                 }
                 self.listed_at.insert(namespace.map(str::to_owned), now);
-                self.successors.values().flatten().cloned().collect()
+                Vec::new()
             }
         }
     }
@@ -153,7 +124,7 @@ impl Predecessors {
             _ => Some(object.written_at.map_or(now, second_after).min(now)),
         };
         // A read has shown it to be gone, so this is news from before that.
-        record.is_deleted &= same.is_some();
+        record.is_deleted &= same.is_some() && !record.awaiting_list;
         if record.is_deleted {
             record.stopped_at.get_or_insert(now);
         }
@@ -187,34 +158,46 @@ impl Predecessors {
         }
     }
 
-    /// Notes the slot of `job`, if the built-in controller made it, and returns the successors.
-    pub fn observe_job(&mut self, job: &JobFacts, now: Timestamp) -> Vec<Uid> {
-        let Some(run) = &job.built_in else {
-            return Vec::new();
-        };
-        if run.slot <= shift(job.created, MOST_SKEW) {
+    /// Notes the slot of `job`, if the built-in controller made it.
+    pub fn observe_job(&mut self, job: &JobFacts, now: Timestamp) {
+        if let Some(run) = &job.built_in
+            && run.slot <= shift(job.created, MOST_SKEW)
+        {
             let record = self.record(&run.key, now);
             record.last_job_slot = Some(record.last_job_slot.unwrap_or(run.slot).max(run.slot));
         }
-        self.successors_of(&run.key)
     }
 
     fn record(&mut self, key: &Uid, now: Timestamp) -> &mut Record {
         if now >= self.next_sweep {
             self.next_sweep = shift(now, REMEMBERED_FOR / 10);
             let long_ago = shift(now, -REMEMBERED_FOR);
-            self.records
-                .retain(|_, record| record.exists_in(None) || record.heard_at > long_ago);
+            self.records.retain(|_, record| {
+                (record.object.is_some() && !record.is_deleted) || record.heard_at > long_ago
+            });
         }
         let record = self.records.entry(key.clone()).or_default();
         record.heard_at = now;
         record
     }
 
-    /// What is known under `key`, which is in `namespace`.
-    pub fn get(&self, key: &Uid, namespace: &str, active: Vec<Arc<JobFacts>>) -> Predecessor {
-        let record = self.records.get(key);
+    /// Whether a CronJob under `key` exists, or did lately.
+    pub fn knows(&self, key: &Uid) -> bool {
+        self.records
+            .get(key)
+            .is_some_and(|record| record.object.is_some())
+    }
+
+    pub fn is_deleted(&self, key: &Uid) -> bool {
+        self.records
+            .get(key)
+            .is_some_and(|record| record.is_deleted)
+    }
+
+    pub fn get(&self, namespace: &str, name: &str, active: Vec<Arc<JobFacts>>) -> Predecessor {
+        let record = self.records.get(&built_in_key(namespace, name));
         let mut predecessor = Predecessor {
+            name: name.to_owned(),
             stage: self.stage_of_unseen(namespace),
             ran_through: record.and_then(|record| record.last_job_slot),
             excluded_through: None,
@@ -257,13 +240,9 @@ impl Predecessors {
 
 impl Record {
     /// `None` is any namespace.
-    fn exists_in(&self, namespace: Option<&str>) -> bool {
-        match &self.object {
-            Some(object) => {
-                !self.is_deleted && namespace.is_none_or(|name| object.namespace == name)
-            }
-            None => false,
-        }
+    fn was_seen_in(&self, namespace: Option<&str>) -> bool {
+        let object = self.object.as_ref();
+        object.is_some_and(|object| namespace.is_none_or(|name| object.namespace == name))
     }
 }
 
@@ -302,7 +281,7 @@ mod tests {
     }
 
     fn seen(known: &Predecessors) -> Predecessor {
-        known.get(&built_in_key("ns", "old"), "ns", Vec::new())
+        known.get("ns", "old", Vec::new())
     }
 
     #[test]
@@ -343,6 +322,16 @@ mod tests {
             (
                 vec![Apply(old(1, true)), Init, InitDone],
                 Stage::Absent { since: at(102) },
+            ),
+            (vec![Delete(old(2, true)), Init, InitDone], stopped(100)),
+            (
+                vec![
+                    Delete(old(2, true)),
+                    Init,
+                    InitApply(old(1, true)),
+                    InitDone,
+                ],
+                Stage::Live,
             ),
         ] {
             let mut known = Predecessors::default();

@@ -321,11 +321,13 @@ fn a_slot_is_secured_against_the_replaced_cronjob_before_its_job_is_created() {
         (None, None, Some(("read", 403, "no")), "read status"),
     ] {
         let reconciler = Reconciler::scripted(json!({}));
-        reconciler.caches.put_cronjob(CronJobFacts {
+        let mut cronjob = CronJobFacts {
             version: ResourceVersion(2),
             replaces: Some("old".into()),
             ..reconciler.cronjob()
-        });
+        };
+        cronjob.status.observed_generation = Some(cronjob.generation);
+        reconciler.caches.put_cronjob(cronjob);
         if let Some(cached) = cached {
             reconciler.caches.predecessors.lock().put(cached, at(30));
         }

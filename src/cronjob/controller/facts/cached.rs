@@ -2,7 +2,7 @@
 //!
 //! Those two are most of its size, and are needed only while it is being reconciled.
 
-use super::{CronJobFacts, cronjob::ReadSpec};
+use super::{CronJobFacts, built_in_key, cronjob::ReadSpec};
 use crate::{
     client::{ResourceVersion, Uid},
     controller::Cached,
@@ -83,6 +83,21 @@ impl CachedCronJob {
         let mut facts = self.clone().with(CronJobStatus::default(), spec);
         facts.read_status(&self.status.json.text());
         facts
+    }
+
+    /// Whether nothing that users write differs in a way that we act on.
+    pub fn asks_the_same_as(&self, other: &Self) -> bool {
+        self.generation == other.generation
+            && self.requested_job == other.requested_job
+            && self.replaces == other.replaces
+    }
+
+    /// The keys of the other objects that its plans depend on.
+    pub fn dependencies(&self) -> Vec<Uid> {
+        let names = self.replaced_names().into_iter();
+        names
+            .map(|name| built_in_key(&self.namespace, name))
+            .collect()
     }
 
     pub fn is_suspended(&self) -> bool {

@@ -72,6 +72,17 @@ impl<'de> Deserialize<'de> for CronJobFacts {
 }
 
 impl<Status, Spec> CronJobFacts<Status, Spec> {
+    /// The names that the CronJob that it replaces may have, the likeliest first.
+    ///
+    /// kustomize adds a prefix or a suffix to the names of both CronJobs, but not to the annotation.
+    pub fn replaced_names(&self) -> Vec<&str> {
+        match self.replaces.as_deref() {
+            None => Vec::new(),
+            Some(name) if self.name != name && self.name.contains(name) => vec![&self.name, name],
+            Some(name) => vec![name],
+        }
+    }
+
     /// The same facts, with the status and the spec in other forms.
     pub(super) fn with<NewStatus, NewSpec>(
         self,

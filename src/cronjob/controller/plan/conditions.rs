@@ -93,7 +93,7 @@ fn availability(world: World<'_>, plan: &Plan) -> (AvailableReason, String) {
         return (AvailableReason::Suspended, "spec.suspend is true".into());
     }
     if let Some(standby) = plan.standby {
-        let name = world.cronjob.replaces.as_deref().unwrap_or_default();
+        let name = world.predecessor.map_or("", |old| &old.name);
         return (AvailableReason::LeftToBuiltIn, standby.describe(name));
     }
     if let Some(failures) = world.pausing_failures(&plan.status) {

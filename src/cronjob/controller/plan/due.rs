@@ -1,6 +1,6 @@
 //! Which slot is due, and whether it starts, waits or is missed.
 
-use super::{Plan, Start, World, cursor::Cursor};
+use super::{Plan, Start, World, cursor::Cursor, takeover::LAST_JOB_WITHIN};
 use crate::{
     cronjob::{
         api::{ConcurrencyPolicy, MAX_CATCH_UP_RUNS, MissedRunPolicy, job::Run},
@@ -260,11 +260,16 @@ fn next_wake(
 impl World<'_> {
     /// How late a run may start.
     fn starting_deadline(self) -> Option<SignedDuration> {
-        match self.cronjob.spec()?.starting_deadline_seconds {
-            Some(seconds) => Some(SignedDuration::from_secs(seconds.max(0))),
-            None if self.missed_run_policy() == MissedRunPolicy::Skip => Some(SKIP_DEADLINE),
-            None => None,
+        let deadline = match self.cronjob.spec()?.starting_deadline_seconds {
+            Some(seconds) => SignedDuration::from_secs(seconds.max(0)),
+            None if self.missed_run_policy() == MissedRunPolicy::Skip => SKIP_DEADLINE,
+            None => return None,
+        };
+        // Our own wait for the last Job of the CronJob that this one replaces must not cost a slot.
+        if self.cronjob.status.is_standing_by() {
+            return Some(deadline.saturating_add(LAST_JOB_WITHIN));
         }
+        Some(deadline)
     }
 
     /// Slots through this time are due.

@@ -99,6 +99,7 @@ pub fn plan(world: World<'_>) -> Plan {
     let mut cursor = cursor::catch_up(world, &mut plan);
     claim::give_up_if_unconfirmed(world, &mut cursor, &mut plan);
     takeover::follow(world, &mut cursor, &mut plan);
+    plan.status.standing_by = plan.standby.map(|_| true);
 
     start_requested_run(world, &mut plan);
     starts::forget_old_requests(world, &mut plan.status.manual_jobs);

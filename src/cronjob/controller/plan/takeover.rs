@@ -10,12 +10,12 @@ use crate::{
         notice::MissCause,
         predecessors::{Predecessor, Stage},
     },
-    schedule::shift,
+    schedule::{second_before, shift},
 };
 use jiff::SignedDuration;
 
 /// The built-in controller works from a cache, so it may create a Job just after it was stopped.
-const LAST_JOB_WITHIN: SignedDuration = SignedDuration::from_secs(10);
+pub const LAST_JOB_WITHIN: SignedDuration = SignedDuration::from_secs(10);
 
 /// Why the slots are not ours yet.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,11 +31,16 @@ pub fn follow(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
         return;
     };
     reach_back(world, predecessor, cursor, plan);
-    let was_standing_by = world.cronjob.status.is_standing_by();
+    let stored = &world.cronjob.status;
+    let may_have_run_since = stored.is_standing_by() || stored.observed_generation.is_none();
     let slots = world.cronjob.slots();
-    // The old one will not run these, and we may no longer.
+    // The old one will not run these, and we may no longer. Of a backlog, it runs only the newest.
+    let left_behind = [
+        predecessor.excluded_through,
+        stored.held_slot.map(second_before),
+    ];
     if predecessor.stage == Stage::Live
-        && let Some(through) = predecessor.excluded_through
+        && let Some(through) = left_behind.into_iter().flatten().max()
         && let Ok(slots) = slots
     {
         cursor.miss_through(through.min(world.now), MissCause::HandedBack, slots, plan);
@@ -53,12 +58,12 @@ pub fn follow(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
             }
         }
         // It went while no one was watching, and took along the Jobs that would say what it ran.
-        Stage::Absent { since } if was_standing_by => {
+        Stage::Absent { since } if may_have_run_since => {
             if let Ok(slots) = slots {
                 cursor.miss_through(since, MissCause::Untraced, slots, plan);
             }
         }
-        Stage::Unknown if was_standing_by => plan.standby = Some(Standby::Unseen),
+        Stage::Unknown if may_have_run_since => plan.standby = Some(Standby::Unseen),
         Stage::Absent { .. } | Stage::Unknown => {}
     }
 }
@@ -66,7 +71,9 @@ pub fn follow(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
 /// The old CronJob may have stopped before ours was created, and the slots in between are ours.
 fn reach_back(world: World<'_>, predecessor: &Predecessor, cursor: &mut Cursor, plan: &mut Plan) {
     let cronjob = world.cronjob;
-    let is_new = cronjob.status.observed_generation.is_none() && cronjob.status.cursor().is_none();
+    let stored = &cronjob.status;
+    let is_new = (stored.observed_generation.is_none() || stored.is_standing_by())
+        && stored.cursor().is_none();
     let is_traced = matches!(predecessor.stage, Stage::Live | Stage::Stopped { .. });
     // `@every` counts from our creation, so it has no slots in common with the old one.
     if is_new

@@ -3,6 +3,7 @@ use crate::cronjob::controller::predecessors::Stage;
 
 fn old(stage: Stage, ran_through: i64) -> Option<Predecessor> {
     Some(Predecessor {
+        name: "old".into(),
         stage,
         ran_through: Some(at(ran_through)),
         excluded_through: Some(at(-6000)),
@@ -113,4 +114,43 @@ fn slots_that_neither_can_answer_for_are_given_up_with_a_reason() {
         (started, missed(&notices)),
         (vec![], vec![(240, MissCause::HandedBack)])
     );
+}
+
+#[test]
+fn a_slot_is_neither_lost_nor_doubled_in_silence_when_the_switch_is_seen_late() {
+    let new = |spec| Case {
+        cronjob: Case::facts(spec),
+        ..Case::new(json!({}))
+    };
+    let mut case = new(json!({}));
+    case.predecessor = old(Stage::Absent { since: at(70) }, -60);
+    let (started, notices) = case.settle(71);
+    assert_eq!(
+        (started, missed(&notices)),
+        (vec![], vec![(60, MissCause::Untraced)])
+    );
+
+    let mut case = standing_by(json!({"suspend": true}));
+    case.edit(125, json!({}));
+    case.predecessor = old(Stage::Absent { since: at(130) }, 60);
+    assert_eq!(case.settle(131).0, [0; 0]);
+
+    let mut case = new(json!({}));
+    case.predecessor = old(Stage::Unknown, -60);
+    assert_eq!(case.settle(1), (vec![], vec![]));
+    case.predecessor = old(stopped(-30), -60);
+    assert_eq!(case.settle(7).0, [0]);
+
+    let mut case = standing_by(json!({"startingDeadlineSeconds": 2}));
+    case.predecessor = old(stopped(120), 60);
+    assert_eq!(case.settle(130).0, [120]);
+}
+
+#[test]
+fn a_backlog_that_is_handed_back_is_reported_but_for_its_newest_slot() {
+    let mut case = Case::new(json!({"missedRunPolicy": "All"}));
+    assert_eq!(case.settle(60).0, [60]);
+    case.settle(300);
+    case.predecessor = old(Stage::Live, 300);
+    assert_eq!(missed(&case.settle(301).1), [(240, MissCause::HandedBack)]);
 }
