@@ -1,6 +1,9 @@
 //! Watches that decode only a few fields and never end.
 
-use super::{Cached, watcher::Watcher};
+use super::{
+    Cached,
+    watcher::{Need, Watcher},
+};
 use crate::client::Cluster;
 use futures::{Stream, StreamExt, stream};
 use kube::{
@@ -37,6 +40,30 @@ impl Scope {
         sync_token: TaskTrackerToken,
         observe: impl Fn(Event<T>, Option<&str>),
     ) {
+        self.follow_as(Need::Required, cluster, resource, sync_token, observe)
+            .await;
+    }
+
+    /// Like [`Self::follow`], for a kind that an install may lack, or have no right to.
+    pub async fn follow_optional<T: Watchable>(
+        &self,
+        cluster: &Cluster,
+        resource: &ApiResource,
+        sync_token: TaskTrackerToken,
+        observe: impl Fn(Event<T>, Option<&str>),
+    ) {
+        self.follow_as(Need::Optional, cluster, resource, sync_token, observe)
+            .await;
+    }
+
+    async fn follow_as<T: Watchable>(
+        &self,
+        need: Need,
+        cluster: &Cluster,
+        resource: &ApiResource,
+        sync_token: TaskTrackerToken,
+        observe: impl Fn(Event<T>, Option<&str>),
+    ) {
         let namespaces: Vec<Option<&str>> = if self.namespaces.is_empty() {
             vec![None]
         } else {
@@ -48,7 +75,13 @@ impl Scope {
         };
         let mut watches = Vec::new();
         for namespace in namespaces {
-            let events = watch(cluster, resource, namespace, config.clone());
+            let events = events_of(Watcher::new(
+                cluster,
+                resource,
+                namespace,
+                config.clone(),
+                need,
+            ));
             watches.push(forward(events, namespace, sync_token.clone(), &observe));
         }
         drop(sync_token);
@@ -97,7 +130,16 @@ pub fn watch<T: Watchable>(
     namespace: Option<&str>,
     config: Config,
 ) -> impl Stream<Item = Event<T>> + Send + use<T> {
-    let watcher = Watcher::new(cluster, resource, namespace, config);
+    events_of(Watcher::new(
+        cluster,
+        resource,
+        namespace,
+        config,
+        Need::Required,
+    ))
+}
+
+fn events_of<T: Watchable>(watcher: Watcher<T>) -> impl Stream<Item = Event<T>> + Send + use<T> {
     stream::unfold(watcher, |mut watcher| async move {
         let event = watcher.next().await;
         Some((event, watcher))

@@ -35,6 +35,11 @@ const CHECK_TIMEOUT: Duration = Duration::from_secs(2);
 /// A watch that ends sooner than this has failed, however it ends.
 const SHORTEST_WATCH: Duration = Duration::from_secs(2);
 const WARNING_INTERVAL: Duration = Duration::from_secs(60);
+/// An API server that is starting may refuse for a moment what it will then allow.
+const BRIEF_REFUSAL: Duration = Duration::from_secs(2);
+/// How often an optional kind is asked for again, if its CRD is missing, and if we lack the right.
+const RETRY_UNKNOWN: Duration = Duration::from_secs(3);
+const RETRY_FORBIDDEN: Duration = Duration::from_secs(20);
 
 static STALE: LazyLock<IntGaugeVec> = LazyLock::new(|| {
     metrics::gauge(
@@ -61,7 +66,17 @@ impl Drop for Stale {
     }
 }
 
+/// Whether an install can work without a kind.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    Required,
+    /// If its CRD is missing, or we have never been allowed to list it, it is listed as empty.
+    Optional,
+}
+
 enum Phase {
+    /// An optional kind has been listed as empty, and is asked for again after this long.
+    Unavailable(Duration),
     Unlisted,
     Listing {
         /// What the current page is asked for with, unless it is the first.
@@ -80,6 +95,9 @@ pub struct Watcher<T> {
     resource: ApiResource,
     collection: Collection,
     config: Config,
+    need: Need,
+    began: Instant,
+    is_listed_as_empty: bool,
     phase: Phase,
     pending: VecDeque<Event<T>>,
     /// Every change up to this version has been seen.
@@ -100,12 +118,16 @@ impl<T: Watchable> Watcher<T> {
         resource: &ApiResource,
         namespace: Option<&str>,
         config: Config,
+        need: Need,
     ) -> Self {
         Self {
             cluster: cluster.clone(),
             resource: resource.clone(),
             collection: Collection::new(resource, namespace),
             config,
+            need,
+            began: Instant::now(),
+            is_listed_as_empty: false,
             phase: Phase::Unlisted,
             pending: VecDeque::new(),
             version: ResourceVersion::default(),
@@ -134,6 +156,13 @@ impl<T: Watchable> Watcher<T> {
         let relist_is_due = self.in_doubt && Instant::now() >= self.next_relist;
         match &mut self.phase {
             Phase::Unlisted => self.begin_list(),
+            Phase::Unavailable(pause) => {
+                sleep(*pause).await;
+                self.phase = Phase::Listing {
+                    token: None,
+                    page: None,
+                };
+            }
             Phase::Listing { token, page: None } => {
                 let token = token.clone();
                 self.open_page(token).await?;
@@ -205,6 +234,7 @@ impl<T: Watchable> Watcher<T> {
             self.next_relist = Instant::now() + RELIST_INTERVAL;
         }
         self.has_listed = true;
+        self.is_listed_as_empty = false;
     }
 
     /// A failed check is not reported, as the watch that follows will meet any lasting fault.
@@ -261,6 +291,9 @@ impl<T: Watchable> Watcher<T> {
     /// Leaves a list at the page that failed, unless the server no longer has that list's version.
     /// The objects that such a page has already delivered come again.
     async fn recover(&mut self, error: &ApiError) {
+        if let Some(pause) = self.pause_if_unavailable(error) {
+            return self.list_as_empty(error, pause);
+        }
         if error.is_version_lost() {
             self.phase = Phase::Unlisted;
         } else {
@@ -283,6 +316,26 @@ impl<T: Watchable> Watcher<T> {
             }
         }
         self.back_off(error.retry_after()).await;
+    }
+
+    fn pause_if_unavailable(&self, error: &ApiError) -> Option<Duration> {
+        let is_never_allowed = !self.has_listed && self.began.elapsed() >= BRIEF_REFUSAL;
+        match (self.need, error.code()) {
+            (Need::Optional, Some(404)) => Some(RETRY_UNKNOWN),
+            (Need::Optional, Some(403)) if is_never_allowed => Some(RETRY_FORBIDDEN),
+            _ => None,
+        }
+    }
+
+    fn list_as_empty(&mut self, error: &ApiError, pause: Duration) {
+        if !self.is_listed_as_empty {
+            self.is_listed_as_empty = true;
+            self.pending.extend([Event::Init, Event::InitDone]);
+            let (resource, cause) = (&self.resource.plural, error.to_string());
+            tracing::info!(resource, cause, "going on without this kind");
+        }
+        self.stale = None;
+        self.phase = Phase::Unavailable(pause);
     }
 
     async fn back_off(&mut self, at_least: Duration) {
