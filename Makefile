@@ -49,16 +49,17 @@ e2e: ## Run real pods on the disposable cluster in E2E_KUBECONFIG
 manifests: ## Regenerate the CRDs, the kustomize component and the flag reference
 	cargo build
 	$(CRONWARDEN) crd >config/crd/bases/batch.tutorial.kubebuilder.io_cronjobs.yaml
+	$(CRONWARDEN) crd Calendar >config/crd/bases/batch.tutorial.kubebuilder.io_calendars.yaml
 	$(CRONWARDEN) crd WebApp >config/apps/crd/apps.tutorial.kubebuilder.io_webapps.yaml
 	$(CRONWARDEN) crd Workload >config/apps/crd/apps.tutorial.kubebuilder.io_workloads.yaml
 	cp config/crd/bases/*.yaml config/apps/crd/apps.*.yaml config/chart/files
 	$(CRONWARDEN) crd --kustomize config/kustomize-schema
 	$(CRONWARDEN) reference >docs/cli.md
 
-install: ## Install the CronJob CRD
+install: ## Install the CronJob and Calendar CRDs
 	$(KUBECTL) apply -k config/crd
 
-uninstall: ## Delete the CronJob CRD, and with it every CronJob
+uninstall: ## Delete those CRDs, and with them every CronJob and Calendar
 	$(KUBECTL) delete -k config/crd --ignore-not-found
 
 docker-build: ## Build the image IMG

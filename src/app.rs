@@ -4,8 +4,8 @@ use crate::{
     crd::{crd_yaml, schemas},
     cronjob::{
         self,
-        admit::{advice::Advice, offline::Flavour, rules::Rules},
-        api::{CronJob, Defaults},
+        admit::{advice::Advice, calendar::CalendarRules, offline::Flavour, rules::Rules},
+        api::{Calendar, CronJob, Defaults},
     },
     manifest::{Shape, apply_rules, merge},
     operator::Operator,
@@ -35,21 +35,35 @@ pub enum OptionalKind {
     Workload,
 }
 
-/// The CRD of an optional kind, or of CronJob.
-pub fn crd(kind: Option<OptionalKind>) -> anyhow::Result<String> {
-    match kind {
-        None => crd_yaml::<CronJob>(),
-        Some(OptionalKind::WebApp) => crd_yaml::<WebApp>(),
-        Some(OptionalKind::Workload) => crd_yaml::<Workload>(),
-    }
+/// Every kind that has a CRD.
+#[derive(Debug, Clone, Copy, Default, clap::ValueEnum)]
+#[value(rename_all = "PascalCase")]
+pub enum CustomKind {
+    #[default]
+    CronJob,
+    Calendar,
+    WebApp,
+    Workload,
 }
 
-/// The CRD of an optional kind, or of CronJob, as a JSON Schema for whole manifests.
-pub fn json_schema(kind: Option<OptionalKind>) -> anyhow::Result<Value> {
-    match kind {
-        None => schemas::json_schema::<CronJob>(),
-        Some(OptionalKind::WebApp) => schemas::json_schema::<WebApp>(),
-        Some(OptionalKind::Workload) => schemas::json_schema::<Workload>(),
+impl CustomKind {
+    pub fn crd(self) -> anyhow::Result<String> {
+        match self {
+            Self::CronJob => crd_yaml::<CronJob>(),
+            Self::Calendar => crd_yaml::<Calendar>(),
+            Self::WebApp => crd_yaml::<WebApp>(),
+            Self::Workload => crd_yaml::<Workload>(),
+        }
+    }
+
+    /// Its CRD as a JSON Schema for whole manifests.
+    pub fn json_schema(self) -> anyhow::Result<Value> {
+        match self {
+            Self::CronJob => schemas::json_schema::<CronJob>(),
+            Self::Calendar => schemas::json_schema::<Calendar>(),
+            Self::WebApp => schemas::json_schema::<WebApp>(),
+            Self::Workload => schemas::json_schema::<Workload>(),
+        }
     }
 }
 
@@ -104,6 +118,7 @@ pub fn operator(
         .mutate(defaults)
         .sample(SAMPLE_REVIEW)
         .validate(Rules(Flavour::Ours))
+        .validate(CalendarRules)
         .advise(Advice)
         .controller(move |term| cronjob::controller::run(defaults, caches.clone(), term));
     // A kind may be named twice, but its webhooks can be served only once.
@@ -132,6 +147,7 @@ pub mod fuzz {
             admission::mutate(&Defaults::STANDARD, body),
             admission::mutate(&WebApps, body),
             admission::validate(&Rules(Flavour::Ours), body, None, now),
+            admission::validate(&CalendarRules, body, None, now),
             admission::validate(&Advice, body, None, now),
             admission::validate(&WebApps, body, None, now),
             admission::validate(&Workloads, body, None, now),

@@ -15,6 +15,8 @@ pub enum Outline<'a> {
     Object(BTreeMap<String, Outline<'a>>),
     /// A value that we have put in.
     Own(Value),
+    /// The same, as text.
+    Written(Box<RawValue>),
 }
 
 impl<'a> Outline<'a> {
@@ -24,6 +26,10 @@ impl<'a> Outline<'a> {
             Ok(raw) => Self::from_raw(raw),
             Err(_) => Self::Null,
         }
+    }
+
+    pub fn written(value: &impl Serialize) -> Self {
+        Self::Written(serde_json::value::to_raw_value(value).unwrap_or_default())
     }
 
     fn from_raw(raw: &'a RawValue) -> Self {
@@ -45,7 +51,7 @@ impl<'a> Outline<'a> {
                     .map(|(key, raw)| (key, Self::from_raw(raw)));
                 *self = Self::Object(fields.collect());
             }
-            Self::Object(_) | Self::Own(_) => {}
+            Self::Object(_) | Self::Own(_) | Self::Written(_) => {}
         }
         match self {
             Self::Object(fields) => Some(fields),

@@ -4,7 +4,7 @@ metadata:
   name: cronwarden-manager
 rules:
   - apiGroups: [batch.tutorial.kubebuilder.io]
-    resources: [cronjobs]
+    resources: [cronjobs, calendars]
     verbs: [get, list, watch]
   - apiGroups: [batch.tutorial.kubebuilder.io]
     resources: [cronjobs/status]
@@ -23,6 +23,10 @@ rules:
   - apiGroups: [batch]
     resources: [cronjobs/status]
     verbs: [patch]
+  # A hold may be on a whole namespace.
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [list, watch]
   - apiGroups: [""]
     resources: [events]
     verbs: [create, list]

@@ -41,3 +41,18 @@ webhooks:
         apiVersions: [v1]
         operations: [CREATE, UPDATE]
         resources: [cronjobs]
+  - name: vcalendar.kb.io
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service:
+        name: cronwarden-webhook
+        namespace: cronwarden-system
+        path: /validate-batch-tutorial-kubebuilder-io-v1-calendar
+    failurePolicy: Fail
+    sideEffects: None
+    timeoutSeconds: 10
+    rules:
+      - apiGroups: [batch.tutorial.kubebuilder.io]
+        apiVersions: [v1]
+        operations: [CREATE, UPDATE]
+        resources: [calendars]

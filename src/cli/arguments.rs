@@ -1,15 +1,53 @@
 //! Parsers for the values that several subcommands take. An error is the advice that clap prints.
 
 use crate::{
-    cronjob::{admit::offline::Flavour, api::CronJob},
+    cronjob::{admit::offline::Flavour, api::CronJob, slots::whole_day},
     validation::names,
 };
-use jiff::Timestamp;
+use anyhow::Context;
+use jiff::{Timestamp, tz::TimeZone};
 use kube::Resource;
+use std::ops::RangeInclusive;
 
 pub fn time(text: &str) -> Result<Timestamp, &'static str> {
     text.parse()
         .map_err(|_| "write an RFC 3339 time, such as 2027-03-14T07:00:00Z")
+}
+
+/// A time, or a date whose zone is not known yet.
+#[derive(Debug, Clone, strum::Display)]
+pub enum DayOrTime {
+    #[strum(to_string = "{0}")]
+    Day(String),
+    #[strum(to_string = "{0}")]
+    Time(Timestamp),
+}
+
+pub fn day_or_time(text: &str) -> Result<DayOrTime, &'static str> {
+    if whole_day(text, &TimeZone::UTC).is_some() {
+        return Ok(DayOrTime::Day(text.to_owned()));
+    }
+    let advice = "write a date or an RFC 3339 time, such as 2027-03-14 or 2027-03-14T07:00:00Z";
+    text.parse().map(DayOrTime::Time).map_err(|_| advice)
+}
+
+impl DayOrTime {
+    pub fn period_in(&self, zone: &TimeZone) -> anyhow::Result<RangeInclusive<Timestamp>> {
+        match self {
+            Self::Day(day) => {
+                whole_day(day, zone).with_context(|| format!("{day} is out of range"))
+            }
+            Self::Time(time) => Ok(*time..=*time),
+        }
+    }
+}
+
+/// `NAME=VALUE`.
+pub fn variable(text: &str) -> Result<(String, String), &'static str> {
+    match text.split_once('=') {
+        Some((name, value)) if !name.is_empty() => Ok((name.to_owned(), value.to_owned())),
+        _ => Err("write NAME=VALUE"),
+    }
 }
 
 /// A user or a group. The API server ignores an empty one, and would act with the caller's rights.

@@ -1,7 +1,7 @@
 //! `cronwarden backfill`: watches and creates Jobs, as [`backfill`] decides.
 
 use super::{
-    arguments,
+    arguments::{self, DayOrTime},
     output::print,
     session::{KubectlFlags, ReadFailures, Session},
 };
@@ -39,13 +39,13 @@ pub struct BackfillArgs {
     #[arg(value_parser = arguments::cronjob_name)]
     name: String,
 
-    /// The earliest slot to run, as an RFC 3339 time; inclusive
-    #[arg(long, value_name = "TIME", value_parser = arguments::time)]
-    from: Timestamp,
+    /// The earliest slot to run, as an RFC 3339 time or a date in the CronJob's zone; inclusive
+    #[arg(long, value_name = "TIME", value_parser = arguments::day_or_time)]
+    from: DayOrTime,
 
-    /// The latest slot to run, as an RFC 3339 time; inclusive
-    #[arg(long, value_name = "TIME", value_parser = arguments::time)]
-    to: Timestamp,
+    /// The latest slot to run, written likewise; a date counts to the end of its day
+    #[arg(long, value_name = "TIME", value_parser = arguments::day_or_time)]
+    to: DayOrTime,
 
     /// How many Jobs to run at once under Allow; other policies run one at a time
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u8).range(1..=100))]
@@ -62,7 +62,9 @@ pub struct BackfillArgs {
 impl BackfillArgs {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
         let session = self.kubectl.connect().await?;
-        let cronjob = session.cronjob(&self.name).await?;
+        let mut cronjob = session.cronjob(&self.name).await?;
+        let calendars = session.calendars(cronjob.calendar_names()).await?;
+        cronjob.add_calendars(|name| calendars.get(name).cloned());
         let runs = self.runs(&cronjob)?;
         let total = counted(runs.len(), "slot");
         if self.dry_run {
@@ -92,18 +94,23 @@ impl BackfillArgs {
     }
 
     fn runs(&self, cronjob: &CronJobFacts) -> anyhow::Result<Vec<Run>> {
-        ensure!(self.from <= self.to, "--from must not be after --to");
-        let slots = match cronjob.slots() {
-            Ok(slots) => slots,
-            Err(fault) => bail!("CronJob {} cannot be scheduled: {fault}", self.name),
+        let slots = match (cronjob.slots(), cronjob.missing_calendar()) {
+            (Ok(slots), None) => slots,
+            (Err(fault), _) => bail!("CronJob {} cannot be scheduled: {fault}", self.name),
+            (_, Some(missing)) => bail!(
+                "the slots of CronJob {} are not known, as {missing}",
+                self.name
+            ),
         };
-        let now = Timestamp::now();
+        let from = *self.from.period_in(slots.zone())?.start();
+        let to = *self.to.period_in(slots.zone())?.end();
+        ensure!(from <= to, "--from must not be after --to");
         Ok(backfill::runs_in(
             &cronjob.name,
             slots,
-            self.from,
-            self.to,
-            now,
+            from,
+            to,
+            Timestamp::now(),
         )?)
     }
 
@@ -263,7 +270,7 @@ impl<'a> Backfill<'a> {
         let reply = self
             .session
             .cluster
-            .call(creation(current, template, &run))
+            .call(creation(current, template, &run)?)
             .await;
         if let Err(error) = &reply
             && error.is_conflict()

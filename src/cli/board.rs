@@ -113,6 +113,7 @@ fn progress(run: &ActiveRun) -> &'static str {
 
 fn job_or_slots(run: &RunRecord) -> String {
     match (&run.job, run.slots) {
+        (Some(job), _) if run.overridden == Some(true) => format!("{job} (overridden)"),
         (Some(job), _) => job.to_string(),
         (None, Some(slots)) => format!("({})", counted(slots.unsigned_abs() as usize, "slot")),
         (None, None) => NOTHING.to_owned(),
@@ -142,6 +143,7 @@ fn summary(reports: &[Report]) -> String {
         let word = match report.finding.standing {
             Standing::Healthy => "healthy",
             Standing::Suspended => "suspended",
+            Standing::Held => "held",
             Standing::Unknown => "unknown",
             _ => "degraded",
         };

@@ -2,7 +2,7 @@
 
 use super::output::{print, print_json};
 use crate::{
-    app::{self, OptionalKind},
+    app::CustomKind,
     crd::kustomize::{MARK, component},
     cronjob::api::CronJob,
 };
@@ -18,9 +18,9 @@ pub const KUSTOMIZE_ADVICE: &str = "run `cronwarden crd --kustomize FOLDER`, and
 
 #[derive(clap::Args)]
 pub struct CrdArgs {
-    /// Print this optional kind's CRD instead
+    /// The kind; CronJob when absent
     #[arg(ignore_case = true)]
-    kind: Option<OptionalKind>,
+    kind: Option<CustomKind>,
 
     /// Print a JSON Schema of the kind's manifests, for editors and kubeconform
     #[arg(long)]
@@ -38,9 +38,9 @@ impl CrdArgs {
             return Ok(ExitCode::SUCCESS);
         }
         if self.json_schema {
-            return print_json(&app::json_schema(self.kind)?);
+            return print_json(&self.kind.unwrap_or_default().json_schema()?);
         }
-        print(&app::crd(self.kind)?)
+        print(&self.kind.unwrap_or_default().crd()?)
     }
 }
 

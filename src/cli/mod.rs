@@ -8,6 +8,7 @@ mod check;
 mod crd;
 mod day;
 mod explain;
+mod hold;
 mod import;
 mod input;
 mod library;
@@ -16,6 +17,7 @@ mod output;
 mod reference;
 mod session;
 mod status;
+mod stored;
 mod timeline;
 mod trigger;
 
@@ -56,9 +58,9 @@ struct CommandLine {
 
 #[derive(Subcommand)]
 enum CliCommand {
-    /// Print the CronJob CRD, or write its schema for other tools
+    /// Print a CRD, or write its schema for other tools
     Crd(crd::CrdArgs),
-    /// Put a schedule into words, with its warnings and next runs
+    /// Put a schedule, or a whole CronJob, into words, with its warnings and next runs
     Explain(explain::ExplainArgs),
     /// Give admission's verdict on manifests, with no cluster or against one
     Check(check::CheckArgs),
@@ -68,6 +70,10 @@ enum CliCommand {
     Logs(logs::LogsArgs),
     /// Ask for one run of a CronJob now
     Trigger(trigger::TriggerArgs),
+    /// Hold the scheduled runs of a namespace, or of one CronJob, for a time
+    Hold(hold::HoldArgs),
+    /// End a hold early
+    Release(hold::ReleaseArgs),
     /// Run past slots of a CronJob
     Backfill(backfill::BackfillArgs),
     /// Turn batch/v1 CronJobs into Cronwarden's, on standard output
@@ -133,6 +139,8 @@ impl CliCommand {
             Self::Status(status) => session::block_on(status.run()),
             Self::Logs(logs) => session::block_on(logs.run()),
             Self::Trigger(trigger) => session::block_on(trigger.run()),
+            Self::Hold(hold) => session::block_on(hold.run()),
+            Self::Release(release) => session::block_on(release.run()),
             Self::Backfill(backfill) => session::block_on(backfill.run()),
             Self::Import(import) => import.run(),
             Self::Timeline(timeline) => timeline.run(),

@@ -1,11 +1,12 @@
 //! kubectl's flags, and the connection to the cluster that they name.
 
-use super::arguments;
+use super::{arguments, stored::Calendars};
 use crate::{
     client::{ApiError, Call, Cluster, Kubeconfig},
+    cronjob::api::CalendarName,
     cronjob::controller::{
-        cronjob_path,
-        facts::{CronJobFacts, JobFacts},
+        calendar_path, cronjob_path,
+        facts::{CalendarFacts, CronJobFacts, JobFacts},
         job_path,
     },
     operator::flags,
@@ -29,7 +30,7 @@ pub fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Res
         .block_on(work)
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct KubectlFlags {
     /// The namespace; else the context's
     #[arg(short, long, value_parser = flags::namespace)]
@@ -117,6 +118,21 @@ impl Session {
     pub async fn find_job(&self, name: &str) -> Result<Option<JobFacts>, ApiError> {
         let path = job_path(&self.namespace, name);
         self.cluster.find(Call::get(path)).await
+    }
+
+    /// Those of the Calendars with these `names` that exist.
+    pub async fn calendars(&self, names: &[CalendarName]) -> anyhow::Result<Calendars> {
+        let mut calendars = Calendars::new();
+        for name in names {
+            let found = self
+                .cluster
+                .find::<CalendarFacts>(Call::get(calendar_path(name)))
+                .await;
+            if let Some(found) = found.with_context(|| format!("cannot read Calendar {name}"))? {
+                calendars.insert(name.clone(), found.calendar);
+            }
+        }
+        Ok(calendars)
     }
 
     /// The CronJob called `name`, which must be able to start Jobs.

@@ -5,19 +5,20 @@ use super::{
     day::{Day, MINUTES, Minute, Row, minutes_after},
     input::InputFlags,
     output::{OutputFormat, print, print_json, terminal_width},
+    stored::{Calendars, definition_of, drop_template, hold_end},
 };
 use crate::{
     cronjob::{
         admit::offline::Flavour,
         api::CronJobStatus,
-        built_in::move_zone_prefix,
-        slots::{Definition, InvalidSpec, Placement, Slots},
+        slots::{InvalidSpec, MissingCalendar, Slots},
     },
     schedule::{self, second_before, shift},
 };
 use anyhow::Context;
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
+use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
 use std::{cmp::Reverse, process::ExitCode};
@@ -49,6 +50,10 @@ enum NotScheduled {
     Paused,
     #[error("suspended")]
     Suspended,
+    #[error("held")]
+    Held,
+    #[error("{0}")]
+    Calendar(MissingCalendar),
     #[error("never fires")]
     NeverFires,
     #[error("left to batch/v1")]
@@ -80,15 +85,32 @@ impl TimelineArgs {
         // A fleet's counts would take much memory, so each CronJob's are added up at once.
         let totals = Mutex::new(vec![0; MINUTES]);
         let flavours = [Flavour::Ours, Flavour::BuiltIn];
-        let input = self.input.read(&flavours, |found| {
-            let (row, counts) = row_and_counts(found.flavour, found.object, from);
+        let count = |flavour, object: &Value, calendars: &Calendars| {
+            let (row, counts) = row_and_counts(flavour, object, from, calendars);
             for (total, count) in totals.lock().iter_mut().zip(counts) {
                 *total += count;
             }
             row
+        };
+        // A CronJob that names a calendar must wait until all the input has been read.
+        let waiting = Mutex::new(Vec::new());
+        let mut input = self.input.read(&flavours, |mut found| {
+            drop_template(&mut found.object);
+            if found.flavour == Flavour::Ours && found.object["spec"]["calendars"].is_array() {
+                waiting.lock().push(found.object);
+                return None;
+            }
+            Some(count(found.flavour, &found.object, &Calendars::new()))
         })?;
         input.tell_what_was_passed_over();
-        let mut cron_jobs = input.cronjobs;
+        let waiting = waiting.into_inner();
+        self.input.fetch_calendars(&waiting, &mut input.calendars)?;
+        let mut cron_jobs: Vec<Row> = input.cronjobs.into_iter().flatten().collect();
+        cron_jobs.par_extend(
+            waiting
+                .par_iter()
+                .map(|it| count(Flavour::Ours, it, &input.calendars)),
+        );
         cron_jobs.sort_by(|a, b| (&a.namespace, &a.name).cmp(&(&b.namespace, &b.name)));
         let starts_per_minute = totals.into_inner();
         Ok(Day {
@@ -121,15 +143,16 @@ fn busiest(starts_per_minute: &[usize], from: Timestamp) -> Vec<Minute> {
 }
 
 /// One CronJob's row, and how many Jobs it starts in each minute.
-fn row_and_counts(flavour: Flavour, mut object: Value, from: Timestamp) -> (Row, Vec<usize>) {
-    // The template is most of a CronJob, and has no say in when it runs.
-    if let Some(spec) = object["spec"].as_object_mut() {
-        spec.remove("jobTemplate");
-    }
+fn row_and_counts(
+    flavour: Flavour,
+    object: &Value,
+    from: Timestamp,
+    calendars: &Calendars,
+) -> (Row, Vec<usize>) {
     let mut counts = vec![0; MINUTES];
     let mut first_start = None;
     let mut note = None;
-    match slots_of(flavour, &object, from) {
+    match slots_of(flavour, object, from, calendars) {
         Ok(slots) => {
             // A run starts `jitter` after its slot, so the day's starts are the slots of a day that
             // begins that much earlier.
@@ -175,16 +198,14 @@ fn count_by_minute(slots: &Slots, after: Timestamp, counts: &mut [usize]) {
     }
 }
 
-fn slots_of(flavour: Flavour, object: &Value, from: Timestamp) -> Result<Slots, NotScheduled> {
-    let metadata = &object["metadata"];
-    let placement = Placement {
-        namespace: metadata["namespace"].as_str().unwrap_or("default"),
-        name: metadata["name"].as_str().unwrap_or_default(),
-        // A CronJob in a file may not exist yet, and is drawn as if created when the day begins.
-        created: anchor_of(flavour, object).unwrap_or(from),
-        rule: flavour.clock_rule(),
-    };
-    let definition = Definition::read(&spec_json(flavour, &object["spec"]), placement)?;
+fn slots_of(
+    flavour: Flavour,
+    object: &Value,
+    from: Timestamp,
+    calendars: &Calendars,
+) -> Result<Slots, NotScheduled> {
+    let mut definition = definition_of(flavour, object, from)?;
+    definition.add_calendars(|name| calendars.get(name).cloned());
     let status = CronJobStatus::deserialize(&object["status"]).unwrap_or_default();
     if status.is_paused() {
         return Err(NotScheduled::Paused);
@@ -195,37 +216,21 @@ fn slots_of(flavour: Flavour, object: &Value, from: Timestamp) -> Result<Slots, 
     if definition.spec.suspend == Some(true) {
         return Err(NotScheduled::Suspended);
     }
-    let slots = definition.slots?;
+    if let Some(missing) = definition.missing_calendar {
+        return Err(NotScheduled::Calendar(missing));
+    }
+    let mut slots = definition.slots?;
     if slots.never_fires() {
         return Err(NotScheduled::NeverFires);
+    }
+    match hold_end(object) {
+        Some(end) if end >= minutes_after(from, MINUTES) => return Err(NotScheduled::Held),
+        Some(end) if flavour == Flavour::Ours => slots.postpone_to(shift(end, -slots.jitter())),
+        _ => {}
     }
     Ok(slots)
 }
 
-/// The time that `@every` counts from: ours from creation, and batch/v1 from the last run.
-fn anchor_of(flavour: Flavour, object: &Value) -> Option<Timestamp> {
-    if flavour == Flavour::BuiltIn
-        && let Some(last_run) = time_of(&object["status"]["lastScheduleTime"])
-    {
-        return Some(last_run);
-    }
-    time_of(&object["metadata"]["creationTimestamp"])
-}
-
-fn spec_json(flavour: Flavour, spec: &Value) -> String {
-    let mut spec = spec.clone();
-    if flavour == Flavour::BuiltIn
-        && let Some(fields) = spec.as_object_mut()
-    {
-        move_zone_prefix(fields);
-    }
-    spec.to_string()
-}
-
 fn text_of(value: &Value) -> String {
     value.as_str().unwrap_or_default().to_owned()
-}
-
-fn time_of(value: &Value) -> Option<Timestamp> {
-    value.as_str()?.parse().ok()
 }

@@ -9,7 +9,7 @@ use crate::{
     client::{ApiError, Call, Uid},
     controller::watch::watch_named,
     cronjob::{
-        api::{ConcurrencyPolicy, Defaults, RUN_NOW},
+        api::{ConcurrencyPolicy, Defaults, Overrides, RUN_NOW},
         controller::{
             cronjob_path,
             facts::{CronJobFacts, JobFacts},
@@ -38,6 +38,7 @@ const QUIET_PERIOD: Duration = Duration::from_secs(1);
 const LONGEST_CAUSE: usize = 1000;
 
 #[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("overrides").multiple(true)))]
 pub struct TriggerArgs {
     /// The CronJob
     #[arg(value_parser = arguments::cronjob_name)]
@@ -51,6 +52,18 @@ pub struct TriggerArgs {
     #[arg(long, value_name = "DURATION", requires = "wait", value_parser = flags::duration)]
     timeout: Option<SignedDuration>,
 
+    /// Set a variable for this run only; repeatable. Values are stored in the Job and in the CronJob's annotation, so they are no place for a secret
+    #[arg(long, value_name = "NAME=VALUE", group = "overrides", value_parser = arguments::variable)]
+    env: Vec<(String, String)>,
+
+    /// The container that gets --env and ARG; needed if there are several
+    #[arg(long, value_name = "NAME", requires = "overrides")]
+    container: Option<String>,
+
+    /// The container's args for this run only, passed as text and stored like --env
+    #[arg(last = true, value_name = "ARG", group = "overrides")]
+    args: Vec<String>,
+
     #[command(flatten)]
     kubectl: KubectlFlags,
 }
@@ -58,8 +71,8 @@ pub struct TriggerArgs {
 impl TriggerArgs {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
         let session = self.kubectl.connect().await?;
-        let value = format!("{:.0}-{:08x}", Timestamp::now(), fastrand::u32(..));
         let cronjob = session.cronjob(&self.name).await?;
+        let value = self.request_for(&cronjob)?;
         let request = RunNowRequest {
             session: &session,
             cronjob: &self.name,
@@ -75,6 +88,26 @@ impl TriggerArgs {
             None => Duration::MAX,
         };
         request.send_and_wait(limit).await
+    }
+
+    /// A value for `run-now` that has never been used.
+    fn request_for(&self, cronjob: &CronJobFacts) -> anyhow::Result<String> {
+        let id = format!("{:.0}-{:08x}", Timestamp::now(), fastrand::u32(..));
+        if self.env.is_empty() && self.args.is_empty() {
+            return Ok(id);
+        }
+        let overrides = Overrides {
+            container: self.container.clone(),
+            env: self.env.iter().cloned().collect(),
+            args: if self.args.is_empty() {
+                None
+            } else {
+                Some(self.args.clone())
+            },
+        };
+        let value = overrides.to_request(&id);
+        Overrides::try_request(&value, cronjob.spec().and_then(|spec| spec.template()))?;
+        Ok(value)
     }
 }
 
@@ -264,6 +297,10 @@ impl RunNowRequest<'_> {
                 bail!("the request was removed from CronJob {cronjob} before Job {job} started")
             }
             RequestOutcome::Refused(cause) => bail!("{cause}; the request stands"),
+            RequestOutcome::Dropped(cause) => bail!(
+                "Job {job} never started: {}",
+                one_line(&cause, LONGEST_CAUSE)
+            ),
             RequestOutcome::Untraceable => bail!(
                 "the controller is done with the request, but there is no Job {job} and no record of its end, \
                  so it may or may not have run; `kubectl describe -n {namespace} cwj {cronjob}` may say more"
@@ -290,12 +327,18 @@ async fn until_synced(events: &mut (impl Stream<Item = Event<JobFacts>> + Unpin)
 
 /// A sentence to add if a run that is asked for now will be held.
 fn hold_notice(cronjob: &CronJobFacts) -> &'static str {
-    if let Some(spec) = cronjob.spec()
-        && Defaults::STANDARD.concurrency_policy_of(spec) == ConcurrencyPolicy::Forbid
-        && !cronjob.status.active.is_empty()
+    let Some(spec) = cronjob.spec() else {
+        return "";
+    };
+    let active = usize::try_from(cronjob.status.active_count.unwrap_or(0)).unwrap_or(0);
+    if Defaults::STANDARD
+        .most_active_of(spec)
+        .is_none_or(|most| active < most)
     {
+        ""
+    } else if Defaults::STANDARD.concurrency_policy_of(spec) == ConcurrencyPolicy::Forbid {
         " It will wait for the active Job, as concurrencyPolicy is Forbid."
     } else {
-        ""
+        " It will wait for an active Job, as maxActiveJobs is reached."
     }
 }

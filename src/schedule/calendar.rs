@@ -1,9 +1,10 @@
 //! Five fields over civil time, where clocks never change. The `cron` crate searches beyond
-//! the coming week.
+//! the coming week, but it has no `L`, `W` or `#`, so those are searched month by month.
 
 use super::{
-    MinuteSet, ScheduleError,
+    DaysOff, MinuteSet, ScheduleError,
     field::{Field, Values},
+    set::ValueSet,
 };
 use chrono::Utc;
 use jiff::{
@@ -11,7 +12,7 @@ use jiff::{
     civil::{Date, DateTime},
     tz::Offset,
 };
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 /// The `cron` crate knows no later year.
 const LAST_YEAR: i16 = 2100;
@@ -24,6 +25,7 @@ pub struct Calendar {
     pub(super) days: Values,
     pub(super) months: Values,
     pub(super) weekdays: Values,
+    pub(super) days_off: Option<Arc<dyn DaysOff>>,
     /// Built on first use: it costs more than the rest of an admission, which rarely searches.
     searches: OnceLock<Vec<cron::Schedule>>,
 }
@@ -42,6 +44,7 @@ impl Calendar {
             days,
             months,
             weekdays,
+            days_off: None,
             searches: OnceLock::new(),
         };
         calendar.check_no_field_is_empty()?;
@@ -66,7 +69,7 @@ impl Calendar {
 
     /// Whether weekdays make it fire, whatever the day-of-month field says.
     fn fires_by_weekday(&self) -> bool {
-        self.either_day() && !self.weekdays.set.is_empty()
+        self.either_day() && !self.weekdays.is_empty()
     }
 
     fn check_no_field_is_empty(&self) -> Result<(), ScheduleError> {
@@ -77,7 +80,7 @@ impl Calendar {
                 Field::Weekday => self.either_day(),
                 Field::Minute | Field::Hour | Field::Month => false,
             };
-            if values.set.is_empty() && !may_be_empty {
+            if values.is_empty() && !may_be_empty {
                 return Err(ScheduleError::EmptyField(field));
             }
         }
@@ -90,7 +93,8 @@ impl Calendar {
             return Ok(());
         }
         // A month that lacks the earliest selected day lacks the later ones too.
-        if let Some(day) = self.days.set.iter().next()
+        let needed = self.days.rule.map(|rule| rule.days_needed());
+        if let Some(day) = needed.or(self.days.set.iter().next())
             && let Some(first_month) = self.months.set.iter().next()
             && self
                 .months
@@ -110,6 +114,9 @@ impl Calendar {
         if !self.months.set.contains(date.month()) {
             return false;
         }
+        if self.has_day_rule() {
+            return self.days_in(date).contains(date.day());
+        }
         let by_day = self.days.set.contains(date.day());
         let by_weekday = self
             .weekdays
@@ -120,6 +127,66 @@ impl Calendar {
         } else {
             by_day && by_weekday
         }
+    }
+
+    pub(super) fn has_day_rule(&self) -> bool {
+        self.days.rule.is_some() || self.weekdays.rule.is_some()
+    }
+
+    /// The days that the two day fields select in the month of `date`.
+    fn days_in(&self, date: Date) -> ValueSet {
+        let mut days = ValueSet::default();
+        for rule in [self.days.rule, self.weekdays.rule].into_iter().flatten() {
+            if let Some(day) = rule.day_in(date, self.days_off.as_deref()) {
+                days.insert(day.cast_unsigned());
+            }
+        }
+        // Beside a wildcard, the rule alone decides. Beside a list, either suffices.
+        if self.either_day() {
+            let first_weekday = date.first_of_month().weekday().to_sunday_zero_offset();
+            for day in 1..=date.days_in_month() {
+                let weekday = (first_weekday + day - 1) % 7;
+                if self.days.set.contains(day) || self.weekdays.set.contains(weekday) {
+                    days.insert(day.cast_unsigned());
+                }
+            }
+        }
+        days
+    }
+
+    fn next_month_by_month(&self, time: DateTime) -> Option<DateTime> {
+        let minute = self.minutes.set.first_from(0)?;
+        let mut date = time.date();
+        let mut is_today = true;
+        while date.year() <= LAST_YEAR {
+            if self.months.set.contains(date.month()) {
+                let days = self.days_in(date);
+                if is_today
+                    && days.contains(date.day())
+                    && let Some(later) = self.later_that_day(time)
+                {
+                    return Some(later);
+                }
+                if let Some(day) = days.first_from(date.day() + i8::from(is_today)) {
+                    let date = Date::new(date.year(), date.month(), day).ok()?;
+                    return Some(date.at(self.hours.set.first_from(0)?, minute, 0, 0));
+                }
+            }
+            date = date.last_of_month().tomorrow().ok()?;
+            is_today = false;
+        }
+        None
+    }
+
+    /// The first selected time of day after that of `time`.
+    fn later_that_day(&self, time: DateTime) -> Option<DateTime> {
+        if self.hours.set.contains(time.hour())
+            && let Some(minute) = self.minutes.set.first_from(time.minute() + 1)
+        {
+            return Some(time.date().at(time.hour(), minute, 0, 0));
+        }
+        let hour = self.hours.set.first_from(time.hour() + 1)?;
+        Some(time.date().at(hour, self.minutes.set.first_from(0)?, 0, 0))
     }
 
     /// The minutes selected in one hour of one day.
@@ -140,6 +207,9 @@ impl Calendar {
     /// The first selected minute after `time`, within the `cron` crate's years, 1970 to 2100.
     pub(super) fn next_civil(&self, time: DateTime) -> Option<DateTime> {
         let time = time.max(jiff::civil::date(1969, 12, 31).at(23, 59, 59, 0));
+        if self.has_day_rule() {
+            return self.next_month_by_month(time);
+        }
         if let Some(next) = self.next_within_a_week(time) {
             return Some(next).filter(|next| next.year() <= LAST_YEAR);
         }
@@ -156,20 +226,21 @@ impl Calendar {
     /// Most slots are this near, and the sets give them far sooner than the crate does.
     fn next_within_a_week(&self, time: DateTime) -> Option<DateTime> {
         let mut date = time.date();
-        let this_hour = self.minutes_in(date, time.hour());
-        if let Some(minute) = this_hour.first_from(time.minute() + 1) {
-            return Some(date.at(time.hour(), minute, 0, 0));
+        if self.fires_on(date)
+            && let Some(later) = self.later_that_day(time)
+        {
+            return Some(later);
         }
-        let minute = self.minutes.set.first_from(0)?;
-        let mut earliest_hour = time.hour() + 1;
-        for _ in 0..=8 {
-            if let Some(hour) = self.hours.set.first_from(earliest_hour)
-                && self.fires_on(date)
-            {
-                return Some(date.at(hour, minute, 0, 0));
-            }
+        for _ in 0..8 {
             date = date.tomorrow().ok()?;
-            earliest_hour = 0;
+            if self.fires_on(date) {
+                return Some(date.at(
+                    self.hours.set.first_from(0)?,
+                    self.minutes.set.first_from(0)?,
+                    0,
+                    0,
+                ));
+            }
         }
         None
     }

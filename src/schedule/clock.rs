@@ -1,6 +1,6 @@
 //! Maps civil times onto a zone whose clocks change.
 
-use super::{Calendar, Frame, field::Field, second_after, second_before, shift};
+use super::{Calendar, Dialect, Frame, field::Field, second_after, second_before, shift};
 use jiff::{
     SignedDuration, Timestamp,
     civil::DateTime,
@@ -17,6 +17,16 @@ pub enum ClockRule {
     OncePerDay,
     /// batch/v1's: skipped times are lost and repeated times run twice.
     Literal,
+}
+
+impl ClockRule {
+    /// The dialect of the kind of CronJob that has this rule.
+    pub fn dialect(self) -> Dialect {
+        match self {
+            Self::OncePerDay => Dialect::Ours,
+            Self::Literal => Dialect::Kubernetes,
+        }
+    }
 }
 
 /// The first slot of `calendar` strictly after `time`.

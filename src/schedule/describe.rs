@@ -84,6 +84,9 @@ fn day_limits(calendar: &Calendar) -> Vec<String> {
         return Vec::new();
     }
     let mut limits = Vec::new();
+    for rule in [days.rule, weekdays.rule].into_iter().flatten() {
+        limits.push(format!("on {}", rule.describe()));
+    }
     if !all_days && !days.set.is_empty() {
         limits.push(format!(
             "on {} of the month",

@@ -1,4 +1,5 @@
-//! Reads a whole schedule as Kubernetes' parser (robfig/cron v3, standard) does.
+//! Reads a whole schedule as Kubernetes' parser (robfig/cron v3, standard) does, but for our
+//! own [`Dialect`].
 
 use super::{Calendar, Schedule, ScheduleError, field::Field, interval};
 use crate::text::quote;
@@ -39,10 +40,24 @@ impl<'a> ZonePrefix<'a> {
     }
 }
 
+/// Whose CronJob a schedule is in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    Kubernetes,
+    /// That, with `L`, `W` and `#`.
+    Ours,
+}
+
 impl FromStr for Schedule {
     type Err = ScheduleError;
 
     fn from_str(text: &str) -> Result<Self, ScheduleError> {
+        Self::read(text, Dialect::Ours)
+    }
+}
+
+impl Schedule {
+    pub fn read(text: &str, dialect: Dialect) -> Result<Self, ScheduleError> {
         if text.chars().count() > MAX_LENGTH {
             return Err(ScheduleError::TooLong(MAX_LENGTH));
         }
@@ -66,19 +81,19 @@ impl FromStr for Schedule {
             _ if text.trim_start().starts_with('@') => return Err(ScheduleError::Descriptor),
             _ => text,
         };
-        five_fields(fields).map(Self::Calendar)
+        five_fields(fields, dialect).map(Self::Calendar)
     }
 }
 
-fn five_fields(text: &str) -> Result<Calendar, ScheduleError> {
+fn five_fields(text: &str, dialect: Dialect) -> Result<Calendar, ScheduleError> {
     let fields: Vec<&str> = text.split_whitespace().collect();
     match fields[..] {
         [minute, hour, day, month, weekday] => Calendar::new(
             Field::Minute.parse(minute)?,
             Field::Hour.parse(hour)?,
-            Field::Day.parse(day)?,
+            Field::Day.parse_days(day, dialect)?,
             Field::Month.parse(month)?,
-            Field::Weekday.parse(weekday)?,
+            Field::Weekday.parse_days(weekday, dialect)?,
         ),
         _ if matches!(fields.len(), 6 | 7) => Err(ScheduleError::SecondsOrYear(fields.len())),
         _ => Err(ScheduleError::FieldCount(fields.len())),

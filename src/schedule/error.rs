@@ -35,9 +35,13 @@ pub enum ScheduleError {
     )]
     WeekdaySeven,
     #[error(
-        "{0} {1}: L, W and # are not supported in Kubernetes; list the days instead (such as 28-31 or 1-7) and let the job check the date"
+        "{0} {1}: L, W and # are not supported in Kubernetes; use Cronwarden's own CronJob, or list the days (such as 28-31 or 1-7) and let the job check the date"
     )]
     Quartz(Field, String),
+    #[error(
+        "{0} {1}: L, W and # must be the whole field: L, L-1 to L-30, LW or 1W to 31W in day-of-month; FRIL, or FRI#1 to FRI#5, in day-of-week"
+    )]
+    DayRule(Field, String),
     #[error(
         "{0} {1}: hashed and random values are not supported; write a number (Cronwarden's spec.jitterSeconds spreads starts)"
     )]

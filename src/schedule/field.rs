@@ -1,6 +1,6 @@
 //! One of the five fields: its bounds, its names and its list syntax.
 
-use super::{ScheduleError, set::ValueSet};
+use super::{Dialect, ScheduleError, day_rule::DayRule, set::ValueSet};
 use crate::text::quote;
 use std::fmt;
 
@@ -46,6 +46,14 @@ pub struct Values {
     pub wildcard: bool,
     /// A step that does not give even gaps.
     pub odd_step: Option<OddStep>,
+    /// In a day field, this may take the place of `set`.
+    pub rule: Option<DayRule>,
+}
+
+impl Values {
+    pub fn is_empty(self) -> bool {
+        self.set.is_empty() && self.rule.is_none()
+    }
 }
 
 /// A step that will not do what it seems to.
@@ -117,6 +125,25 @@ impl Field {
             Self::Day => "1-31",
             Self::Month => "1-12 or JAN-DEC",
             Self::Weekday => "0-6 or SUN-SAT",
+        }
+    }
+
+    /// Reads day-of-month or day-of-week.
+    pub(super) fn parse_days(self, text: &str, dialect: Dialect) -> Result<Values, ScheduleError> {
+        if dialect == Dialect::Kubernetes {
+            return self.parse(text);
+        }
+        let parsed = match DayRule::parse(self, text) {
+            Ok(None) => self.parse(text),
+            Ok(rule) => Ok(Values {
+                rule,
+                ..Values::default()
+            }),
+            Err(error) => Err(error),
+        };
+        match parsed {
+            Err(ScheduleError::Quartz(..)) => Err(ScheduleError::DayRule(self, quote(text))),
+            other => other,
         }
     }
 
@@ -215,7 +242,7 @@ impl Field {
     }
 
     /// Reads one number or name. An error quotes the whole `item` that it is part of.
-    fn value(self, text: &str, item: &str) -> Result<u8, ScheduleError> {
+    pub(super) fn value(self, text: &str, item: &str) -> Result<u8, ScheduleError> {
         let value = text.parse::<u8>().ok().or_else(|| self.named(text));
         match value {
             Some(value) if (self.min()..=self.max()).contains(&value) => Ok(value),

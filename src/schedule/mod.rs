@@ -1,10 +1,11 @@
-//! Kubernetes' cron dialect: reading it, finding its slots, and putting it into words.
+//! Kubernetes' cron dialect and our additions to it: reading it, finding its slots, and putting it into words.
 //!
 //! Text goes through [`dialect`] into a [`Schedule`]. [`calendar`] searches civil time and
 //! [`clock`] maps the result onto a zone. Nothing here does I/O.
 
 mod calendar;
 mod clock;
+mod day_rule;
 mod describe;
 mod dialect;
 mod error;
@@ -18,7 +19,8 @@ mod zone;
 
 pub use calendar::Calendar;
 pub use clock::ClockRule;
-pub use dialect::ZonePrefix;
+pub use day_rule::DaysOff;
+pub use dialect::{Dialect, ZonePrefix};
 pub use error::ScheduleError;
 pub use search::latest_in;
 pub use set::{DayMinutes, MinuteSet};
@@ -30,6 +32,7 @@ use jiff::{
     civil::Date,
     tz::{Offset, TimeZone},
 };
+use std::sync::Arc;
 
 /// A schedule that has been read and is known to fire.
 #[derive(Debug, Clone)]
@@ -64,6 +67,22 @@ impl Schedule {
                 Timestamp::from_second(anchor + periods * period).ok()
             }
         }
+    }
+
+    /// Whether it has `LW` or `W`, whose days depend on the days off.
+    pub fn needs_working_days(&self) -> bool {
+        matches!(self, Self::Calendar(calendar) if calendar.days.rule.is_some_and(|rule| rule.needs_working_days()))
+    }
+
+    pub fn set_days_off(&mut self, days_off: Option<Arc<dyn DaysOff>>) {
+        if let Self::Calendar(calendar) = self {
+            calendar.days_off = days_off;
+        }
+    }
+
+    /// Whether its days are found month by month.
+    pub fn has_day_rule(&self) -> bool {
+        matches!(self, Self::Calendar(calendar) if calendar.has_day_rule())
     }
 
     /// Whether some time of day could be a slot of both.

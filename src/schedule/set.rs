@@ -113,6 +113,10 @@ impl DayMinutes {
         }
     }
 
+    pub fn is_full(&self) -> bool {
+        self.0 == [MinuteSet::ALL; 24]
+    }
+
     pub fn remove(&mut self, other: &Self) {
         for (set, removed) in self.0.iter_mut().zip(other.0) {
             *set = set.without(removed);

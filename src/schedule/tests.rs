@@ -32,7 +32,7 @@ fn agrees_with_the_kubernetes_parser_on_every_recorded_case() {
     assert_eq!(cases.lines().count(), 1427);
     for line in cases.lines() {
         let case: Case = serde_json::from_str(line).unwrap();
-        let parsed = case.schedule.parse::<Schedule>();
+        let parsed = Schedule::read(&case.schedule, Dialect::Kubernetes);
         assert_eq!(parsed.is_ok(), case.admit, "{line}: {parsed:?}");
         if let Ok(schedule) = parsed {
             let frame = frame(&case.zone, case.from);
@@ -95,7 +95,9 @@ fn refusals_say_what_to_write_instead() {
         ("0 0 * * MONDAY", "0-6 or SUN-SAT"),
         (&"1,".repeat(400), "no more than 512"),
     ] {
-        let message = text.parse::<Schedule>().unwrap_err().to_string();
+        let message = Schedule::read(text, Dialect::Kubernetes)
+            .unwrap_err()
+            .to_string();
         assert!(message.contains(advice), "{text}: {message}");
     }
 }
@@ -338,4 +340,37 @@ fn the_latest_slot_takes_no_more_searches_after_ten_years_than_after_an_hour() {
         count.get()
     };
     assert_eq!(searches(10 * 365 * 86_400), searches(3600));
+}
+
+#[test]
+fn our_dialect_puts_its_days_into_words_and_refuses_their_misuse() {
+    for (days, words) in [
+        ("L * *", "on the last day of the month"),
+        ("l-2 * ?", "2 days before the last day"),
+        (
+            "LW 3,6 *",
+            "on the last working day of the month, in March and June",
+        ),
+        ("15W * *", "the working day nearest to day 15"),
+        ("* * FRIL", "the last Friday of the month"),
+        ("? * 2#3", "the third Tuesday of the month"),
+        ("1 * 0L", "the last Sunday of the month and also on day 1"),
+        ("* * WED", "on Wednesday"),
+        ("L,15 * *", "must be the whole field"),
+        ("L-31 * *", "must be the whole field"),
+        ("0W * *", "must be the whole field"),
+        ("W * *", "must be the whole field"),
+        ("* * L", "must be the whole field"),
+        ("* * 1#6", "must be the whole field"),
+        ("* * 1#1,1#3", "must be the whole field"),
+        ("* * 7L", "write 0 or SUN"),
+        ("30W 2 *", "February has no day 30"),
+        ("L-29 2 *", "never fires"),
+    ] {
+        let said = match format!("0 9 {days}").parse::<Schedule>() {
+            Ok(schedule) => schedule.describe(),
+            Err(error) => error.to_string(),
+        };
+        assert!(said.contains(words), "{days}: {said}");
+    }
 }

@@ -46,7 +46,7 @@ fn calendar_traps(calendar: &Calendar, frame: &Frame, now: Timestamp) -> Vec<Tra
     if calendar.minutes.wildcard && !calendar.hours.set.has_neighbours() {
         traps.push((Rule::EveryMinute, EVERY_MINUTE_OF_AN_HOUR.to_owned()));
     }
-    if calendar.either_day() && !calendar.days.set.is_empty() && !calendar.weekdays.set.is_empty() {
+    if calendar.either_day() && !calendar.days.is_empty() && !calendar.weekdays.is_empty() {
         traps.push((Rule::EitherDay, EITHER_DAY.to_owned()));
     }
     // A schedule that covers every hour keeps its pace through a clock change.

@@ -66,6 +66,10 @@ pub enum Rule {
     NoSlot,
     /// An exclusion matches no slot's time of day.
     IdleExclusion,
+    /// A Calendar that the CronJob names does not exist, or cannot be read.
+    CalendarMissing,
+    /// All the dates of a Calendar have passed.
+    CalendarExpired,
     /// The jitter is longer than the gap between slots.
     LongJitter,
     /// A field has no effect.
@@ -104,7 +108,8 @@ impl Rule {
                     | "timeZone"
                     | "notBefore"
                     | "notAfter"
-                    | "exclusions",
+                    | "exclusions"
+                    | "calendars",
                 ),
             ) => Self::InvalidSchedule,
             _ => Self::InvalidField,

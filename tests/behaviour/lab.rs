@@ -223,6 +223,26 @@ impl<'a> Lab<'a> {
             .expect_success();
     }
 
+    /// A manager with the shipped ClusterRole in the whole cluster, as an install has it.
+    pub fn manager_with_cluster_role(&self) -> Manager {
+        let rbac = "/apis/rbac.authorization.k8s.io/v1";
+        let metadata = json!({"name": self.namespace});
+        let shipped = testbed::documents(&testbed::read("config/rbac/role.yaml")).remove(0);
+        let role = json!({"metadata": metadata, "rules": shipped["rules"]});
+        self.api
+            .post(&format!("{rbac}/clusterroles"), &role)
+            .expect_success();
+        let binding = json!({
+            "metadata": metadata,
+            "roleRef": {"kind": "ClusterRole", "name": self.namespace},
+            "subjects": [{"kind": "ServiceAccount", "name": "default", "namespace": self.namespace}],
+        });
+        self.api
+            .post(&format!("{rbac}/clusterrolebindings"), &binding)
+            .expect_success();
+        self.manager_with_shipped_role()
+    }
+
     pub fn manager_behind(&self, proxy: &Proxy, arguments: &[&str]) -> Manager {
         let mut command = self.command(arguments);
         command.env(
@@ -275,7 +295,7 @@ impl<'a> Lab<'a> {
             );
         }
         let group = match resource.split(['/', '?']).next().unwrap() {
-            "cronjobs" => "apis/batch.tutorial.kubebuilder.io",
+            "cronjobs" | "calendars" => "apis/batch.tutorial.kubebuilder.io",
             "jobs" => "apis/batch",
             "webapps" | "workloads" => "apis/apps.tutorial.kubebuilder.io",
             "deployments" | "daemonsets" | "statefulsets" => "apis/apps",

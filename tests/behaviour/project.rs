@@ -13,6 +13,11 @@ fn generated_files_match_the_code() {
             "batch.tutorial.kubebuilder.io_cronjobs.yaml",
         ),
         (
+            &["crd", "Calendar"],
+            &["config/crd/bases", "config/chart/files"],
+            "batch.tutorial.kubebuilder.io_calendars.yaml",
+        ),
+        (
             &["crd", "WebApp"],
             &["config/apps/crd", "config/chart/files"],
             "apps.tutorial.kubebuilder.io_webapps.yaml",

@@ -1,6 +1,6 @@
 {{- /* Templates, because Helm never upgrades what is in a chart's crds/ folder. */}}
 {{- if .Values.crds.install }}
-{{- $files := list "batch.tutorial.kubebuilder.io_cronjobs.yaml" }}
+{{- $files := list "batch.tutorial.kubebuilder.io_cronjobs.yaml" "batch.tutorial.kubebuilder.io_calendars.yaml" }}
 {{- range .Values.enableKinds }}
 {{- $files = append $files (printf "apps.tutorial.kubebuilder.io_%ss.yaml" (lower .)) }}
 {{- end }}

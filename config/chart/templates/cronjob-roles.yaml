@@ -7,7 +7,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [batch.tutorial.kubebuilder.io]
-    resources: [cronjobs, cronjobs/status]
+    resources: [cronjobs, cronjobs/status, calendars]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -19,7 +19,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
   - apiGroups: [batch.tutorial.kubebuilder.io]
-    resources: [cronjobs]
+    resources: [cronjobs, calendars]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   - apiGroups: [batch.tutorial.kubebuilder.io]
     resources: [cronjobs/status]
@@ -34,7 +34,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [batch.tutorial.kubebuilder.io]
-    resources: [cronjobs]
+    resources: [cronjobs, calendars]
     verbs: [get, list, watch, create, update, patch, delete, deletecollection]
   - apiGroups: [batch.tutorial.kubebuilder.io]
     resources: [cronjobs/status, cronjobs/finalizers]

@@ -14,7 +14,7 @@ metadata:
     {{- include "cronwarden.labels" . | nindent 4 }}
 rules:
   - apiGroups: [batch.tutorial.kubebuilder.io]
-    resources: [cronjobs]
+    resources: [cronjobs, calendars]
     verbs: [get, list, watch]
   - apiGroups: [batch.tutorial.kubebuilder.io]
     resources: [cronjobs/status]
@@ -31,6 +31,9 @@ rules:
   - apiGroups: [batch]
     resources: [cronjobs/status]
     verbs: [patch]
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [list, watch]
   - apiGroups: [""]
     resources: [events]
     verbs: [create, list]

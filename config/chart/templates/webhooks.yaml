@@ -14,6 +14,7 @@ metadata:
   {{- include "cronwarden.webhookMetadata" . | nindent 2 }}
 webhooks:
   {{- include "cronwarden.webhook" (list . "validate" "batch" "cronjob") | nindent 2 }}
+  {{- include "cronwarden.webhook" (list . "validate" "batch" "calendar") | nindent 2 }}
   {{- range .Values.enableKinds }}
   {{- include "cronwarden.webhook" (list $ "validate" "apps" (lower .)) | nindent 2 }}
   {{- end }}

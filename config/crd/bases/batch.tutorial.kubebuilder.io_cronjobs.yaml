@@ -52,6 +52,13 @@ spec:
                 items:
                   type: string
                 type: array
+              calendars:
+                description: |-
+                  Up to 8 Calendars, each as NAME or NAMESPACE/NAME. Their exclusions count as this
+                  CronJob's own. While one is missing, slots wait.
+                items:
+                  type: string
+                type: array
               concurrencyPolicy:
                 description: |-
                   What to do when a run is due while a Job is still active: "Forbid" (the default) holds it,
@@ -4966,6 +4973,13 @@ spec:
                         type: integer
                     type: object
                 type: object
+              maxActiveJobs:
+                description: >-
+                  Under concurrencyPolicy "Allow", holds the next run while this many Jobs are
+                  active.
+                format: int32
+                nullable: true
+                type: integer
               maxCatchUpRuns:
                 description: |-
                   Under missedRunPolicy "All", how many of the newest waiting slots to keep: 1 to 1000, and
@@ -5004,6 +5018,7 @@ spec:
                 description: |-
                   When to run: five cron fields (minute, hour, day of month, month, day of week), a
                   descriptor such as "@daily", or "@every 90m", which counts from the object's creation.
+                  A day field may also be L, L-2, LW or 15W (day of month), or FRIL or TUE#3 (day of week).
                 type: string
               startingDeadlineSeconds:
                 description: A run that is later than this many seconds is not started. No limit when absent.
@@ -5131,11 +5146,16 @@ spec:
                 nullable: true
                 type: string
               health:
-                description: Healthy, Suspended, or the reason why Degraded is true.
+                description: Healthy, Suspended, Held, or the reason why Degraded is true.
                 nullable: true
                 type: string
               heldSlot:
                 description: The newest slot that is waiting for an active Job.
+                format: date-time
+                nullable: true
+                type: string
+              heldUntil:
+                description: When the hold on the CronJob or on its namespace ends.
                 format: date-time
                 nullable: true
                 type: string
@@ -5184,8 +5204,8 @@ spec:
                 type: string
               limitsHash:
                 description: >-
-                  A digest of notBefore, notAfter and exclusions, by which the controller notices
-                  an edit.
+                  A digest of notBefore, notAfter, exclusions and calendars, by which the
+                  controller notices an edit.
                 nullable: true
                 type: string
               manualJobs:
@@ -5229,6 +5249,10 @@ spec:
                       description: The Job's name. Missed slots have none.
                       nullable: true
                       type: string
+                    overridden:
+                      description: True for a manual run that was given other arguments or more environment.
+                      nullable: true
+                      type: boolean
                     result:
                       description: |-
                         Succeeded, Failed, NeverStarted, Missed, or Removed for a Job that was replaced or deleted
@@ -5324,7 +5348,7 @@ spec:
               successDueTime:
                 description: >-
                   When the CronJob becomes Overdue unless a run succeeds. Absent while it is
-                  suspended.
+                  suspended or held.
                 format: date-time
                 nullable: true
                 type: string

@@ -9,7 +9,8 @@ use super::{
 use crate::{
     client::{Call, Cluster, Collection},
     cronjob::{
-        admit::offline::Flavour,
+        admit::{calendar::CalendarCheck, offline::Flavour},
+        api::CalendarName,
         report::{Scope, is_uninstalled, list_both},
         start_check,
     },
@@ -21,8 +22,12 @@ use anyhow::Context;
 use futures::{StreamExt, stream};
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Namespace;
+use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
-use std::{collections::BTreeSet, time::Duration};
+use std::{
+    collections::{BTreeSet, HashSet},
+    time::Duration,
+};
 
 const AT_ONCE: usize = 8;
 /// Nothing waits on us as the API server waits on a webhook, so a slow policy has its time.
@@ -42,6 +47,7 @@ struct Candidate {
 
 struct Trial {
     check: StartCheck,
+    calendars: CalendarCheck,
     intent: Intent,
     ignored: Ignored,
 }
@@ -105,8 +111,19 @@ fn read_files(
     };
     let note = |object: &Value| Companion::of(object, namespace_of(object).unwrap_or(namespace));
     let (all, companions) = files::judge(args, report, prepare, note)?;
+    let mut coming = HashSet::new();
+    for judged in all.iter().filter(|it| it.kind == Kind::Calendar) {
+        let name = judged.origin.name.as_deref().unwrap_or_default();
+        coming.insert(CalendarName::new(
+            judged.namespace.as_deref().unwrap_or(namespace),
+            name,
+        ));
+    }
     let mut candidates = Vec::new();
     for mut judged in all {
+        if let Some(Trial { calendars, .. }) = &mut judged.extra {
+            calendars.names.retain(|(_, name)| !coming.contains(name));
+        }
         if let Some(Trial { check, .. }) = &mut judged.extra
             && let Some(pod) = check.pod.take()
         {
@@ -216,7 +233,15 @@ async fn absent_namespaces(
 
 impl Trial {
     fn of(flavour: Flavour, object: &Value, namespace: &str) -> Self {
+        let spec = &object["spec"];
+        let calendars = Vec::<String>::deserialize(&spec["calendars"]).unwrap_or_default();
         Self {
+            calendars: CalendarCheck::new(
+                &calendars,
+                spec["timeZone"].as_str(),
+                namespace,
+                Timestamp::now(),
+            ),
             check: start_check::for_user(flavour, object, namespace, Timestamp::now()),
             intent: match object["spec"]["suspend"].as_bool() {
                 Some(true) => Intent::Suspended,
@@ -244,6 +269,7 @@ impl Candidate {
     async fn run(mut self, cluster: &Cluster, absent_namespaces: &BTreeSet<String>) -> Self {
         let Some(Trial {
             check,
+            calendars,
             intent,
             ignored,
         }) = self.trial.take()
@@ -263,6 +289,7 @@ impl Candidate {
             }
         }
         self.verdict.extend(check::verdict(&findings, intent));
+        self.verdict.extend(calendars.verdict(cluster).await);
         ignored.silence(&mut self.verdict);
         self
     }

@@ -6,7 +6,10 @@ use super::{
 };
 use crate::{
     app::OptionalKind,
-    cronjob::{admit::offline::Flavour, api::Defaults},
+    cronjob::{
+        admit::{calendar, offline::Flavour},
+        api::Defaults,
+    },
     manifest::{self, Kustomizations, Manifest, has_placeholder, strip_directives},
     text::counted,
     validation::{Ignored, Rule, Verdict},
@@ -23,6 +26,7 @@ use std::{
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
     CronJob(Flavour),
+    Calendar,
     Optional(OptionalKind),
 }
 
@@ -37,7 +41,7 @@ pub struct Judged<T> {
     /// Its file, unless it is a patch.
     path: Option<PathBuf>,
     is_named: bool,
-    namespace: Option<String>,
+    pub namespace: Option<String>,
     /// How many of its faults are in values that some tool is still to fill in.
     placeholders: usize,
 }
@@ -127,6 +131,7 @@ impl Kind {
     fn of(object: &Value) -> Option<Self> {
         match OptionalKind::of(object) {
             Some(kind) => Some(Self::Optional(kind)),
+            None if calendar::is_calendar(object) => Some(Self::Calendar),
             None => Flavour::of(object).map(Self::CronJob),
         }
     }
@@ -134,6 +139,7 @@ impl Kind {
     pub fn name(self) -> &'static str {
         match self {
             Self::CronJob(_) => "CronJob",
+            Self::Calendar => "Calendar",
             Self::Optional(kind) => kind.into(),
         }
     }
@@ -151,6 +157,7 @@ impl<T: Default> Judged<T> {
         }
         let mut verdict = match kind {
             Kind::CronJob(flavour) => flavour.judge(object, defaults, now),
+            Kind::Calendar => calendar::judge(object, now),
             Kind::Optional(kind) => kind.judge(object, now),
         };
         if manifest.is_patch {

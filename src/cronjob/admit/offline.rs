@@ -1,6 +1,6 @@
 //! CronJobs in files, ours and built-in ones: the verdict that admission would give.
 
-use super::{offline_template, rules::Rules};
+use super::{calendar::is_calendar, offline_template, rules::Rules};
 use crate::{
     admission::apply_defaults,
     cronjob::{
@@ -65,9 +65,13 @@ impl Flavour {
         let api_version = object["apiVersion"].as_str().unwrap_or_default();
         let group = api_version.split('/').next().unwrap_or_default();
         let our_group = CronJob::group(&());
-        // Our group has no other kind, so anything in it is meant to be a CronJob.
+        // Our group has one other kind, so anything else in it is meant to be a CronJob.
         if group == our_group {
-            return Some(Self::Ours);
+            return if is_calendar(object) {
+                None
+            } else {
+                Some(Self::Ours)
+            };
         }
         if !is_cronjob {
             return None;

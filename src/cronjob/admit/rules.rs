@@ -1,20 +1,21 @@
 //! The validating webhook: a CronJob is admitted when its Job could be created, and its pod start.
 
-use super::{offline::Flavour, template};
+use super::{annotations, calendar::CalendarCheck, offline::Flavour, template};
 use crate::{
     admission::{DryRun, Request, Specified, Validate, Verification},
     client::Cluster,
     cronjob::{
         api::{
-            ConcurrencyPolicy, CronJob, CronJobSpec, MAX_CATCH_UP_RUNS, MissedRunPolicy, REPLACES,
+            ConcurrencyPolicy, CronJob, CronJobSpec, MAX_CATCH_UP_RUNS, MissedRunPolicy,
             job::{Creator, Owner},
         },
         slots::{Budget, Placement, Search, Slots},
         start_check,
     },
     pod::check::{Intent, NO_UID},
-    validation::{FieldError, Rule, Verdict, names},
+    validation::{FieldError, Rule, Verdict},
 };
+use futures::future::OptionFuture;
 use jiff::Timestamp;
 use serde_json::Value;
 
@@ -53,16 +54,7 @@ impl Validate for Rules {
             // A stored template is not judged again, so an edit elsewhere costs little.
             Some(_) => {}
         }
-        if let Some(name) = metadata.annotation(REPLACES)
-            && names::dns_subdomain(&name).is_some()
-        {
-            let detail = "must be the bare name of a batch/v1 CronJob in the same namespace";
-            verdict.deny(FieldError::invalid(
-                format!("metadata.annotations[{REPLACES}]"),
-                &name,
-                detail,
-            ));
-        }
+        annotations::check(request, verdict);
         let ignored = metadata.ignored();
         ignored.warn_of_unknown(verdict);
         ignored.silence(verdict);
@@ -73,7 +65,27 @@ impl Validate for Rules {
         request: &Request<'_, CronJobView<'_>>,
         cluster: Option<&Cluster>,
     ) -> Option<Verification> {
-        let cluster = cluster?.clone();
+        let cluster = cluster?;
+        let (dry_run, calendars) = (self.dry_run(request), calendar_check(request));
+        if dry_run.is_none() && calendars.is_none() {
+            return None;
+        }
+        let (cluster, ignored) = (cluster.clone(), request.object.metadata.ignored());
+        Some(Box::pin(async move {
+            let (of_template, of_calendars) = tokio::join!(
+                OptionFuture::from(dry_run.map(|it| it.verdict(&cluster))),
+                OptionFuture::from(calendars.as_ref().map(|it| it.verdict(&cluster))),
+            );
+            let mut verdict = of_template.unwrap_or_default();
+            verdict.extend(of_calendars.unwrap_or_default());
+            ignored.silence(&mut verdict);
+            verdict
+        }))
+    }
+}
+
+impl Rules {
+    fn dry_run(&self, request: &Request<'_, CronJobView<'_>>) -> Option<DryRun> {
         if !template_changed(request) {
             return None;
         }
@@ -91,16 +103,32 @@ impl Validate for Rules {
         );
         let ignored = metadata.ignored();
         let with_pod = !ignored.contains(Rule::PodStart);
-        let dry_run = DryRun {
+        Some(DryRun {
             check: start_check::of_job(&job, request.namespace, with_pod),
             intent: match spec.suspend {
                 Some(true) => Intent::Suspended,
                 _ => Intent::Active,
             },
             ignored,
-        };
-        Some(Box::pin(async move { dry_run.verdict(&cluster).await }))
+        })
     }
+}
+
+fn calendar_check(request: &Request<'_, CronJobView<'_>>) -> Option<CalendarCheck> {
+    let spec = &request.object.spec;
+    if spec.calendars.is_empty()
+        || request
+            .old
+            .is_some_and(|old| *old.spec.calendars == *spec.calendars)
+    {
+        return None;
+    }
+    Some(CalendarCheck::new(
+        &spec.calendars,
+        spec.time_zone.as_deref(),
+        request.namespace,
+        request.now,
+    ))
 }
 
 /// The API server writes equal templates as equal text, so nothing needs parsing.
@@ -175,6 +203,15 @@ fn check_policies(spec: &CronJobSpec, verdict: &mut Verdict) {
     );
     verdict.at_least("spec.pauseAfterFailures", spec.pause_after_failures, 1);
     verdict.at_least("spec.succeedWithinSeconds", spec.succeed_within_seconds, 1);
+    verdict.at_least("spec.maxActiveJobs", spec.max_active_jobs, 1);
+    if spec.max_active_jobs.is_some()
+        && spec
+            .concurrency_policy
+            .is_some_and(|it| it != ConcurrencyPolicy::Allow)
+    {
+        let advice = "has no effect unless concurrencyPolicy is \"Allow\"";
+        verdict.advise(Rule::IdleField, "spec.maxActiveJobs", advice);
+    }
     if spec.starting_deadline_seconds == Some(0) {
         verdict.advise(
             Rule::ZeroDeadline,

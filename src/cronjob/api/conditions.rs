@@ -24,6 +24,8 @@ pub enum AvailableReason {
     Suspended,
     Paused,
     LeftToBuiltIn,
+    Held,
+    CalendarMissing,
     InvalidSpec,
 }
 
@@ -39,6 +41,7 @@ pub enum ProgressingReason {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr)]
 pub enum DegradedReason {
     InvalidSpec,
+    CalendarMissing,
     FailedCreate,
     NameClash,
     JobStuck,
@@ -60,14 +63,16 @@ pub struct Trouble {
 pub enum Health {
     Degraded(DegradedReason),
     Suspended,
+    Held,
     Healthy,
 }
 
 impl Health {
-    pub fn of(trouble: Option<&Trouble>, suspended: bool) -> Self {
+    pub fn of(trouble: Option<&Trouble>, suspended: bool, held: bool) -> Self {
         match trouble {
             Some(trouble) => Self::Degraded(trouble.reason),
             None if suspended => Self::Suspended,
+            None if held => Self::Held,
             None => Self::Healthy,
         }
     }
@@ -76,6 +81,7 @@ impl Health {
         match self {
             Self::Degraded(reason) => reason.into(),
             Self::Suspended => "Suspended",
+            Self::Held => "Held",
             Self::Healthy => "Healthy",
         }
     }
@@ -111,14 +117,22 @@ impl CronJobStatus {
         self.available_reason() == Some(AvailableReason::Paused)
     }
 
-    /// Whether suspension or a pause was holding slots when this status was written.
+    /// Whether slots were waiting, for anything but an active Job, when this status was written.
     pub fn is_holding(&self) -> bool {
-        self.is_paused() || self.is_suspended()
+        use AvailableReason::{CalendarMissing, Held, Paused, Suspended};
+        matches!(
+            self.available_reason(),
+            Some(Suspended | Paused | Held | CalendarMissing)
+        )
     }
 
     /// Whether `spec.suspend` was true when this status was written.
     pub fn is_suspended(&self) -> bool {
         self.available_reason() == Some(AvailableReason::Suspended)
+    }
+
+    pub fn is_missing_a_calendar(&self) -> bool {
+        self.available_reason() == Some(AvailableReason::CalendarMissing)
     }
 
     /// Whether its slots were left to the CronJob that it replaces when this status was written.

@@ -1,6 +1,6 @@
 //! The defaults, which flags can change.
 
-use super::ConcurrencyPolicy;
+use super::{ConcurrencyPolicy, CronJobSpec};
 
 /// What a CronJob gets when it does not say.
 #[derive(Debug, Clone, Copy, clap::Args)]
@@ -20,8 +20,17 @@ pub struct Defaults {
 }
 
 impl Defaults {
+    /// How many active Jobs make the next run wait. `None` if no number does.
+    pub fn most_active_of(&self, spec: &CronJobSpec) -> Option<usize> {
+        match self.concurrency_policy_of(spec) {
+            ConcurrencyPolicy::Forbid => Some(1),
+            ConcurrencyPolicy::Allow => Some(spec.max_active_jobs?.max(1).unsigned_abs() as usize),
+            ConcurrencyPolicy::Replace => None,
+        }
+    }
+
     /// The policy that holds for `spec`. It is unset only if it was stored without the webhook.
-    pub fn concurrency_policy_of(&self, spec: &super::CronJobSpec) -> ConcurrencyPolicy {
+    pub fn concurrency_policy_of(&self, spec: &CronJobSpec) -> ConcurrencyPolicy {
         spec.concurrency_policy.unwrap_or(self.concurrency_policy)
     }
 

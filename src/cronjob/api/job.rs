@@ -1,6 +1,8 @@
 //! The Job for one run. The controller, the dry run and `backfill` all build it here.
 
-use super::{BACKFILL, CRONJOB, CronJob, SCHEDULED_AT, TEMPLATE_HASH};
+use super::{
+    BACKFILL, CRONJOB, CronJob, OVERRIDDEN, OverrideError, Overrides, SCHEDULED_AT, TEMPLATE_HASH,
+};
 use crate::{
     controller::controlled_by,
     outline::Outline,
@@ -121,6 +123,28 @@ pub enum Creator {
 
 /// The Job for `run`, as JSON.
 pub fn manifest(owner: Owner<'_>, template: Option<&str>, run: &Run, creator: Creator) -> String {
+    outline(owner, template, run, creator).to_string()
+}
+
+/// Like [`manifest`], for a manual run with `overrides`.
+pub fn manifest_with(
+    owner: Owner<'_>,
+    template: Option<&str>,
+    run: &Run,
+    overrides: &Overrides,
+) -> Result<String, OverrideError> {
+    let mut job = outline(owner, template, run, Creator::Controller);
+    overrides.apply(&mut job)?;
+    job.set(&["metadata", "annotations", OVERRIDDEN], "true");
+    Ok(job.to_string())
+}
+
+fn outline<'a>(
+    owner: Owner<'_>,
+    template: Option<&'a str>,
+    run: &Run,
+    creator: Creator,
+) -> Outline<'a> {
     let mut job = from_template::<CronJob>(&run.name, owner, template, creator);
     let slot = run.scheduled_at.to_string();
     // The API server gives a Job with no labels those of its pods, and our own would stop that.
@@ -148,7 +172,7 @@ pub fn manifest(owner: Owner<'_>, template: Option<&str>, run: &Run, creator: Cr
     if run.trigger == Trigger::Backfill {
         job.set(&["metadata", "annotations", BACKFILL], "true");
     }
-    job.to_string()
+    job
 }
 
 /// What the Jobs of both kinds of CronJob have in common. Only labels and annotations are taken

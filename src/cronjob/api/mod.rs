@@ -1,16 +1,22 @@
 //! What users store: the spec, the status, our labels and annotations, and the Job.
 
+mod calendar;
 mod conditions;
 mod defaults;
+mod hold;
 pub mod job;
+mod overrides;
 mod runs;
 mod spec;
 mod status;
 
+pub use calendar::{Calendar, CalendarName, CalendarSpec};
 pub use conditions::{
     AvailableReason, ConditionType, DegradedReason, Health, ProgressingReason, Trouble,
 };
 pub use defaults::Defaults;
+pub use hold::{HOLD_UNTIL, Hold};
+pub use overrides::{OverrideError, Overrides};
 pub use runs::{RECENT_RUNS, RunRecord, RunResult};
 pub use spec::{
     ConcurrencyPolicy, CronJob, CronJobSpec, Exclusion, MAX_CATCH_UP_RUNS, MissedRunPolicy,
@@ -31,3 +37,5 @@ pub const BACKFILL: &str = "batch.tutorial.kubebuilder.io/backfill";
 pub const TEMPLATE_HASH: &str = "batch.tutorial.kubebuilder.io/template-hash";
 /// The annotation that names the batch/v1 CronJob that one of ours takes over from.
 pub const REPLACES: &str = "batch.tutorial.kubebuilder.io/replaces";
+/// The annotation that marks a Job that was given other arguments or more environment.
+pub const OVERRIDDEN: &str = "batch.tutorial.kubebuilder.io/overridden";

@@ -28,6 +28,8 @@ pub struct RunRecord {
     pub cause: Option<Box<str>>,
     /// How many slots were missed.
     pub slots: Option<i64>,
+    /// True for a manual run that was given other arguments or more environment.
+    pub overridden: Option<bool>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, strum::Display)]

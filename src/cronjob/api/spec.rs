@@ -37,6 +37,7 @@ pub const MAX_CATCH_UP_RUNS: i32 = 1000;
 pub struct CronJobSpec {
     /// When to run: five cron fields (minute, hour, day of month, month, day of week), a
     /// descriptor such as "@daily", or "@every 90m", which counts from the object's creation.
+    /// A day field may also be L, L-2, LW or 15W (day of month), or FRIL or TUE#3 (day of week).
     #[schemars(required)]
     pub schedule: Option<String>,
 
@@ -99,6 +100,15 @@ pub struct CronJobSpec {
     #[serde(default, skip_serializing_if = "Capped::is_empty")]
     #[schemars(with = "Vec<Exclusion>")]
     pub exclusions: Capped<Exclusion>,
+
+    /// Up to 8 Calendars, each as NAME or NAMESPACE/NAME. Their exclusions count as this
+    /// CronJob's own. While one is missing, slots wait.
+    #[serde(default, skip_serializing_if = "Capped::is_empty")]
+    #[schemars(with = "Vec<String>")]
+    pub calendars: Capped<String>,
+
+    /// Under concurrencyPolicy "Allow", holds the next run while this many Jobs are active.
+    pub max_active_jobs: Option<i32>,
 
     /// Stops scheduling after this many failed runs in a row, until the spec changes or a manual
     /// run succeeds.

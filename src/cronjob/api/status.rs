@@ -15,7 +15,7 @@ pub const MANUAL_JOBS_REMEMBERED: usize = 20;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct CronJobStatus {
-    /// Healthy, Suspended, or the reason why Degraded is true.
+    /// Healthy, Suspended, Held, or the reason why Degraded is true.
     pub health: Option<String>,
     /// The Jobs that have not finished; the oldest 200, if there are more.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -28,7 +28,7 @@ pub struct CronJobStatus {
     pub last_successful_time: Option<Timestamp>,
     /// The next slot, before jitter. Absent while nothing is scheduled.
     pub next_schedule_time: Option<Timestamp>,
-    /// When the CronJob becomes Overdue unless a run succeeds. Absent while it is suspended.
+    /// When the CronJob becomes Overdue unless a run succeeds. Absent while it is suspended or held.
     pub success_due_time: Option<Timestamp>,
     /// No success is due for a slot up to this time, as the CronJob was then resumed, rescheduled
     /// or taken over, or had no slot.
@@ -57,6 +57,8 @@ pub struct CronJobStatus {
     /// Where the runs of the batch/v1 CronJob that this one replaces had got to, if that was before
     /// this one was created. The slots since then are this one's.
     pub taken_over_after: Option<Timestamp>,
+    /// When the hold on the CronJob or on its namespace ends.
+    pub held_until: Option<Timestamp>,
     /// The newest slot that is waiting for an active Job.
     pub held_slot: Option<Timestamp>,
     /// The Jobs of the last 20 run-now values that were carried out or dropped, oldest first.
@@ -73,7 +75,7 @@ pub struct CronJobStatus {
     pub consecutive_failures: Option<i32>,
     /// A digest of the schedules and zone, by which the controller notices an edit.
     pub schedule_hash: Option<String>,
-    /// A digest of notBefore, notAfter and exclusions, by which the controller notices an edit.
+    /// A digest of notBefore, notAfter, exclusions and calendars, by which the controller notices an edit.
     pub limits_hash: Option<String>,
 }
 

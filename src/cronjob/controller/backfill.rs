@@ -118,15 +118,15 @@ pub fn same_owner(
 
 impl BackfillView<'_> {
     pub fn next_step(&self, run: &Run) -> BackfillStep {
-        let room = if self.runs_alone() { 1 } else { self.parallel };
+        let room = self.parallel.min(self.most_active().unwrap_or(usize::MAX));
         if self.running >= room {
             return BackfillStep::WaitForRoom;
         }
         if self.has_job(&run.name) {
             return BackfillStep::FollowExisting;
         }
-        if self.runs_alone()
-            && let Some(active) = self.active_job()
+        if let Some(most) = self.most_active()
+            && let Some(active) = self.active_jobs().nth(most - 1)
         {
             return BackfillStep::WaitForJob(active.name.clone());
         }
@@ -141,7 +141,7 @@ impl BackfillView<'_> {
         now: Timestamp,
     ) -> Clearance {
         // A controller that is down never takes its turn, so yielding has an end.
-        if !self.runs_alone() || yielded_for >= COURTESY {
+        if self.most_active().is_none() || yielded_for >= COURTESY {
             return Clearance::Create;
         }
         // The watch may lag, so the status can name an active Job that is not cached yet.
@@ -155,10 +155,12 @@ impl BackfillView<'_> {
     }
 
     /// A backfill replaces nothing, so under `Replace` it waits as it does under `Forbid`.
-    fn runs_alone(&self) -> bool {
-        self.cronjob.spec().is_some_and(|spec| {
-            Defaults::STANDARD.concurrency_policy_of(spec) != ConcurrencyPolicy::Allow
-        })
+    fn most_active(&self) -> Option<usize> {
+        let spec = self.cronjob.spec()?;
+        match Defaults::STANDARD.concurrency_policy_of(spec) {
+            ConcurrencyPolicy::Replace => Some(1),
+            _ => Defaults::STANDARD.most_active_of(spec),
+        }
     }
 
     /// The backfill's own Jobs may push a later slot's Job out of the history. That slot has still
@@ -171,11 +173,10 @@ impl BackfillView<'_> {
     }
 
     /// An orphan does the same work, so it counts here as it does for the controller.
-    fn active_job(&self) -> Option<&JobFacts> {
-        let mut jobs = self.jobs.iter().chain(self.orphans);
-        let (job, _) =
-            jobs.find(|(job, presence)| *presence == Presence::Live && job.end.is_none())?;
-        Some(job)
+    fn active_jobs(&self) -> impl Iterator<Item = &JobFacts> {
+        let jobs = self.jobs.iter().chain(self.orphans);
+        jobs.filter(|(job, presence)| *presence == Presence::Live && job.end.is_none())
+            .map(|(job, _)| job.as_ref())
     }
 
     fn has_job(&self, name: &str) -> bool {

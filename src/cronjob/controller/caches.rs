@@ -5,12 +5,15 @@
 
 use super::{
     dependents::Dependents,
-    facts::{BuiltInFacts, CachedCronJob, CronJobFacts, JobFacts, built_in_key, namesake_key},
+    facts::{
+        BuiltInFacts, CachedCronJob, CalendarFacts, CronJobFacts, JobFacts, NamespaceFacts,
+        built_in_key, calendar_key, namesake_key,
+    },
     predecessors::{Predecessor, Predecessors},
 };
 use crate::{
     client::Uid,
-    controller::{Change, Presence, Store},
+    controller::{Cached, Change, Presence, Store},
 };
 use jiff::Timestamp;
 use kube::runtime::watcher::Event;
@@ -25,6 +28,8 @@ pub struct Caches {
     pub cronjobs: Mutex<Store<CachedCronJob>>,
     pub jobs: Mutex<Store<JobFacts>>,
     pub predecessors: Mutex<Predecessors>,
+    calendars: Mutex<Store<CalendarFacts>>,
+    held_namespaces: Mutex<Store<NamespaceFacts>>,
     dependents: Mutex<Dependents>,
     /// The CronJob that has each name now, by its [`namesake_key`].
     namesakes: Mutex<HashMap<Uid, Uid>>,
@@ -41,10 +46,19 @@ impl Caches {
         std::future::pending::<()>().await;
     }
 
-    /// The CronJob with this UID, unless it is gone.
+    /// The CronJob with this UID, unless it is gone, with its calendars and its namespace's hold.
     pub fn cronjob(&self, uid: &Uid) -> Option<CronJobFacts> {
         let cached = self.cronjobs.lock().get(uid)?;
-        Some(cached.unpack())
+        let mut cronjob = cached.unpack();
+        cronjob.add_calendars(|name| {
+            let found = live_under(&self.calendars.lock(), &calendar_key(name))?;
+            Some(found.calendar.clone())
+        });
+        let namespace = Uid(cronjob.namespace.as_str().into());
+        if let Some(held) = live_under(&self.held_namespaces.lock(), &namespace) {
+            cronjob.namespace_hold = held.hold.clone();
+        }
+        Some(cronjob)
     }
 
     /// Takes in a CronJob from a reply, ahead of the watch.
@@ -114,6 +128,28 @@ impl Caches {
         } else {
             dependents.of(&keys)
         }
+    }
+
+    /// Takes in an event from the watch of `namespace`, and returns the CronJobs that it affects.
+    pub fn observe_calendar(
+        &self,
+        event: Event<CalendarFacts>,
+        namespace: Option<&str>,
+    ) -> Vec<Uid> {
+        let keys = observe_and_sweep(&mut self.calendars.lock(), event, namespace);
+        self.dependents.lock().of(&keys)
+    }
+
+    /// Takes in an event from the watch of Namespaces, and returns the CronJobs that it affects.
+    pub fn observe_namespace(&self, event: Event<NamespaceFacts>) -> Vec<Uid> {
+        let names = observe_and_sweep(&mut self.held_namespaces.lock(), event, None);
+        if names.is_empty() {
+            return Vec::new();
+        }
+        let names: HashSet<&str> = names.iter().map(|name| &*name.0).collect();
+        let cronjobs = self.cronjobs.lock().live();
+        let inside = cronjobs.iter().filter(|it| names.contains(&*it.namespace));
+        inside.map(|it| it.uid.clone()).collect()
     }
 
     /// Takes in an event from the watch of `namespace`, and returns the CronJobs that it affects.
@@ -196,4 +232,23 @@ impl Caches {
         drop(cronjobs);
         self.jobs.lock().sweep(uid, |_| true);
     }
+}
+
+/// For objects that are the record of no run, so that their tombstones can go at once.
+fn observe_and_sweep<T: Cached>(
+    store: &mut Store<T>,
+    event: Event<T>,
+    namespace: Option<&str>,
+) -> Vec<Uid> {
+    let keys = store.observe(event, namespace);
+    for key in &keys {
+        store.sweep(key, |_| true);
+    }
+    keys
+}
+
+/// During a list, an object and the namesake that has replaced it are both there.
+fn live_under<T: Cached>(store: &Store<T>, key: &Uid) -> Option<Arc<T>> {
+    let objects = store.owned_by(key).into_iter().map(|(object, _)| object);
+    objects.max_by_key(|object| object.version())
 }

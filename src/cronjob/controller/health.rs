@@ -37,6 +37,8 @@ pub struct JobFault<'a> {
 pub struct Evidence<'a> {
     /// Why the spec cannot be scheduled.
     pub invalid_spec: Option<String>,
+    /// Why a calendar that it names cannot be used.
+    pub missing_calendar: Option<String>,
     pub create_failure: Option<Trouble>,
     /// A Job that cannot get a container running.
     pub stuck: Option<JobFault<'a>>,
@@ -59,6 +61,8 @@ pub struct Evidence<'a> {
 pub fn judge(evidence: &Evidence<'_>) -> Option<Trouble> {
     let (reason, message) = if let Some(fault) = &evidence.invalid_spec {
         (DegradedReason::InvalidSpec, fault.clone())
+    } else if let Some(message) = &evidence.missing_calendar {
+        (DegradedReason::CalendarMissing, message.clone())
     } else if let Some(failure) = &evidence.create_failure {
         (failure.reason, failure.message.clone())
     } else if let Some(stuck) = evidence.stuck {
@@ -233,6 +237,7 @@ mod tests {
         };
         let mut evidence = Evidence {
             invalid_spec: Some("bad".into()),
+            missing_calendar: None,
             create_failure: Some(Trouble {
                 reason: DegradedReason::NameClash,
                 message: "taken".into(),

@@ -11,10 +11,14 @@ use super::{
     templates::{FOR_STARTS, template_of},
 };
 use crate::{
-    client::{ApiError, Call, Cluster, Collection, ObjectPath, ResourceVersion},
-    controller::{Change, Dispatcher, StatusWrite, Term, events::Recorder, write_status},
+    client::{
+        ApiError, Call, Cluster, Collection, ObjectPath, ResourceVersion, backoff, current_version,
+    },
+    controller::{
+        Change, Dispatcher, StatusWrite, Term, events::Recorder, watch::Scope, write_status,
+    },
     cronjob::api::{
-        CronJob, CronJobStatus, Defaults,
+        Calendar, CalendarName, CronJob, CronJobStatus, Defaults,
         job::{self, Creator, Run, Trigger},
     },
     cronjob::slots::Budget,
@@ -24,9 +28,12 @@ use crate::{
 use jiff::Timestamp;
 use k8s_openapi::api::{
     batch::v1::{CronJob as BuiltInCronJob, Job},
-    core::v1::ObjectReference,
+    core::v1::{Namespace, ObjectReference},
 };
-use kube::{Resource, core::ApiResource};
+use kube::{
+    Resource,
+    core::{ApiResource, Status},
+};
 use std::{sync::Arc, time::Duration};
 use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
 
@@ -34,6 +41,7 @@ use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
 const INSPECTION_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long the first reconciles wait for the list of batch/v1 CronJobs.
 const PATIENCE_WITH_BUILT_INS: Duration = Duration::from_secs(5);
+const LONGEST_RETRY: Duration = Duration::from_secs(2);
 /// The quota controller normally counts a deletion within a second.
 const QUOTA_PATIENCE: Duration = Duration::from_secs(10);
 const QUOTA_POLL_INTERVAL: Duration = Duration::from_millis(200);
@@ -73,6 +81,17 @@ pub async fn run(defaults: Defaults, caches: Arc<Caches>, term: Term) {
 
     let built_ins = follow_built_ins(&term, &caches, dispatcher, dispatcher.sync_token());
 
+    let calendars = follow_calendars(&term, &caches, dispatcher, dispatcher.sync_token());
+
+    let everywhere = Scope::default();
+    let namespace_kind = ApiResource::erase::<Namespace>(&());
+    let namespaces = everywhere.follow_optional(
+        &term.cluster,
+        &namespace_kind,
+        dispatcher.sync_token(),
+        |event, _| dispatcher.add(caches.observe_namespace(event), Change::Significant),
+    );
+
     let work = dispatcher.run(
         "cronjob",
         &term.stop,
@@ -80,7 +99,7 @@ pub async fn run(defaults: Defaults, caches: Arc<Caches>, term: Term) {
         |uid, lane| reconciler.reconcile(uid, lane),
     );
     tokio::select! {
-        _ = futures::future::join3(cronjobs, jobs, built_ins) => {}
+        _ = futures::future::join5(cronjobs, jobs, built_ins, calendars, namespaces) => {}
         () = caches.vouch(dispatcher.synced()) => {}
         () = reconciler.preflight.run(&term.cluster, &caches, dispatcher) => {}
         () = work => {}
@@ -116,6 +135,44 @@ async fn follow_built_ins(
     futures::future::join(watch, release).await;
 }
 
+/// A CronJob may name a Calendar in any namespace, so all are watched if our rights allow it.
+async fn follow_calendars(
+    term: &Term,
+    caches: &Caches,
+    dispatcher: &Dispatcher,
+    sync_token: TaskTrackerToken,
+) {
+    let mut scope = Scope::default();
+    if !term.scope.namespaces.is_empty() {
+        let all = Collection::of::<Calendar>(None);
+        let mut failures = 0;
+        let refusal = loop {
+            match current_version(&term.cluster, all.clone(), None).await {
+                Err(error) if !matches!(error.code(), Some(403 | 404)) => failures += 1,
+                answer => break answer.err().and_then(|error| error.code()),
+            }
+            tokio::time::sleep(backoff(failures, LONGEST_RETRY)).await;
+        };
+        if refusal == Some(403) {
+            scope = term.scope.selecting(None);
+        }
+    }
+    let kind = ApiResource::erase::<Calendar>(&());
+    let observe = |event, namespace: Option<&str>| {
+        dispatcher.add(
+            caches.observe_calendar(event, namespace),
+            Change::Significant,
+        );
+    };
+    scope
+        .follow_optional(&term.cluster, &kind, sync_token, observe)
+        .await;
+}
+
+pub fn calendar_path(name: &CalendarName) -> ObjectPath {
+    Collection::of::<Calendar>(Some(&name.namespace)).named(&name.name)
+}
+
 fn built_in_path(namespace: &str, name: &str) -> ObjectPath {
     Collection::of::<BuiltInCronJob>(Some(namespace)).named(name)
 }
@@ -129,14 +186,30 @@ pub fn job_path(namespace: &str, name: &str) -> ObjectPath {
 }
 
 /// The call that creates the Job for `run`. Its reply has all that a new Job's facts need.
-pub fn creation(cronjob: &CronJobFacts, template: Option<&str>, run: &Run) -> Call {
-    let jobs = Collection::of::<Job>(Some(&cronjob.namespace));
-    let creator = match run.trigger {
-        Trigger::Backfill => Creator::User,
-        Trigger::Schedule | Trigger::Manual => Creator::Controller,
+pub fn creation(
+    cronjob: &CronJobFacts,
+    template: Option<&str>,
+    run: &Run,
+) -> Result<Call, ApiError> {
+    let owner = cronjob.as_owner();
+    let job = match (run.trigger, cronjob.overrides.as_deref()) {
+        (Trigger::Backfill, _) => Ok(job::manifest(owner, template, run, Creator::User)),
+        (Trigger::Manual, Some(Ok(overrides))) => {
+            job::manifest_with(owner, template, run, overrides)
+        }
+        (Trigger::Manual, Some(Err(fault))) => Err(fault.clone()),
+        _ => Ok(job::manifest(owner, template, run, Creator::Controller)),
     };
-    let job = job::manifest(cronjob.as_owner(), template, run, creator);
-    Call::create_from_text(jobs, job).metadata_only()
+    // No such Job can be made, which is as final as the API server's refusal of one.
+    let job = job.map_err(|fault| {
+        ApiError::Refused(
+            Status::failure(&fault.to_string(), "Invalid")
+                .with_code(422)
+                .boxed(),
+        )
+    })?;
+    let jobs = Collection::of::<Job>(Some(&cronjob.namespace));
+    Ok(Call::create_from_text(jobs, job).metadata_only())
 }
 
 struct Live {
@@ -206,7 +279,7 @@ impl Effects for Live {
     async fn try_job(&self, cronjob: &CronJobFacts, run: &Run) -> Result<(), ApiError> {
         let template = template_of(&self.cluster, cronjob, &FOR_STARTS).await?;
         self.cluster
-            .send(creation(cronjob, template.json(), run).dry_run())
+            .send(creation(cronjob, template.json(), run)?.dry_run())
             .await
     }
 
@@ -224,7 +297,7 @@ impl Effects for Live {
         let template = template_of(&self.cluster, cronjob, &FOR_STARTS).await?;
         let job = self
             .cluster
-            .call(creation(cronjob, template.json(), run))
+            .call(creation(cronjob, template.json(), run)?)
             .await?;
         metrics::count_start(run.trigger);
         if run.trigger == Trigger::Schedule

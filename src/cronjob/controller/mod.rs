@@ -26,7 +26,7 @@ mod templates;
 
 pub use caches::Caches;
 pub use gauges::write_gauges;
-pub use live::{creation, cronjob_path, job_path, run};
+pub use live::{calendar_path, creation, cronjob_path, job_path, run};
 pub use metrics::register_metrics;
 
 #[cfg(test)]

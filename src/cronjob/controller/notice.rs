@@ -3,12 +3,13 @@
 use super::{
     facts::CronJobFacts,
     health::{self, JobFault, paused_message},
+    quota,
 };
 use crate::{
     client::{ApiError, ResourceVersion},
     controller::events::{Event, Severity},
     cronjob::{
-        api::{DegradedReason, job::Run},
+        api::{ConcurrencyPolicy, DegradedReason, job::Run},
         slots::{Budget, Count, Search},
     },
     schedule::second_after,
@@ -49,7 +50,15 @@ pub enum Notice {
     Removed {
         job: String,
     },
-    /// `Forbid` holds the run that would be called `job`.
+    /// A `hold-until` annotation has a value that is no time.
+    HoldUnreadable {
+        message: String,
+    },
+    CalendarMissing {
+        version: ResourceVersion,
+        message: String,
+    },
+    /// `Forbid` or `maxActiveJobs` holds the run that would be called `job`.
     Held {
         job: String,
         behind: String,
@@ -102,8 +111,10 @@ pub enum MissCause {
     Untraced,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum DropCause {
+    /// No Job can be made with its arguments and environment, for this reason.
+    Refused(String),
     /// The object may have been born with it.
     Inherited,
     /// Its start was interrupted, and left nothing that shows whether it ran.
@@ -117,6 +128,8 @@ pub struct CreateFailure {
     /// `FailedCreate` or `NameClash`.
     pub reason: DegradedReason,
     pub message: String,
+    /// Whether the Job was refused for what it holds, so that another attempt would fare no better.
+    pub is_for_content: bool,
 }
 
 impl CreateFailure {
@@ -125,6 +138,7 @@ impl CreateFailure {
             job: run.name.clone(),
             reason: DegradedReason::FailedCreate,
             message: error.to_string(),
+            is_for_content: matches!(error.code(), Some(400 | 403 | 422)) && !quota::is_full(error),
         }
     }
 
@@ -133,6 +147,7 @@ impl CreateFailure {
             job: run.name.clone(),
             reason: DegradedReason::NameClash,
             message: "a Job of that name exists, but is not this CronJob's run of that slot".into(),
+            is_for_content: false,
         }
     }
 
@@ -181,13 +196,17 @@ impl Notice {
             Self::NeverStarted { .. } => (Severity::Warning, "JobNeverStarted"),
             Self::StatusUnreadable { .. } => (Severity::Warning, "StatusUnreadable"),
             Self::CannotStart { .. } => (Severity::Warning, "CannotStart"),
+            Self::HoldUnreadable { .. } => (Severity::Warning, "HoldUnreadable"),
+            Self::CalendarMissing { .. } => (Severity::Warning, "CalendarMissing"),
             Self::Overdue { .. } => (Severity::Warning, "Overdue"),
             Self::Removed { .. } => (Severity::Normal, "JobRemoved"),
             Self::Held { .. } => (Severity::Normal, "RunHeld"),
             Self::Missed { .. } => (Severity::Warning, "RunMissed"),
             Self::RequestDropped { cause, .. } => match cause {
                 DropCause::Inherited => (Severity::Normal, "RequestDropped"),
-                DropCause::Unconfirmed => (Severity::Warning, "RequestDropped"),
+                DropCause::Unconfirmed | DropCause::Refused(_) => {
+                    (Severity::Warning, "RequestDropped")
+                }
             },
             Self::FailedCreate(failure) => (Severity::Warning, failure.reason.into()),
             Self::Paused { .. } => (Severity::Warning, "Paused"),
@@ -207,9 +226,10 @@ impl Notice {
             | Self::Paused { job, .. }
             | Self::FailedCreate(CreateFailure { job, .. }) => job.clone(),
             Self::Missed { after, through, .. } => format!("{after} {through}"),
-            Self::StatusUnreadable { version, .. } | Self::CannotStart { version, .. } => {
-                version.to_string()
-            }
+            Self::StatusUnreadable { version, .. }
+            | Self::CannotStart { version, .. }
+            | Self::CalendarMissing { version, .. } => version.to_string(),
+            Self::HoldUnreadable { message } => message.clone(),
             Self::Overdue { due, .. } => due.to_string(),
         }
     }
@@ -237,13 +257,24 @@ impl Notice {
                 "The status could not be read, and is written afresh; no slot up to now will run. {fault}"
             ),
             Self::CannotStart { cause, .. } => health::cannot_start_message(cause),
-            Self::Overdue { message, .. } => message.clone(),
+            Self::Overdue { message, .. }
+            | Self::HoldUnreadable { message }
+            | Self::CalendarMissing { message, .. } => message.clone(),
             Self::Removed { job } => {
                 format!("Job {job} was replaced or deleted while it was active")
             }
-            Self::Held { job, behind } => format!(
-                "Job {job} is held: concurrencyPolicy is Forbid and {behind} is still active"
-            ),
+            Self::Held { job, behind } => {
+                let rule = match cronjob.spec() {
+                    Some(spec)
+                        if spec.max_active_jobs.is_some()
+                            && spec.concurrency_policy != Some(ConcurrencyPolicy::Forbid) =>
+                    {
+                        "maxActiveJobs is reached"
+                    }
+                    _ => "concurrencyPolicy is Forbid",
+                };
+                format!("Job {job} is held: {rule} and {behind} is still active")
+            }
             Self::Missed {
                 after,
                 through,
@@ -272,6 +303,12 @@ impl Notice {
                 cause: DropCause::Unconfirmed,
             } => {
                 format!("The run-now request for Job {job} is given up: {UNCONFIRMED}")
+            }
+            Self::RequestDropped {
+                job,
+                cause: DropCause::Refused(cause),
+            } => {
+                format!("The run-now request for Job {job} is given up: {cause}")
             }
             Self::FailedCreate(failure) => failure.describe(),
             Self::Paused { failures, .. } => paused_message(*failures),

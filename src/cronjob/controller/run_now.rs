@@ -3,7 +3,7 @@
 //! Nothing here does I/O or reads the clock.
 
 use super::facts::{CronJobFacts, JobFacts};
-use crate::client::Uid;
+use crate::{client::Uid, cronjob::api::RunResult};
 use std::time::Duration;
 
 /// The controller may have read a request just before it was overwritten, and still start it.
@@ -27,6 +27,8 @@ pub enum RequestOutcome {
     Removed,
     /// The Job cannot be created, for the reason that the status gives.
     Refused(String),
+    /// The request was given up, as no Job can be made with its arguments.
+    Dropped(String),
     /// The controller is done with the request, yet there is no Job and no record of its end.
     Untraceable,
 }
@@ -105,6 +107,13 @@ impl RequestView<'_> {
             && last.name == self.job_name
         {
             return Some(RequestOutcome::of_end(last.succeeded));
+        }
+        let mut runs = status.recent_runs.iter();
+        if let Some(run) = runs.find(|run| run.job.as_deref() == Some(self.job_name))
+            && run.result == RunResult::NeverStarted
+            && let Some(cause) = &run.cause
+        {
+            return Some(RequestOutcome::Dropped(cause.to_string()));
         }
         if status.manual_jobs.iter().any(|job| job == self.job_name) {
             return Some(RequestOutcome::Untraceable);

@@ -360,6 +360,7 @@ fn record(job: &OwnedJob, end: End, seen: Sighting<'_>) -> RunRecord {
         duration_seconds: Some(end.duration.as_secs()),
         cause: None,
         slots: None,
+        overridden: None,
     };
     if !end.succeeded {
         let cause = cause_of_failure(&job.state.status, seen.diagnoses.get(job.uid()));

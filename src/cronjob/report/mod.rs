@@ -71,6 +71,7 @@ pub enum Standing {
     /// There is not enough to go by.
     Unknown,
     Suspended,
+    Held,
     Healthy,
 }
 
@@ -82,6 +83,7 @@ impl Standing {
             Self::OtherwiseDegraded(reason) => reason,
             Self::Unknown => "Unknown",
             Self::Suspended => Health::Suspended.word(),
+            Self::Held => Health::Held.word(),
             Self::Healthy => Health::Healthy.word(),
         }
     }
@@ -106,9 +108,10 @@ impl Finding {
     }
 
     fn of(trouble: Option<Trouble>, suspended: bool) -> Self {
-        let standing = match Health::of(trouble.as_ref(), suspended) {
+        let standing = match Health::of(trouble.as_ref(), suspended, false) {
             Health::Degraded(reason) => Standing::Degraded(reason),
             Health::Suspended => Standing::Suspended,
+            Health::Held => Standing::Held,
             Health::Healthy => Standing::Healthy,
         };
         Self {

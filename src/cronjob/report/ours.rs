@@ -4,7 +4,7 @@ use super::{ActiveRun, Finding, Report, Standing};
 use crate::{
     cronjob::{
         admit::offline::Flavour,
-        api::{ConditionType, CronJobStatus, DegradedReason, job::slot_in_name},
+        api::{ConditionType, CronJobStatus, DegradedReason, HOLD_UNTIL, job::slot_in_name},
         controller::facts::CronJobFacts,
     },
     schedule::shift,
@@ -75,10 +75,15 @@ fn stored_finding(status: &CronJobStatus, suspended: bool) -> Finding {
         return Finding::new(standing, &degraded.message);
     }
     if trouble.is_none()
-        && status.is_standing_by()
+        && !suspended
         && let Some(available) = status.condition(ConditionType::Available)
     {
-        return Finding::new(Standing::Healthy, &available.message);
+        if status.held_until.is_some() {
+            return Finding::new(Standing::Held, &available.message);
+        }
+        if status.is_standing_by() || available.message.contains(HOLD_UNTIL) {
+            return Finding::new(Standing::Healthy, &available.message);
+        }
     }
     Finding::of(trouble, suspended)
 }
@@ -103,6 +108,13 @@ fn sign_of_neglect(cronjob: &CronJobFacts, now: Timestamp) -> Option<String> {
         && shift(slot, jitter) < long_ago
     {
         return Some(format!("Nothing was done about slot {slot}"));
+    }
+    if let Some(end) = status.held_until
+        && end < long_ago
+    {
+        return Some(format!(
+            "Its hold ended at {end}, and its status has not noticed"
+        ));
     }
     let is_told = status
         .trouble()

@@ -13,6 +13,7 @@ pub const LEAST_SHARE: usize = 100;
 
 const ASK_CALENDAR: usize = 8;
 pub const READ_ZONE: usize = 12;
+const READ_MONTH: usize = 8;
 pub const READ_DAY: usize = 6;
 
 /// The work that is left, and what earlier work has found. It serves the slots of one CronJob.
@@ -42,8 +43,17 @@ impl Budget {
     }
 }
 
+/// The price of finding which minutes of one day `schedules` select.
+pub fn price_of_a_day<'a>(schedules: impl Iterator<Item = &'a Schedule>) -> usize {
+    schedules
+        .map(|it| if it.has_day_rule() { READ_MONTH } else { 1 })
+        .sum()
+}
+
 /// The price of having asked `schedule` for its slot after `time`.
 pub fn price_of_asking(schedule: &Schedule, time: Timestamp, answer: Option<Timestamp>) -> usize {
+    /// The longest wait for a fifth Monday of February.
+    const MOST_YEARS: usize = 40;
     const ASK_FAR: usize = 40;
     /// The longest wait for a 29th of February.
     const MOST_DAYS: usize = 4 * 366;
@@ -52,6 +62,9 @@ pub fn price_of_asking(schedule: &Schedule, time: Timestamp, answer: Option<Time
     }
     let seconds = answer.unwrap_or(Timestamp::MAX).as_second() - time.as_second();
     match usize::try_from(seconds / 86_400).unwrap_or(0) {
+        days if schedule.has_day_rule() => {
+            ASK_CALENDAR + 2 * READ_MONTH + days.min(MOST_YEARS * 366) / 8
+        }
         days @ 0..=7 => ASK_CALENDAR + days,
         days => ASK_FAR + days.min(MOST_DAYS) / 16,
     }

@@ -1,8 +1,8 @@
 //! From a stored spec to its slots.
 
-use super::{Placement, Slots};
+use super::{MissingCalendar, Placement, SharedCalendar, Slots, calendars::texts_of};
 use crate::{
-    cronjob::api::{CronJobSpec, job},
+    cronjob::api::{CalendarName, CronJobSpec, job},
     packed::Packed,
     schedule::ClockRule,
     text::stable_digest,
@@ -23,7 +23,12 @@ pub struct Definition {
     pub slots: Result<Slots, InvalidSpec>,
     /// Changes when the schedules or the zone do.
     pub schedule_hash: String,
-    /// Changes when the bounds or the exclusions do. `None` if there are none.
+    /// While this is set, `slots` has times that must not run. It is, for a CronJob that names a
+    /// calendar, until [`Self::add_calendars`] has found them all.
+    pub missing_calendar: Option<MissingCalendar>,
+    /// Those that were found, in the order of the spec.
+    pub calendars: Vec<Arc<SharedCalendar>>,
+    /// Changes when the bounds, the exclusions or the calendars do. `None` if there are none.
     pub limits_hash: Option<String>,
     pub template_hash: String,
     /// What it was unpacked from. The template is then there, and not in `spec`.
@@ -43,6 +48,7 @@ pub struct PackedDefinition {
     template_hash: Box<str>,
     short_lived_jobs: bool,
     pub is_suspended: bool,
+    pub calendars: Box<[CalendarName]>,
     anchor: Timestamp,
 }
 
@@ -67,8 +73,12 @@ impl Definition {
             let error = explain_type_error::<CronJobSpec>(json, "spec");
             return Err(InvalidSpec(Vec::from_iter(error)));
         };
+        let slots = Slots::new(&spec, placement).map_err(InvalidSpec);
+        let first_calendar = slots.iter().flat_map(Slots::calendars).next();
         Ok(Self {
-            slots: Slots::new(&spec, placement).map_err(InvalidSpec),
+            missing_calendar: first_calendar.cloned().map(MissingCalendar::Absent),
+            calendars: Vec::new(),
+            slots,
             schedule_hash: schedule_hash(&spec),
             limits_hash: limits_hash(&spec),
             template_hash: job::template_hash(spec.template()),
@@ -77,6 +87,46 @@ impl Definition {
             short_lived_jobs: spec.template().is_some_and(job::is_short_lived),
             spec,
         })
+    }
+
+    pub fn calendar_names(&self) -> &[CalendarName] {
+        match &self.slots {
+            Ok(slots) => slots.calendars(),
+            Err(_) => &[],
+        }
+    }
+
+    /// Takes in the exclusions of its calendars.
+    pub fn add_calendars(&mut self, find: impl Fn(&CalendarName) -> Option<Arc<SharedCalendar>>) {
+        if self.missing_calendar.is_some() {
+            self.missing_calendar = self.try_to_add(find).err();
+        }
+    }
+
+    fn try_to_add(
+        &mut self,
+        find: impl Fn(&CalendarName) -> Option<Arc<SharedCalendar>>,
+    ) -> Result<(), MissingCalendar> {
+        let Ok(slots) = &mut self.slots else {
+            return Ok(());
+        };
+        let mut calendars = Vec::new();
+        let mut lists = Vec::new();
+        for name in slots.calendars() {
+            let calendar = find(name).ok_or_else(|| MissingCalendar::Absent(name.clone()))?;
+            let list = calendar.in_zone(slots.zone());
+            lists.push(
+                list.map_err(|fault| MissingCalendar::Unreadable(name.clone(), fault.into()))?,
+            );
+            calendars.push(calendar);
+        }
+        slots.exclusions.shared = lists;
+        slots.find_holidays();
+        let own = self.limits_hash.as_deref().unwrap_or_default();
+        let digests = calendars.iter().map(|calendar| calendar.digest.as_str());
+        self.limits_hash = Some(stable_digest(digests.chain([own])));
+        self.calendars = calendars;
+        Ok(())
     }
 
     pub fn pack(&self) -> Arc<PackedDefinition> {
@@ -99,6 +149,7 @@ impl Definition {
             template_hash: self.template_hash.as_str().into(),
             short_lived_jobs: self.short_lived_jobs,
             is_suspended: self.spec.suspend == Some(true),
+            calendars: self.calendar_names().into(),
             anchor: self.anchor,
         })
     }
@@ -136,18 +187,10 @@ fn schedule_hash(spec: &CronJobSpec) -> String {
 }
 
 fn limits_hash(spec: &CronJobSpec) -> Option<String> {
-    let mut limits = vec![&spec.not_before, &spec.not_after];
-    for exclusion in spec.exclusions.iter() {
-        limits.extend([
-            &exclusion.date,
-            &exclusion.from,
-            &exclusion.to,
-            &exclusion.schedule,
-        ]);
-    }
-    let texts: Vec<&str> = limits
+    let bounds = [&spec.not_before, &spec.not_after].map(|it| it.as_deref().unwrap_or_default());
+    let texts: Vec<&str> = bounds
         .into_iter()
-        .map(|limit| limit.as_deref().unwrap_or_default())
+        .chain(texts_of(&spec.exclusions))
         .collect();
     if texts.iter().all(|text| text.is_empty()) {
         return None;

@@ -124,6 +124,7 @@ impl<'a> Finder<'a> {
                 &self.slots.frame,
                 self.budget,
             );
+            self.budget.spent += self.slots.take_unpaid();
             searched = match excluded_through {
                 Some(end) => end,
                 // `notBefore` may have a fraction of a second, which puts it just after a slot.
@@ -144,6 +145,7 @@ impl<'a> Finder<'a> {
                 *next = schedule.next_after(time, &self.slots.frame);
                 *valid = second..next.map_or(i64::MAX, Timestamp::as_second);
                 self.budget.spent += price_of_asking(schedule, time, *next);
+                self.budget.spent += self.slots.take_unpaid();
             }
         }
         memo.iter().filter_map(|(_, next)| *next).min()

@@ -1,23 +1,32 @@
 //! The slots of a CronJob: its schedules, within its bounds, less its exclusions.
 
 mod budget;
+mod calendars;
 mod definition;
+mod exclusion_list;
 mod exclusions;
 mod finder;
+mod holidays;
+pub mod preview;
 
 pub use budget::Budget;
+pub use calendars::{MissingCalendar, SharedCalendar};
 pub use definition::{Definition, InvalidSpec, KeptTemplate, PackedDefinition};
+pub use exclusion_list::{ExclusionList, whole_day};
 pub use finder::{Count, Finder, Lookback, Search};
 
-use super::api::CronJobSpec;
+use super::api::{CalendarName, CronJobSpec};
 use crate::{
     schedule::{self, ClockRule, Frame, Schedule},
     text::stable_hash,
     validation::{FieldError, Rule, Verdict},
 };
 use exclusions::Exclusions;
+use holidays::Holidays;
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
+use std::sync::Arc;
 
+pub const MAX_CALENDARS: usize = 8;
 const MAX_ADDITIONAL_SCHEDULES: usize = 16;
 
 /// What slots depend on beside the spec.
@@ -46,6 +55,10 @@ pub struct Slots {
     not_before: Timestamp,
     not_after: Timestamp,
     exclusions: Exclusions,
+    /// Its calendars. Their exclusions count only once they are added.
+    calendars: Vec<CalendarName>,
+    /// Set only if some schedule has `W` or `LW`.
+    holidays: Option<Arc<Holidays>>,
     jitter: SignedDuration,
 }
 
@@ -71,8 +84,13 @@ impl Slots {
         let zone = read_zone(spec, verdict);
         let (not_before, not_after) = read_bounds(spec, verdict);
         verdict.at_least("spec.jitterSeconds", spec.jitter_seconds, 0);
-        let exclusions = Exclusions::read(&spec.exclusions, &zone, verdict);
-        Self {
+        let exclusions = Exclusions {
+            own: ExclusionList::read(&spec.exclusions, &zone, verdict),
+            shared: Vec::new(),
+        };
+        let mut slots = Self {
+            calendars: read_calendars(spec, placement.namespace, verdict),
+            holidays: None,
             schedules,
             frame: Frame {
                 zone,
@@ -83,7 +101,41 @@ impl Slots {
             not_after,
             exclusions,
             jitter: jitter_of(spec, placement),
+        };
+        slots.find_holidays();
+        slots
+    }
+
+    /// Tells the schedules that have `W` or `LW` which days are excluded.
+    fn find_holidays(&mut self) {
+        if !self.schedules().any(Schedule::needs_working_days) {
+            return;
         }
+        let holidays = Arc::new(Holidays::new(
+            self.exclusions.clone(),
+            self.frame.zone.clone(),
+        ));
+        for (_, schedule) in &mut self.schedules {
+            schedule.set_days_off(Some(holidays.clone()));
+        }
+        self.holidays = Some(holidays);
+    }
+
+    fn take_unpaid(&self) -> usize {
+        self.holidays.as_ref().map_or(0, |it| it.take_unpaid())
+    }
+
+    /// Leaves out the slots before `time`.
+    pub fn postpone_to(&mut self, time: Timestamp) {
+        self.not_before = self.not_before.max(time);
+    }
+
+    pub fn calendars(&self) -> &[CalendarName] {
+        &self.calendars
+    }
+
+    pub fn zone(&self) -> &TimeZone {
+        &self.frame.zone
     }
 
     fn schedules(&self) -> impl Iterator<Item = &Schedule> + Clone {
@@ -91,7 +143,7 @@ impl Slots {
     }
 
     /// Warns of each schedule's traps.
-    pub(in crate::cronjob) fn warn_of_traps(&self, now: Timestamp, verdict: &mut Verdict) {
+    pub(crate) fn warn_of_traps(&self, now: Timestamp, verdict: &mut Verdict) {
         for (field, schedule) in &self.schedules {
             for (rule, warning) in schedule.traps(&self.frame, now) {
                 verdict.advise(rule, field, warning);
@@ -106,6 +158,7 @@ impl Slots {
         verdict: &mut Verdict,
     ) {
         self.exclusions
+            .own
             .warn_of_misses(&spec.exclusions, self.schedules(), verdict);
     }
 
@@ -222,7 +275,7 @@ fn read_schedules(
 
     let mut schedules = Vec::with_capacity(texts.len());
     for (field, text) in texts {
-        match text.parse::<Schedule>() {
+        match Schedule::read(text, rule.dialect()) {
             Ok(schedule) => schedules.push((field, schedule)),
             // 31 February is how people keep a batch/v1 CronJob for manual runs.
             Err(error) if error.never_fires() && rule == ClockRule::Literal => {
@@ -240,6 +293,27 @@ fn read_schedules(
         }
     }
     schedules
+}
+
+fn read_calendars(spec: &CronJobSpec, namespace: &str, verdict: &mut Verdict) -> Vec<CalendarName> {
+    if spec.calendars.len() > MAX_CALENDARS {
+        verdict.deny(FieldError::too_many("spec.calendars", MAX_CALENDARS));
+    }
+    let mut names = Vec::new();
+    for (index, text) in spec.calendars.iter().take(MAX_CALENDARS).enumerate() {
+        match CalendarName::parse(text, namespace) {
+            Some(name) => names.push(name),
+            None => {
+                let advice = "must name a Calendar, as NAME or NAMESPACE/NAME";
+                verdict.deny(FieldError::invalid(
+                    format!("spec.calendars[{index}]"),
+                    text,
+                    advice,
+                ));
+            }
+        }
+    }
+    names
 }
 
 /// UTC stands in for a faulty zone, so that the fields that need a zone can still be checked.
@@ -296,6 +370,8 @@ fn jitter_of(spec: &CronJobSpec, placement: Placement<'_>) -> SignedDuration {
     }
 }
 
+#[cfg(test)]
+mod day_rule_tests;
 #[cfg(test)]
 mod search_tests;
 

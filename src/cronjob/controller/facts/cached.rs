@@ -2,7 +2,7 @@
 //!
 //! Those two are most of its size, and are needed only while it is being reconciled.
 
-use super::{CronJobFacts, built_in_key, cronjob::ReadSpec};
+use super::{CronJobFacts, built_in_key, calendar_key, cronjob::ReadSpec};
 use crate::{
     client::{ResourceVersion, Uid},
     controller::Cached,
@@ -90,14 +90,19 @@ impl CachedCronJob {
         self.generation == other.generation
             && self.requested_job == other.requested_job
             && self.replaces == other.replaces
+            && self.hold == other.hold
     }
 
     /// The keys of the other objects that its plans depend on.
     pub fn dependencies(&self) -> Vec<Uid> {
-        let names = self.replaced_names().into_iter();
-        names
-            .map(|name| built_in_key(&self.namespace, name))
-            .collect()
+        let mut keys = Vec::new();
+        for name in self.replaced_names() {
+            keys.push(built_in_key(&self.namespace, name));
+        }
+        if let PackedSpec::Readable(packed) = &self.definition {
+            keys.extend(packed.calendars.iter().map(calendar_key));
+        }
+        keys
     }
 
     pub fn is_suspended(&self) -> bool {

@@ -8,8 +8,10 @@ use crate::{
     client::{ResourceVersion, Uid},
     controller::Cached,
     cronjob::{
-        api::{CronJobSpec, CronJobStatus, job::Owner},
-        slots::{Definition, InvalidSpec, Placement, Slots},
+        api::{
+            CalendarName, CronJobSpec, CronJobStatus, Hold, OverrideError, Overrides, job::Owner,
+        },
+        slots::{Definition, InvalidSpec, MissingCalendar, Placement, SharedCalendar, Slots},
     },
     schedule::{ClockRule, whole_second},
     validation::{Ignored, Rule, explain_type_error, names},
@@ -33,10 +35,15 @@ pub struct CronJobFacts<Status = CronJobStatus, Spec = ReadSpec> {
     pub deleting: bool,
     /// The name of the Job that the `run-now` annotation asks for.
     pub requested_job: Option<String>,
+    /// What that run is to do differently. It is kept only while the request waits.
+    pub overrides: Option<Arc<Result<Overrides, OverrideError>>>,
     /// Whether the object may have been born with that request, as a restored one is.
     pub request_is_inherited: bool,
     /// The name of the batch/v1 CronJob that it takes over from.
     pub replaces: Option<Box<str>>,
+    pub hold: Option<Arc<Hold>>,
+    /// The cache sets this when it hands the CronJob out.
+    pub namespace_hold: Option<Arc<Hold>>,
     /// Whether users have turned the check of its pod off.
     pub ignores_pod_start: bool,
     /// When the spec took its present form, as nearly as we can tell.
@@ -100,6 +107,9 @@ impl<Status, Spec> CronJobFacts<Status, Spec> {
             requested_job: self.requested_job,
             request_is_inherited: self.request_is_inherited,
             replaces: self.replaces,
+            overrides: self.overrides,
+            hold: self.hold,
+            namespace_hold: self.namespace_hold,
             ignores_pod_start: self.ignores_pod_start,
             changed_at: self.changed_at,
             is_newly_edited: self.is_newly_edited,
@@ -125,6 +135,26 @@ impl CronJobFacts {
 
     pub fn is_suspended(&self) -> bool {
         self.spec().is_some_and(|spec| spec.suspend == Some(true))
+    }
+
+    pub fn calendar_names(&self) -> &[CalendarName] {
+        self.slots().map_or(&[], Slots::calendars)
+    }
+
+    /// Takes in the exclusions of its calendars. Facts that have been cloned go without.
+    pub fn add_calendars(&mut self, find: impl Fn(&CalendarName) -> Option<Arc<SharedCalendar>>) {
+        if let Some(Ok(definition)) = Arc::get_mut(&mut self.definition) {
+            definition.add_calendars(find);
+        }
+    }
+
+    pub fn missing_calendar(&self) -> Option<&MissingCalendar> {
+        self.definition
+            .as_ref()
+            .as_ref()
+            .ok()?
+            .missing_calendar
+            .as_ref()
     }
 
     fn read(stored: StoredCronJob, seen_at: Timestamp) -> Self {
@@ -163,6 +193,14 @@ impl CronJobFacts {
             requested_job,
             request_is_inherited: false,
             replaces,
+            overrides: None,
+            hold: metadata
+                .annotations
+                .hold_until
+                .as_deref()
+                .and_then(Hold::read)
+                .map(Arc::new),
+            namespace_hold: None,
             ignores_pod_start: Ignored(metadata.annotations.ignore.clone())
                 .contains(Rule::PodStart),
             changed_at,
@@ -183,6 +221,11 @@ impl CronJobFacts {
             metadata.last_status_write(),
             metadata.shows_a_later_request(),
         );
+        if facts.pending_request().is_some()
+            && let Some(request) = &metadata.annotations.run_now
+        {
+            facts.overrides = Overrides::in_request(request).map(Arc::new);
+        }
         facts
     }
 
@@ -207,8 +250,18 @@ impl CronJobFacts {
 
     /// These facts after our write of `status`, which gave the object this `version`.
     pub fn with_written(&self, status: CronJobStatus, version: ResourceVersion) -> Self {
+        let is_served = self
+            .requested_job
+            .as_ref()
+            .is_some_and(|job| status.manual_jobs.contains(job));
         Self {
             version,
+            overrides: if is_served {
+                None
+            } else {
+                self.overrides.clone()
+            },
+            namespace_hold: None,
             status,
             status_is_repaired: false,
             unreadable_status: None,

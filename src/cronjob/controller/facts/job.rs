@@ -38,6 +38,8 @@ pub struct JobFacts {
     pub trigger: Trigger,
     /// Whether its name is one that we give to the Job for a `run-now` request.
     pub answers_request: bool,
+    /// Whether it was given other arguments or more environment.
+    pub overridden: bool,
     /// `None` for a manual run, and for an orphan.
     pub slot: Option<Timestamp>,
     /// Its slot or, if it has none, when it was created.
@@ -120,6 +122,7 @@ impl From<StoredJob> for JobFacts {
         Self {
             scheduled_at: slot.unwrap_or(metadata.creation_timestamp),
             template_hash,
+            overridden: metadata.annotations.overridden.is_some(),
             waiting_since,
             has_run: status.ready > 0 || status.succeeded > 0,
             failing: status.is_failing(),
@@ -288,6 +291,7 @@ impl JobFacts {
             orphan: None,
             built_in: None,
             answers_request: false,
+            overridden: false,
             created,
             deleting: false,
             trigger: Trigger::Manual,

@@ -9,6 +9,8 @@ use serde::{Deserialize, de::IgnoredAny};
 pub struct Metadata {
     pub uid: Uid,
     pub resource_version: ResourceVersion,
+    /// Empty for a Namespace.
+    #[serde(default)]
     pub namespace: String,
     pub name: String,
     #[serde(default)]
@@ -45,6 +47,10 @@ pub struct Annotations {
     pub template_hash: Option<String>,
     #[serde(rename = "batch.tutorial.kubebuilder.io/replaces")]
     pub replaces: Option<String>,
+    #[serde(rename = "batch.tutorial.kubebuilder.io/hold-until")]
+    pub hold_until: Option<String>,
+    #[serde(rename = "batch.tutorial.kubebuilder.io/overridden")]
+    pub overridden: Option<IgnoredAny>,
     #[serde(rename = "batch.kubernetes.io/cronjob-scheduled-timestamp")]
     pub built_in_slot: Option<String>,
 }

@@ -1,6 +1,6 @@
 //! The conditions, and `health`.
 
-use super::{Plan, World, ahead};
+use super::{Plan, World, ahead, holds};
 use crate::{
     controller::Conditions,
     cronjob::{
@@ -24,7 +24,10 @@ pub fn derive(world: World<'_>, success_due: Option<SuccessDue>, plan: &mut Plan
         now: world.now,
     };
 
-    let (reason, message) = availability(world, plan);
+    let (reason, mut message) = availability(world, plan);
+    if let Some(complaint) = holds::complaint(world) {
+        message = format!("{message}. {complaint}");
+    }
     let available = conditions.state(
         ConditionType::Available.into(),
         reason == AvailableReason::Scheduled,
@@ -55,7 +58,11 @@ pub fn derive(world: World<'_>, success_due: Option<SuccessDue>, plan: &mut Plan
     // GitOps tools stop waiting when this is true, so it is kept for what only an edit can mend.
     let stalled = alarm(conditions, ConditionType::Stalled, is_invalid);
     plan.status.conditions = vec![available, progressing, degraded, stalled];
-    let health = Health::of(trouble.as_ref(), world.is_suspended());
+    let health = Health::of(
+        trouble.as_ref(),
+        world.is_suspended(),
+        plan.status.held_until.is_some(),
+    );
     plan.status.health = Some(health.word().to_owned());
 
     let was_overdue = world
@@ -99,6 +106,12 @@ fn availability(world: World<'_>, plan: &Plan) -> (AvailableReason, String) {
     if let Some(failures) = world.pausing_failures(&plan.status) {
         return (AvailableReason::Paused, paused_message(failures));
     }
+    if let Some(end) = plan.status.held_until {
+        return (AvailableReason::Held, holds::describe(world, end));
+    }
+    if let Some(message) = holds::missing_calendar(world) {
+        return (AvailableReason::CalendarMissing, message);
+    }
     if plan.search_gave_up {
         let message = "The search for the next slot gave up among the exclusions, and is repeated";
         return (AvailableReason::NoSlotFound, message.into());
@@ -129,6 +142,7 @@ fn evidence<'a>(world: World<'a>, success_due: Option<SuccessDue>, plan: &'a Pla
         .min_by_key(|job| (job.created, &job.name));
     Evidence {
         invalid_spec: world.cronjob.slots().err().map(ToString::to_string),
+        missing_calendar: holds::missing_calendar(world),
         create_failure: create_failure(world, plan),
         stuck: stuck_job(plan).or_else(|| stuck_predecessor(world, plan)),
         pausing_failures: world.pausing_failures(status),

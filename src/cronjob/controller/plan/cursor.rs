@@ -160,16 +160,27 @@ fn pass_edit(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
     };
     let stored = &world.cronjob.status;
     plan.status.schedule_hash = Some(definition.schedule_hash.clone());
-    plan.status.limits_hash = definition.limits_hash.clone();
+    let is_known = definition.missing_calendar.is_none();
+    if is_known {
+        plan.status.limits_hash = definition.limits_hash.clone();
+    }
     // We have never seen this CronJob, so there is no earlier spec to compare with.
     if stored.schedule_hash.is_none() {
         return;
     }
 
-    let edited_at = whole_second(world.cronjob.changed_at);
-    let backlog = may_have_backlog(stored, cursor, edited_at);
     let rescheduled = stored.schedule_hash != plan.status.schedule_hash;
-    let relimited = stored.limits_hash != plan.status.limits_hash;
+    // A calendar that has just gone may come back with fewer dates, so its going counts as an edit.
+    let has_lost_calendar = !is_known && stored.next_schedule_time.is_some();
+    let relimited = has_lost_calendar || stored.limits_hash != plan.status.limits_hash;
+    let edited_at = if rescheduled {
+        whole_second(world.cronjob.changed_at)
+    } else if has_lost_calendar && !world.is_edited() {
+        world.now
+    } else {
+        world.limits_changed_at()
+    };
+    let backlog = may_have_backlog(stored, cursor, edited_at);
     // New schedules have other slots, so those that were waiting go. New bounds or exclusions
     // leave the waiting slots as they were, so the cursor stays for them.
     let moves = rescheduled || (relimited && !backlog);

@@ -15,6 +15,7 @@ use std::collections::BTreeSet;
 const DEFAULT_CATCH_UP_RUNS: i32 = 100;
 /// The starting deadline under `Skip`, where the spec sets none.
 const SKIP_DEADLINE: SignedDuration = SignedDuration::from_secs(60);
+const MOST_BLOCKERS_READ: usize = 20;
 /// A search through exclusions may give up, so "no next slot" is asked again after this long.
 const RECHECK: SignedDuration = SignedDuration::from_hours(24);
 
@@ -41,6 +42,8 @@ pub fn schedule(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
     let is_caught_up = cross_excluded_time(world, slots, cursor, plan);
     if world.is_suspended()
         || plan.standby.is_some()
+        || plan.status.held_until.is_some()
+        || world.cronjob.missing_calendar().is_some()
         || world.pausing_failures(&plan.status).is_some()
     {
         return;
@@ -117,16 +120,17 @@ fn skip_backfilled(
     }
 }
 
-/// Under `Skip`, gives up the slots that fell due during a suspension or a pause that has now ended.
+/// Under `Skip`, gives up the slots that fell due during a suspension, a hold or a pause that has now ended.
 fn drop_held(world: World<'_>, slots: &Slots, cursor: &mut Cursor, plan: &mut Plan) {
     if world.missed_run_policy() != MissedRunPolicy::Skip || !world.cronjob.status.is_holding() {
         return;
     }
-    // If no edit ended the hold, a manual run that succeeded did, and we have only just seen it.
-    let resumed = if world.is_edited() {
-        world.cronjob.changed_at
-    } else {
-        world.now
+    let resumed = match world.cronjob.status.held_until {
+        // A slot at the very end of a hold is not in it.
+        Some(end) => second_before(end).min(world.now),
+        None if world.is_edited() => world.cronjob.changed_at,
+        // A manual run has succeeded or a calendar has appeared, and we have only just seen it.
+        None => world.now,
     };
     let held_through = shift(resumed, -slots.jitter());
     cursor.miss_through(held_through, MissCause::Skipped, slots, plan);
@@ -234,7 +238,11 @@ fn start_or_hold(
             behind: blocker.name.clone(),
         });
     }
-    plan.blockers = world.jobs_in_the_way().cloned().collect();
+    plan.blockers = world
+        .jobs_in_the_way()
+        .take(MOST_BLOCKERS_READ)
+        .cloned()
+        .collect();
 }
 
 /// When the `next` slot falls due or, if that is sooner, when the `waiting` one expires.

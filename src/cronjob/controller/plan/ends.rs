@@ -97,6 +97,7 @@ fn record_end(world: World<'_>, job: &Arc<JobFacts>, end: End, plan: &mut Plan) 
             duration_seconds: Some(end.duration.as_secs()),
             cause: cause.as_deref().map(Into::into),
             slots: None,
+            overridden: mark_of(job),
         },
     );
 
@@ -197,6 +198,7 @@ fn record_removal(
         duration_seconds: None,
         cause: latest.stuck.as_deref().map(Into::into),
         slots: None,
+        overridden: tombstone.and_then(mark_of),
     };
     match latest.stuck {
         Some(cause) if latest.never_started == Some(true) => {
@@ -239,4 +241,9 @@ fn why_replaced_unstarted<'a>(world: World<'a>, job: &JobFacts) -> Option<&'a st
         return previous.cause.as_deref();
     }
     None
+}
+
+/// A status leaves `overridden` out where it is false.
+fn mark_of(job: &JobFacts) -> Option<bool> {
+    if job.overridden { Some(true) } else { None }
 }

@@ -15,6 +15,7 @@ mod conditions;
 mod cursor;
 mod due;
 mod ends;
+mod holds;
 mod overdue;
 mod prune;
 mod recent;
@@ -101,6 +102,9 @@ pub fn plan(world: World<'_>) -> Plan {
     takeover::follow(world, &mut cursor, &mut plan);
     plan.status.standing_by = plan.standby.map(|_| true);
 
+    holds::record(world, &mut plan);
+
+    let world = give_up_refused_request(world, &mut plan);
     start_requested_run(world, &mut plan);
     starts::forget_old_requests(world, &mut plan.status.manual_jobs);
     due::schedule(world, &mut cursor, &mut plan);
@@ -117,6 +121,24 @@ pub fn plan(world: World<'_>) -> Plan {
     conditions::derive(world, success_due, &mut plan);
     plan.prune = prune::surplus(world, &cursor);
     plan
+}
+
+/// A request goes ahead of the slots, so one whose own arguments are refused must not stay. That
+/// says nothing of the template, so the world that is returned has no failure.
+fn give_up_refused_request<'a>(world: World<'a>, plan: &mut Plan) -> World<'a> {
+    let Some(failure) = world.failure else {
+        return world;
+    };
+    let is_requested = world.cronjob.pending_request() == Some(&failure.job);
+    if !failure.is_for_content || !is_requested || world.cronjob.overrides.is_none() {
+        return world;
+    }
+    plan.drop_request(&failure.job, DropCause::Refused(failure.message.clone()));
+    recent::record_refusal(failure, world.now, &mut plan.status);
+    World {
+        failure: None,
+        ..world
+    }
 }
 
 /// Starts the run that the `run-now` annotation asks for, unless it has been served.

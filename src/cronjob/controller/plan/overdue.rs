@@ -27,7 +27,11 @@ pub fn watch(world: World<'_>, plan: &mut Plan) -> Option<SuccessDue> {
         .max()
         .filter(|time| *time > since);
     plan.status.excused_through = excused;
-    if world.is_suspended() || plan.standby.is_some() {
+    if world.is_suspended()
+        || plan.standby.is_some()
+        || plan.status.held_until.is_some()
+        || world.cronjob.missing_calendar().is_some()
+    {
         return None;
     }
 
@@ -61,10 +65,24 @@ fn new_excuse(world: World<'_>, plan: &Plan) -> Option<Timestamp> {
     if stored.is_standing_by() && plan.standby.is_none() {
         return Some(world.now);
     }
+    if let Some(end) = stored.held_until
+        && plan.status.held_until.is_none()
+    {
+        return Some(second_before(end).min(world.now));
+    }
+    if stored.is_missing_a_calendar() && world.cronjob.missing_calendar().is_none() {
+        return Some(world.now);
+    }
     let rescheduled = stored.schedule_hash.is_some()
         && (stored.schedule_hash != plan.status.schedule_hash
             || stored.limits_hash != plan.status.limits_hash);
-    if resumed || rescheduled {
+    if rescheduled && !world.is_edited() {
+        return excuse_for_calendar_edit(world);
+    }
+    if rescheduled {
+        return Some(world.limits_changed_at());
+    }
+    if resumed {
         return Some(whole_second(world.cronjob.changed_at));
     }
     if stored.health.is_some() {
@@ -84,4 +102,19 @@ fn new_excuse(world: World<'_>, plan: &Plan) -> Option<Timestamp> {
             .unwrap_or(unanswered)
             .max(unanswered),
     )
+}
+
+/// No success is due for a past time that the edit has made a slot. But someone else's edit must
+/// not silence an alarm, nor excuse a run that has started and has not succeeded.
+fn excuse_for_calendar_edit(world: World<'_>) -> Option<Timestamp> {
+    let stored = &world.cronjob.status;
+    if stored.success_due_time.is_some_and(|due| due <= world.now) {
+        return None;
+    }
+    match stored.last_schedule_time {
+        Some(slot) if Some(slot) > stored.last_successful_time.max(stored.excused_through) => {
+            Some(second_before(slot))
+        }
+        _ => Some(world.limits_changed_at()),
+    }
 }

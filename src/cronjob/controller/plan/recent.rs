@@ -3,9 +3,11 @@
 use super::{Plan, World};
 use crate::cronjob::{
     api::{CronJobStatus, RECENT_RUNS, RunRecord, RunResult, job::Trigger},
-    controller::notice::Notice,
+    controller::notice::{CreateFailure, Notice},
 };
 use jiff::Timestamp;
+
+const LONGEST_CAUSE: usize = 300;
 
 /// Runs are in the order of their slots, so a backfill of old ones pushes no later run out.
 pub fn insert(status: &mut CronJobStatus, record: RunRecord) {
@@ -13,6 +15,21 @@ pub fn insert(status: &mut CronJobStatus, record: RunRecord) {
     let place = runs.partition_point(|run| run.scheduled_at > record.scheduled_at);
     runs.insert(place, record);
     runs.truncate(RECENT_RUNS);
+}
+
+/// Enters a manual run whose Job could not be created with its arguments.
+pub fn record_refusal(failure: &CreateFailure, now: Timestamp, status: &mut CronJobStatus) {
+    let record = RunRecord {
+        job: Some(failure.job.as_str().into()),
+        scheduled_at: now,
+        trigger: Trigger::Manual,
+        result: RunResult::NeverStarted,
+        duration_seconds: None,
+        cause: Some(crate::text::one_line(&failure.message, LONGEST_CAUSE).into()),
+        slots: None,
+        overridden: Some(true),
+    };
+    insert(status, record);
 }
 
 /// Enters the slots that the plan gives up.
@@ -32,13 +49,15 @@ pub fn record_misses(world: World<'_>, plan: &mut Plan) {
             duration_seconds: None,
             cause: Some(cause.explain().into()),
             slots: Some(count.saturating_add(earlier)),
+            overridden: None,
         };
         insert(&mut plan.status, record);
-        // Whoever suspends a CronJob means its slots to pass, so they must page no one.
+        // Whoever suspends or holds a CronJob means its slots to pass, so they must page no one.
         // The same goes for the CronJob that it replaces.
         let is_inherited =
             plan.status.taken_over_after.is_some() && *through <= world.cronjob.created;
-        if !world.cronjob.status.is_suspended() && !is_inherited {
+        let stored = &world.cronjob.status;
+        if !stored.is_suspended() && stored.held_until.is_none() && !is_inherited {
             plan.status.last_missed_time = Some(world.now);
         }
     }

@@ -16,6 +16,7 @@ use crate::{
         },
     },
     pod::Diagnosis,
+    schedule::whole_second,
 };
 use jiff::Timestamp;
 use std::{collections::HashSet, sync::Arc};
@@ -124,12 +125,11 @@ impl<'a> World<'a> {
             .unwrap_or_default()
     }
 
-    /// The active Job that forbids another start.
+    /// One of the active Jobs, if there are too many for another start.
     pub(super) fn blocker(self) -> Option<&'a Arc<JobFacts>> {
-        match self.concurrency_policy() {
-            ConcurrencyPolicy::Forbid => self.jobs_in_the_way().min_by_key(|job| &job.name),
-            ConcurrencyPolicy::Allow | ConcurrencyPolicy::Replace => None,
-        }
+        let most = self.defaults.most_active_of(self.cronjob.spec()?)?;
+        self.jobs_in_the_way().nth(most - 1)?;
+        self.jobs_in_the_way().min_by_key(|job| &job.name)
     }
 
     pub(super) fn is_suspended(self) -> bool {
@@ -162,6 +162,15 @@ impl<'a> World<'a> {
         } else {
             None
         }
+    }
+
+    /// When its spec or one of its calendars was last edited.
+    pub(super) fn limits_changed_at(self) -> Timestamp {
+        let mut latest = self.cronjob.changed_at;
+        for calendar in self.cronjob.definition.iter().flat_map(|it| &it.calendars) {
+            latest = latest.max(calendar.changed_at);
+        }
+        whole_second(latest)
     }
 
     /// Whether the spec has changed since the stored status was written.

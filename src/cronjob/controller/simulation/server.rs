@@ -79,6 +79,9 @@ impl Model {
                     DropCause::Unconfirmed => {
                         self.unconfirmed.insert(job.clone());
                     }
+                    DropCause::Refused(_) => {
+                        self.require(false, "a plain request outlasts a refusal")
+                    }
                     DropCause::Inherited => self.require(
                         self.inherited.contains(job),
                         "only a request from before the object is inherited",
@@ -116,6 +119,11 @@ impl Model {
         self.require(
             spec.concurrency == "Allow" || self.jobs.values().all(|job| job.end.is_some()),
             "only Allow overlaps runs",
+        );
+        let active = self.jobs.values().filter(|job| job.end.is_none()).count();
+        self.require(
+            spec.most_active.is_none_or(|most| active < most),
+            "maxActiveJobs is kept",
         );
         let slot = (run.trigger == Trigger::Schedule).then_some(run.scheduled_at);
         if let Some(slot) = slot {

@@ -10,7 +10,7 @@ use crate::{
 };
 
 impl Case {
-    fn health(&self) -> &str {
+    pub(super) fn health(&self) -> &str {
         self.cronjob.status.health.as_deref().unwrap()
     }
 

@@ -1,5 +1,6 @@
 mod costly;
 mod health;
+mod holds;
 mod takeover;
 
 use super::*;
@@ -294,6 +295,7 @@ fn a_refusal_degrades_until_a_job_is_created() {
         job: "c-1".into(),
         reason: DegradedReason::FailedCreate,
         message: "quota".into(),
+        is_for_content: false,
     };
     let world = World {
         predecessor: None,

@@ -1,0 +1,196 @@
+//! Holds, calendars, `maxActiveJobs`, and requests with other arguments.
+
+use super::*;
+use crate::cronjob::{
+    api::{ConditionType, Hold, Overrides, RunResult},
+    slots::SharedCalendar,
+};
+
+impl Case {
+    /// Gives it `spec` with one calendar, which excludes these periods since `second`, or is missing.
+    fn with_calendar(&mut self, spec: &Value, second: i64, periods: Option<&[(i64, i64)]>) {
+        let mut spec = spec.clone();
+        spec["calendars"] = json!(["days"]);
+        let mut facts = Self::facts(spec);
+        facts.add_calendars(|_| {
+            let entries: Vec<Value> = periods?
+                .iter()
+                .map(|(from, to)| json!({"from": at(*from), "to": at(*to)}))
+                .collect();
+            Some(Arc::new(SharedCalendar::read(
+                &json!({"exclusions": entries}).to_string(),
+                at(second),
+            )))
+        });
+        self.cronjob.definition = facts.definition;
+    }
+}
+
+#[test]
+fn held_slots_follow_the_policy_and_raise_no_alarm() {
+    for (spec, runs) in [
+        (json!({}), vec![7200]),
+        (
+            json!({"missedRunPolicy": "All", "maxCatchUpRuns": 2, "concurrencyPolicy": "Allow"}),
+            vec![7140, 7200],
+        ),
+        (
+            json!({"missedRunPolicy": "Skip", "startingDeadlineSeconds": 9000}),
+            vec![7200],
+        ),
+    ] {
+        let mut case = Case::new(spec.clone());
+        case.cronjob.hold = Some(Arc::new(Hold::Until(at(100))));
+        case.cronjob.namespace_hold = Some(Arc::new(Hold::Until(at(7200))));
+        for second in [10, 150, 7199] {
+            assert_eq!(case.settle(second), (vec![], vec![]), "{spec}");
+            assert_eq!(
+                (case.health(), case.cronjob.status.success_due_time),
+                ("Held", None)
+            );
+            assert_eq!(case.plan(second).wake, Some(at(7200)));
+        }
+        assert_eq!(case.settle(7200).0, runs, "{spec}");
+        assert_eq!(
+            (case.health(), case.cronjob.status.last_missed_time),
+            ("Healthy", None)
+        );
+    }
+}
+
+#[test]
+fn a_hold_lets_manual_runs_through_and_ends_no_pause_or_suspension() {
+    let mut case = Case::new(json!({"pauseAfterFailures": 1}));
+    case.cronjob.hold = Some(Arc::new(Hold::Until(at(500))));
+    case.cronjob.requested_job = Some("c-manual".into());
+    assert_eq!(case.settle(70).0, [70]);
+    case.finish(80, false);
+    for second in [80, 600] {
+        assert!(case.settle(second).0.is_empty());
+        assert_eq!(case.health(), "Paused");
+    }
+
+    let mut case = Case::new(json!({"suspend": true}));
+    case.cronjob.hold = Some(Arc::new(Hold::Until(at(500))));
+    for second in [80, 600] {
+        assert!(case.settle(second).0.is_empty());
+        assert_eq!(case.health(), "Suspended");
+    }
+}
+
+#[test]
+fn an_unreadable_hold_holds_nothing_and_is_reported_once() {
+    let mut case = Case::new(json!({}));
+    case.cronjob.namespace_hold = Hold::read("tomorrow").map(Arc::new);
+    assert!(matches!(
+        case.settle(10).1[..],
+        [Notice::HoldUnreadable { .. }]
+    ));
+    assert_eq!(case.settle(20).1, []);
+    assert_eq!(case.settle(60).0, [60]);
+    let available = case
+        .cronjob
+        .status
+        .condition(ConditionType::Available)
+        .unwrap();
+    assert!(
+        available.message.contains(r#"its namespace is "tomorrow""#),
+        "{available:?}"
+    );
+}
+
+#[test]
+fn an_edit_of_a_calendar_revives_no_slot_and_makes_nothing_overdue() {
+    let spec = json!({"missedRunPolicy": "All", "concurrencyPolicy": "Allow"});
+    for goes_missing in [false, true] {
+        let mut case = Case::new(spec.clone());
+        case.with_calendar(&spec, 0, Some(&[(1, 90_000)]));
+        case.settle(0);
+        if goes_missing {
+            case.with_calendar(&spec, 0, None);
+            case.settle(8010);
+            assert_eq!(case.health(), "CalendarMissing");
+        }
+        case.with_calendar(&spec, 8020, Some(&[]));
+        assert_eq!(case.settle(8021), (vec![], vec![]));
+        assert_eq!(case.health(), "Healthy");
+        assert_eq!(case.settle(8040).0, [8040]);
+    }
+}
+
+#[test]
+fn slots_wait_for_a_missing_calendar_and_then_keep_to_it() {
+    let spec = json!({"missedRunPolicy": "All", "concurrencyPolicy": "Allow"});
+    let mut case = Case::new(spec.clone());
+    case.with_calendar(&spec, 0, None);
+    assert!(matches!(
+        case.settle(10).1[..],
+        [Notice::CalendarMissing { .. }]
+    ));
+    assert_eq!(case.settle(190), (vec![], vec![]));
+    assert_eq!(case.health(), "CalendarMissing");
+    case.with_calendar(&spec, 200, Some(&[(100, 130)]));
+    assert_eq!(case.settle(200).0, [60, 180]);
+}
+
+#[test]
+fn an_edit_of_a_calendar_does_not_silence_an_alarm() {
+    let spec = json!({"schedule": "@hourly", "succeedWithinSeconds": 100});
+    for edited in [3650, 3750] {
+        let mut case = Case::new(spec.clone());
+        case.with_calendar(&spec, 0, Some(&[]));
+        case.settle(0);
+        case.settle(3600);
+        case.settle(edited - 1);
+        case.with_calendar(&spec, edited, Some(&[(90_000, 90_001)]));
+        case.settle(edited);
+        case.settle(3800);
+        assert_eq!(case.health(), "Overdue", "{edited}");
+    }
+}
+
+#[test]
+fn max_active_jobs_holds_the_next_run_until_there_is_room() {
+    let mut case = Case::new(
+        json!({"concurrencyPolicy": "Allow", "maxActiveJobs": 2, "missedRunPolicy": "All"}),
+    );
+    assert_eq!(case.settle(300).0, [60, 120]);
+    assert_eq!(case.cronjob.status.held_slot, Some(at(300)));
+    case.finish(310, true);
+    assert_eq!(case.settle(310).0, [180, 240]);
+}
+
+#[test]
+fn a_request_whose_own_arguments_are_refused_makes_way_for_the_slots() {
+    for (has_overrides, is_for_content, next) in [
+        (true, true, "c-1800000060"),
+        (true, false, "c-manual"),
+        (false, true, "c-manual"),
+    ] {
+        let mut case = Case::new(json!({}));
+        case.cronjob.requested_job = Some("c-manual".into());
+        case.cronjob.overrides = has_overrides.then(|| Arc::new(Ok(Overrides::default())));
+        let failure = CreateFailure {
+            job: "c-manual".into(),
+            reason: DegradedReason::FailedCreate,
+            message: "no".into(),
+            is_for_content,
+        };
+        case.cronjob.status = plan(World {
+            failure: Some(&failure),
+            ..case.world(60)
+        })
+        .status;
+        assert_eq!(case.plan(61).start.unwrap().run.name, next);
+        let is_dropped = next != "c-manual";
+        assert_eq!(case.health() == "Healthy", is_dropped);
+        assert_eq!(
+            case.cronjob
+                .status
+                .recent_runs
+                .iter()
+                .any(|run| run.result == RunResult::NeverStarted),
+            is_dropped
+        );
+    }
+}
