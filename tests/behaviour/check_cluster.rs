@@ -304,7 +304,10 @@ fn the_clusters_own_cronjobs_are_checked_as_far_as_they_can_be_listed() {
     let crd = format!("{crds}/cronjobs.batch.tutorial.kubebuilder.io");
     lab.api.delete(&crd).expect_success();
     until("the CRD to go", || {
-        lab.api.get("/apis/batch.tutorial.kubebuilder.io/v1").code == 404
+        !lab.api
+            .get("/apis/batch.tutorial.kubebuilder.io/v1")
+            .text
+            .contains("cronjobs")
             && lab.api.get(&lab.path("cronjobs")).code == 404
     });
     let no_crd = ["CRD is not installed"];

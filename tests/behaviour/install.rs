@@ -218,10 +218,10 @@ fn no_manifest_holds_a_bundle_and_rights_follow_the_mode() {
 #[test]
 fn crds_are_marked_to_outlive_a_gitops_prune_and_can_still_be_uninstalled() {
     for (entry, count) in [
-        ("config/crd", 1),
-        ("config/default", 2),
-        ("config/cert-manager", 2),
-        ("config/apps", 4),
+        ("config/crd", 2),
+        ("config/default", 3),
+        ("config/cert-manager", 3),
+        ("config/apps", 5),
     ] {
         let mut kept = 0;
         for object in PLANE.kustomize(entry) {

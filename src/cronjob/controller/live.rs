@@ -1,4 +1,4 @@
-//! The controller's I/O: watches in, API calls out.
+//! The controller's API calls.
 
 use super::{
     caches::Caches,
@@ -9,14 +9,11 @@ use super::{
     quota,
     reconcile::Reconciler,
     templates::{FOR_STARTS, template_of},
+    watches,
 };
 use crate::{
-    client::{
-        ApiError, Call, Cluster, Collection, ObjectPath, ResourceVersion, backoff, current_version,
-    },
-    controller::{
-        Change, Dispatcher, StatusWrite, Term, events::Recorder, watch::Scope, write_status,
-    },
+    client::{ApiError, Call, Cluster, Collection, ObjectPath, ResourceVersion},
+    controller::{Dispatcher, StatusWrite, Term, events::Recorder, write_status},
     cronjob::api::{
         Calendar, CalendarName, CronJob, CronJobStatus, Defaults,
         job::{self, Creator, Run, Trigger},
@@ -28,20 +25,13 @@ use crate::{
 use jiff::Timestamp;
 use k8s_openapi::api::{
     batch::v1::{CronJob as BuiltInCronJob, Job},
-    core::v1::{Namespace, ObjectReference},
+    core::v1::ObjectReference,
 };
-use kube::{
-    Resource,
-    core::{ApiResource, Status},
-};
+use kube::{Resource, core::Status};
 use std::{sync::Arc, time::Duration};
-use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
 
 /// A status waits for a look at the pods, so the look must be short.
 const INSPECTION_TIMEOUT: Duration = Duration::from_secs(2);
-/// How long the first reconciles wait for the list of batch/v1 CronJobs.
-const PATIENCE_WITH_BUILT_INS: Duration = Duration::from_secs(5);
-const LONGEST_RETRY: Duration = Duration::from_secs(2);
 /// The quota controller normally counts a deletion within a second.
 const QUOTA_PATIENCE: Duration = Duration::from_secs(10);
 const QUOTA_POLL_INTERVAL: Duration = Duration::from_millis(200);
@@ -56,42 +46,7 @@ pub async fn run(defaults: Defaults, caches: Arc<Caches>, term: Term) {
     let reconciler = &Reconciler::new(live, caches.clone(), defaults);
     let dispatcher = &Dispatcher::default();
 
-    let cronjob_kind = ApiResource::erase::<CronJob>(&());
-    let cronjobs = term.scope.follow(
-        &term.cluster,
-        &cronjob_kind,
-        dispatcher.sync_token(),
-        |event, namespace| {
-            let (affected, change) = caches.observe_cronjob(event, namespace);
-            dispatcher.add(affected, change);
-        },
-    );
-
-    // A Job's labels are its template's, so the selector cannot narrow this watch.
-    let every_job = term.scope.selecting(None);
-    let job_kind = ApiResource::erase::<Job>(&());
-    let jobs = every_job.follow(
-        &term.cluster,
-        &job_kind,
-        dispatcher.sync_token(),
-        |event, namespace| {
-            dispatcher.add(caches.observe_job(event, namespace), Change::Significant);
-        },
-    );
-
-    let built_ins = follow_built_ins(&term, &caches, dispatcher, dispatcher.sync_token());
-
-    let calendars = follow_calendars(&term, &caches, dispatcher, dispatcher.sync_token());
-
-    let everywhere = Scope::default();
-    let namespace_kind = ApiResource::erase::<Namespace>(&());
-    let namespaces = everywhere.follow_optional(
-        &term.cluster,
-        &namespace_kind,
-        dispatcher.sync_token(),
-        |event, _| dispatcher.add(caches.observe_namespace(event), Change::Significant),
-    );
-
+    let watches = watches::follow_all(&term, &caches, dispatcher);
     let work = dispatcher.run(
         "cronjob",
         &term.stop,
@@ -99,74 +54,11 @@ pub async fn run(defaults: Defaults, caches: Arc<Caches>, term: Term) {
         |uid, lane| reconciler.reconcile(uid, lane),
     );
     tokio::select! {
-        _ = futures::future::join5(cronjobs, jobs, built_ins, calendars, namespaces) => {}
+        () = watches => {}
         () = caches.vouch(dispatcher.synced()) => {}
         () = reconciler.preflight.run(&term.cluster, &caches, dispatcher) => {}
         () = work => {}
     }
-}
-
-/// Only the CronJobs that replace one need these, so a list that fails must not stop the others.
-async fn follow_built_ins(
-    term: &Term,
-    caches: &Caches,
-    dispatcher: &Dispatcher,
-    sync_token: TaskTrackerToken,
-) {
-    let unlisted = TaskTracker::new();
-    let everywhere = term.scope.selecting(None);
-    let kind = ApiResource::erase::<BuiltInCronJob>(&());
-    let watch = everywhere.follow(
-        &term.cluster,
-        &kind,
-        unlisted.token(),
-        |event, namespace| {
-            let affected = caches.observe_built_in(event, namespace);
-            dispatcher.add(affected, Change::Significant);
-        },
-    );
-    unlisted.close();
-    let release = async {
-        tokio::time::timeout(PATIENCE_WITH_BUILT_INS, unlisted.wait())
-            .await
-            .ok();
-        drop(sync_token);
-    };
-    futures::future::join(watch, release).await;
-}
-
-/// A CronJob may name a Calendar in any namespace, so all are watched if our rights allow it.
-async fn follow_calendars(
-    term: &Term,
-    caches: &Caches,
-    dispatcher: &Dispatcher,
-    sync_token: TaskTrackerToken,
-) {
-    let mut scope = Scope::default();
-    if !term.scope.namespaces.is_empty() {
-        let all = Collection::of::<Calendar>(None);
-        let mut failures = 0;
-        let refusal = loop {
-            match current_version(&term.cluster, all.clone(), None).await {
-                Err(error) if !matches!(error.code(), Some(403 | 404)) => failures += 1,
-                answer => break answer.err().and_then(|error| error.code()),
-            }
-            tokio::time::sleep(backoff(failures, LONGEST_RETRY)).await;
-        };
-        if refusal == Some(403) {
-            scope = term.scope.selecting(None);
-        }
-    }
-    let kind = ApiResource::erase::<Calendar>(&());
-    let observe = |event, namespace: Option<&str>| {
-        dispatcher.add(
-            caches.observe_calendar(event, namespace),
-            Change::Significant,
-        );
-    };
-    scope
-        .follow_optional(&term.cluster, &kind, sync_token, observe)
-        .await;
 }
 
 pub fn calendar_path(name: &CalendarName) -> ObjectPath {

@@ -1,6 +1,6 @@
 //! The controller.
 //!
-//! Watches fill two caches with [`facts`]. For one CronJob at a time, [`plan`] decides what to do,
+//! [`watches`] fill the caches with [`facts`]. For one CronJob at a time, [`plan`] decides what to do,
 //! and [`reconcile`] does it through [`effects`], which [`live`] sends to the API server.
 
 pub mod backfill;
@@ -23,6 +23,7 @@ mod quota;
 mod reconcile;
 pub mod run_now;
 mod templates;
+mod watches;
 
 pub use caches::Caches;
 pub use gauges::write_gauges;

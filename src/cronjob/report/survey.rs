@@ -231,7 +231,14 @@ async fn list_ours<T: DeserializeOwned>(cluster: &Cluster, scope: Scope<'_>) -> 
 pub async fn is_uninstalled(cluster: &Cluster) -> bool {
     let version = CronJob::api_version(&());
     let discovery = cluster.client().list_api_group_resources(&version).await;
-    matches!(discovery, Err(kube::Error::Api(status)) if status.code == 404)
+    match discovery {
+        Ok(listed) => listed
+            .resources
+            .iter()
+            .all(|it| it.kind != CronJob::kind(&())),
+        Err(kube::Error::Api(status)) => status.code == 404,
+        Err(_) => false,
+    }
 }
 
 /// Jobs carry no label of a built-in CronJob, so all are read.
