@@ -9,6 +9,8 @@ use crate::{
     },
     manifest::{Shape, apply_rules, merge},
     operator::Operator,
+    schedule::ZoneDatabase,
+    telemetry::metrics,
     text::nearest,
     validation::Verdict,
     webapp::{WebApp, WebAppSpec, WebApps},
@@ -106,6 +108,11 @@ pub fn operator(
     cronjob_metrics: bool,
 ) -> Operator {
     cronjob::controller::register_metrics();
+    let zones = ZoneDatabase::in_use();
+    let help = "Always 1. Its labels say which time zone database is in use.";
+    metrics::gauge("cronwarden_time_zones_info", help, &["version", "source"])
+        .with_label_values(&[zones.version.as_str(), zones.source()])
+        .set(1);
     let caches = Arc::<cronjob::controller::Caches>::default();
     let mut operator = Operator::new("cronwarden");
     if cronjob_metrics {

@@ -25,6 +25,7 @@ use crate::{
     app::{self, OptionalKind},
     cronjob::api::Defaults,
     operator::Flags,
+    schedule::ZoneDatabase,
 };
 use clap::{
     ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand, builder::BoolishValueParser,
@@ -111,9 +112,22 @@ fn program() -> &'static str {
 
 /// Runs the `cronwarden` command.
 pub fn main() -> ExitCode {
+    match ZoneDatabase::choose() {
+        Ok(None) => {}
+        Ok(Some(warning)) => eprintln!("warning: {warning}"),
+        Err(error) => return exit_code(Err(error.into())),
+    }
+    let zones = ZoneDatabase::in_use();
+    let version = format!(
+        "{} (time zones {}, {})",
+        env!("CARGO_PKG_VERSION"),
+        zones.version,
+        zones.source()
+    );
     // A bare `kubectl cronwarden` must not start a controller against the user's cluster.
     let parser = CommandLine::command()
         .bin_name(program())
+        .version(&*version.leak())
         .subcommand_required(is_plugin())
         .arg_required_else_help(is_plugin());
     let command_line =

@@ -1,7 +1,7 @@
 //! Kubernetes' cron dialect and our additions to it: reading it, finding its slots, and putting it into words.
 //!
 //! Text goes through [`dialect`] into a [`Schedule`]. [`calendar`] searches civil time and
-//! [`clock`] maps the result onto a zone. Nothing here does I/O.
+//! [`clock`] maps the result onto a zone. Only [`zone_database`] does I/O.
 
 mod calendar;
 mod clock;
@@ -16,6 +16,7 @@ mod set;
 mod time;
 mod traps;
 mod zone;
+mod zone_database;
 
 pub use calendar::Calendar;
 pub use clock::ClockRule;
@@ -26,6 +27,7 @@ pub use search::latest_in;
 pub use set::{DayMinutes, MinuteSet};
 pub use time::{second_after, second_before, shift, whole_second};
 pub use zone::zone;
+pub use zone_database::ZoneDatabase;
 
 use jiff::{
     SignedDuration, Timestamp,

@@ -1,16 +1,11 @@
-//! IANA zones, from the database built into the binary.
+//! IANA zones, by name.
 
+use super::ZoneDatabase;
 use crate::text;
-use jiff::tz::{TimeZone, TimeZoneDatabase};
+use jiff::tz::TimeZone;
 use std::sync::LazyLock;
 
-static DATABASE: LazyLock<TimeZoneDatabase> = LazyLock::new(TimeZoneDatabase::bundled);
-static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
-    DATABASE
-        .available()
-        .map(|name| name.as_str().to_owned())
-        .collect()
-});
+static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| ZoneDatabase::in_use().names());
 
 /// A name that is not in the zone database.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -31,7 +26,7 @@ pub fn zone(name: Option<&str>) -> Result<TimeZone, ZoneError> {
         return Ok(TimeZone::UTC);
     };
     // The database ignores case and Kubernetes does not, so the names are compared again.
-    if let Ok(zone) = DATABASE.get(name)
+    if let Some(zone) = ZoneDatabase::in_use().get(name)
         && zone.iana_name() == Some(name)
     {
         return Ok(zone);
