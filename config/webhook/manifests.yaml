@@ -15,6 +15,13 @@ webhooks:
     failurePolicy: Fail
     sideEffects: None
     timeoutSeconds: 10
+    # Any other write would get an empty patch.
+    matchConditions:
+      - name: lacks-a-default
+        expression: >-
+          !has(object.spec) || object.spec == null ||
+          ["concurrencyPolicy", "suspend", "successfulJobsHistoryLimit", "failedJobsHistoryLimit"].exists(field,
+          !(field in object.spec) || object.spec[field] == null || object.spec[field] == "")
     rules:
       - apiGroups: [batch.tutorial.kubebuilder.io]
         apiVersions: [v1]
@@ -36,6 +43,14 @@ webhooks:
     failurePolicy: Fail
     sideEffects: None
     timeoutSeconds: 10
+    # The rules read only the spec and these annotations, so other writes need no manager.
+    matchConditions:
+      - name: changes-what-is-judged
+        expression: >-
+          oldObject == null || object.metadata.generation != oldObject.metadata.generation ||
+          ["hold-until", "ignore", "replaces", "run-now"].exists(name,
+          object.metadata.?annotations[?("batch.tutorial.kubebuilder.io/" + name)] !=
+          oldObject.metadata.?annotations[?("batch.tutorial.kubebuilder.io/" + name)])
     rules:
       - apiGroups: [batch.tutorial.kubebuilder.io]
         apiVersions: [v1]
@@ -51,6 +66,13 @@ webhooks:
     failurePolicy: Fail
     sideEffects: None
     timeoutSeconds: 10
+    matchConditions:
+      - name: changes-what-is-judged
+        expression: >-
+          oldObject == null || object.metadata.generation != oldObject.metadata.generation ||
+          ["ignore"].exists(name,
+          object.metadata.?annotations[?("batch.tutorial.kubebuilder.io/" + name)] !=
+          oldObject.metadata.?annotations[?("batch.tutorial.kubebuilder.io/" + name)])
     rules:
       - apiGroups: [batch.tutorial.kubebuilder.io]
         apiVersions: [v1]

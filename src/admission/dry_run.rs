@@ -1,5 +1,6 @@
 //! Asks the API server whether it would create an object, without ever hanging on it.
 
+use super::recent_checks::{CheckKey, RecentChecks};
 use crate::{
     client::{Cluster, Shares},
     controller::owned::Child,
@@ -9,8 +10,13 @@ use crate::{
     telemetry::metrics,
     validation::{Ignored, Rule, Verdict},
 };
+use parking_lot::Mutex;
 use prometheus::IntCounterVec;
-use std::{fmt, sync::LazyLock, time::Duration};
+use std::{
+    fmt,
+    sync::LazyLock,
+    time::{Duration, Instant},
+};
 use tokio::time::timeout_at;
 
 /// Includes the wait for a turn.
@@ -18,6 +24,7 @@ const DEADLINE: Duration = Duration::from_secs(2);
 static RUNNING: LazyLock<Shares> = LazyLock::new(|| Shares::new(16, 128));
 /// A check holds the objects that it will send, even while it waits for its turn.
 static BYTES_HELD: LazyLock<Shares> = LazyLock::new(|| Shares::new(16 << 20, 48 << 20));
+static RECENT: LazyLock<Mutex<RecentChecks>> = LazyLock::new(Mutex::default);
 static DRY_RUNS: LazyLock<IntCounterVec> = LazyLock::new(|| {
     metrics::counter(
         "cronwarden_dry_runs_total",
@@ -33,6 +40,8 @@ pub struct DryRun {
     pub(crate) check: StartCheck,
     pub(crate) intent: Intent,
     pub(crate) ignored: Ignored,
+    /// Set if an earlier check with this key may stand in for it.
+    pub(crate) key: Option<CheckKey>,
 }
 
 /// The object may hold secrets, so it is left out.
@@ -61,6 +70,7 @@ impl DryRun {
             check,
             intent: Intent::Active,
             ignored: Ignored::default(),
+            key: None,
         }
     }
 
@@ -92,14 +102,27 @@ impl DryRun {
     /// A refusal for the object's content, or by a policy, denies. Any other failure admits, with
     /// a warning.
     pub async fn verdict(self, cluster: &Cluster) -> Verdict {
-        let deadline = Deadline::after(DEADLINE);
-        let findings = run_in_turn(self.check, cluster, deadline).await;
+        let began = Instant::now();
+        let recalled = self
+            .key
+            .as_ref()
+            .and_then(|key| RECENT.lock().recall(key, began));
+        let is_recalled = recalled.is_some();
+        let findings = match recalled {
+            Some(findings) => findings,
+            None => run_in_turn(self.check, cluster, Deadline::after(DEADLINE)).await,
+        };
+        if !is_recalled && let Some(key) = self.key {
+            RECENT.lock().remember(key, &findings, began);
+        }
         let mut verdict = check::verdict(&findings, self.intent);
         self.ignored.silence(&mut verdict);
         let has_failed = findings
             .iter()
             .any(|it| matches!(it.kind, FindingKind::Failed | FindingKind::NotAllowed));
-        let outcome = if !verdict.is_allowed() {
+        let outcome = if is_recalled {
+            "remembered"
+        } else if !verdict.is_allowed() {
             "refused"
         } else if has_failed {
             "failed"

@@ -65,6 +65,8 @@ fn every_sample_applies_with_no_warning_and_gets_a_next_slot() {
         (applied.stderr.as_str(), applied.stdout.lines().count()),
         ("", 5)
     );
+    let month_end = lab.kubectl(&["apply", "-f-"], &read("config/samples/month-end.yaml"));
+    assert_eq!((month_end.code, &*month_end.stderr), (Some(0), ""));
     // This one refers to objects that are not here.
     let large =
         read("tests/fixtures/reviews/large-cronjob.yaml").replace("  namespace: reviews\n", "");
@@ -236,7 +238,7 @@ fn what_would_fail_at_run_time_is_denied_at_its_field() {
         ("@every -5m", "at least 1s"),
         ("0 0 * * 7", "0 or SUN"),
         ("0 0 0 * * *", "no seconds"),
-        ("0 0 L * *", "list the days"),
+        ("0 0 L,15 * *", "whole field"),
         ("TZ=UTC", "spec.timeZone"),
     ] {
         assert!(
@@ -323,7 +325,7 @@ fn a_dry_run_passes_warnings_on_and_admits_when_it_cannot_judge() {
         "slow",
         json!({"jobTemplate": {"spec": {"backoffLimit": 1}}}),
     );
-    assert_eq!(proxy.requests(&["dryRun"]).len(), dry_runs + 1);
+    assert_eq!(proxy.requests(&["dryRun"]).len(), dry_runs + 2);
     lab.exhaust_job_quota();
     assert!(warning("quota").contains("exceeded quota"));
 

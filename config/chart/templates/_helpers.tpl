@@ -46,6 +46,29 @@ subjects:
   failurePolicy: Fail
   sideEffects: None
   timeoutSeconds: 10
+  {{- with $root.Values.webhook.namespaceSelector }}
+  namespaceSelector:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+  {{- $isCronJob := eq $kind "cronjob" }}
+  {{- if eq $verb "mutate" }}
+  {{- $fields := ternary (list "concurrencyPolicy" "suspend" "successfulJobsHistoryLimit" "failedJobsHistoryLimit") (list "replicas" "port") $isCronJob }}
+  matchConditions:
+    - name: lacks-a-default
+      expression: >-
+        !has(object.spec) || object.spec == null ||
+        ["{{ join "\", \"" $fields }}"].exists(field,
+        !(field in object.spec) || object.spec[field] == null || object.spec[field] == "")
+  {{- else }}
+  {{- $names := ternary (list "hold-until" "ignore" "replaces" "run-now") (list "ignore") $isCronJob }}
+  matchConditions:
+    - name: changes-what-is-judged
+      expression: >-
+        oldObject == null || object.metadata.generation != oldObject.metadata.generation ||
+        ["{{ join "\", \"" $names }}"].exists(name,
+        object.metadata.?annotations[?("batch.tutorial.kubebuilder.io/" + name)] !=
+        oldObject.metadata.?annotations[?("batch.tutorial.kubebuilder.io/" + name)])
+  {{- end }}
   rules:
     - apiGroups: [{{ $group }}.tutorial.kubebuilder.io]
       apiVersions: [v1]

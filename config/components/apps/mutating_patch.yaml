@@ -11,6 +11,12 @@
     failurePolicy: Fail
     sideEffects: None
     timeoutSeconds: 10
+    matchConditions:
+      - name: lacks-a-default
+        expression: >-
+          !has(object.spec) || object.spec == null ||
+          ["replicas", "port"].exists(field,
+          !(field in object.spec) || object.spec[field] == null || object.spec[field] == "")
     rules:
       - apiGroups: [apps.tutorial.kubebuilder.io]
         apiVersions: [v1]

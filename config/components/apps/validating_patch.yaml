@@ -11,6 +11,13 @@
     failurePolicy: Fail
     sideEffects: None
     timeoutSeconds: 10
+    matchConditions:
+      - name: changes-what-is-judged
+        expression: >-
+          oldObject == null || object.metadata.generation != oldObject.metadata.generation ||
+          ["ignore"].exists(name,
+          object.metadata.?annotations[?("batch.tutorial.kubebuilder.io/" + name)] !=
+          oldObject.metadata.?annotations[?("batch.tutorial.kubebuilder.io/" + name)])
     rules:
       - apiGroups: [apps.tutorial.kubebuilder.io]
         apiVersions: [v1]
@@ -29,6 +36,13 @@
     failurePolicy: Fail
     sideEffects: None
     timeoutSeconds: 10
+    matchConditions:
+      - name: changes-what-is-judged
+        expression: >-
+          oldObject == null || object.metadata.generation != oldObject.metadata.generation ||
+          ["ignore"].exists(name,
+          object.metadata.?annotations[?("batch.tutorial.kubebuilder.io/" + name)] !=
+          oldObject.metadata.?annotations[?("batch.tutorial.kubebuilder.io/" + name)])
     rules:
       - apiGroups: [apps.tutorial.kubebuilder.io]
         apiVersions: [v1]

@@ -2,7 +2,7 @@
 
 use super::{annotations, calendar::CalendarCheck, offline::Flavour, template};
 use crate::{
-    admission::{DryRun, Request, Specified, Validate, Verification},
+    admission::{CheckKey, DryRun, Request, Specified, Validate, Verification},
     client::Cluster,
     cronjob::{
         api::{
@@ -103,7 +103,16 @@ impl Rules {
         );
         let ignored = metadata.ignored();
         let with_pod = !ignored.contains(Rule::PodStart);
+        // Beside these, the Job has only its slot and its owner's UID, which are new in each review.
+        let key = CheckKey::of(&[
+            self.0.short_name(),
+            request.namespace,
+            &name,
+            if with_pod { "with its pod" } else { "alone" },
+            spec.template().unwrap_or_default(),
+        ]);
         Some(DryRun {
+            key: Some(key),
             check: start_check::of_job(&job, request.namespace, with_pod),
             intent: match spec.suspend {
                 Some(true) => Intent::Suspended,

@@ -19,10 +19,12 @@ use serde_json::json;
 use std::{
     collections::{BTreeMap, HashMap},
     sync::LazyLock,
+    time::Duration,
 };
 
 const MOST_OBJECTS: usize = 100;
 const AT_ONCE: usize = 8;
+const USUAL_DRY_RUN: Duration = Duration::from_millis(50);
 const MOST_KEYS_TOLD: usize = 20;
 /// Keys come with their values, so each such read may hold a megabyte.
 static WHOLE_READS: LazyLock<Shares> = LazyLock::new(|| Shares::new(4, 16));
@@ -66,7 +68,9 @@ pub async fn missing(probe: Probe<'_>, references: Vec<Reference>, field: &str) 
     findings
 }
 
+/// It asks only after a pause, in which most dry runs of a pod have shown that the account is there.
 pub async fn lacks_default_account(probe: Probe<'_>) -> bool {
+    tokio::time::sleep(USUAL_DRY_RUN).await;
     let path = Collection::of::<ServiceAccount>(Some(probe.namespace)).named("default");
     let (_, answer) = probe
         .call::<IgnoredAny>(Call::get(path).metadata_only())

@@ -136,13 +136,14 @@ impl PodTrial {
         let mut lacks_runtime_class = false;
         let mut lacks_priority_class = false;
         let error = loop {
-            // Kubernetes is about to create it, so its absence is no fault. But the API server
-            // would wait for it for longer than we can.
-            if has_default_account && lookup::lacks_default_account(probe).await {
-                break None;
-            }
             let call = Call::create_from_text(pods.clone(), pod.clone()).dry_run();
-            let error = match probe.call::<Admitted>(call).await.1 {
+            let answer = tokio::select! {
+                (_, answer) = probe.call::<Admitted>(call) => answer,
+                // Kubernetes is about to create it, so its absence is no fault. But the API server
+                // would wait for it for longer than we can.
+                true = lookup::lacks_default_account(probe), if has_default_account => break None,
+            };
+            let error = match answer {
                 Ok(admitted) => {
                     findings.extend(self.judge_admitted(&admitted.spec));
                     return findings;

@@ -18,6 +18,21 @@ pub fn shipped() -> Vec<Value> {
     documents(&read("config/webhook/manifests.yaml"))
 }
 
+/// `manifests` with webhooks that are called for every write.
+pub fn unconditional(mut manifests: Vec<Value>) -> Vec<Value> {
+    for configuration in &mut manifests {
+        for webhook in configuration
+            .get_mut("webhooks")
+            .and_then(Value::as_array_mut)
+            .into_iter()
+            .flatten()
+        {
+            webhook["matchConditions"] = Value::Null;
+        }
+    }
+    manifests
+}
+
 pub struct Registration<'a> {
     pub name: &'a str,
     pub port: u16,
