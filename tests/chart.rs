@@ -115,6 +115,46 @@ fn a_value_turns_the_gauges_off() {
 }
 
 #[test]
+fn the_ports_the_host_network_the_selector_and_the_zones_reach_every_object_that_needs_them() {
+    let settings = [
+        "webhook.port=10250",
+        "metrics.port=10251",
+        "probes.port=10252",
+        "hostNetwork=true",
+        "webhook.namespaceSelector.matchLabels.team=a",
+        "timeZones.volume.hostPath.path=/usr/share/zoneinfo",
+        "networkPolicy.enabled=true",
+        "builtinAdvice.enabled=true",
+        "enableKinds={WebApp,Workload}",
+        "nodeSelector.pool=system",
+    ];
+    let rendered = helm_template(&settings).expect_success();
+    assert!(!rendered.contains("9443") && !rendered.contains("8081"));
+    assert_eq!(
+        rendered.matches("team: a").count(),
+        rendered.matches("admissionReviewVersions").count()
+    );
+    let pod = &objects(&rendered)[r#""Deployment" "cronwarden""#]["spec"]["template"]["spec"];
+    assert_eq!(pod["hostNetwork"], true);
+    assert_eq!(
+        pod["nodeSelector"],
+        json!({"kubernetes.io/os": "linux", "pool": "system"})
+    );
+    let manager = &pod["containers"][0];
+    assert_eq!(
+        manager["env"][1]["value"],
+        manager["volumeMounts"][0]["mountPath"]
+    );
+    lab::PLANE.create_namespace("cronwarden-system");
+    lab::PLANE
+        .kubectl(
+            &["apply", "--server-side", "--dry-run=server", "-f-"],
+            &rendered,
+        )
+        .expect_success();
+}
+
+#[test]
 fn the_values_schema_refuses_a_typo() {
     for setting in ["certificates.mode=letsencrypt", "replica=3"] {
         assert!(helm_template(&[setting]).failed().contains("schema"));

@@ -13,6 +13,25 @@ certificates:
   # self-managed, or cert-manager (which must be installed first).
   mode: self-managed
 
+webhook:
+  # The control plane of a private GKE cluster can reach 10250 with no firewall rule.
+  port: 9443
+  # Sends only the writes in these namespaces to the webhooks. Empty means all.
+  namespaceSelector: {}
+metrics:
+  port: 8443
+probes:
+  port: 8081
+
+# For a control plane that cannot reach pod addresses, as on EKS with an overlay network.
+# All three ports must then be free on the node, so each replica needs a node of its own.
+hostNetwork: false
+
+timeZones:
+  # A volume with a zoneinfo folder, such as {hostPath: {path: /usr/share/zoneinfo}}.
+  # It is used unless the built-in database is newer.
+  volume: {}
+
 # Any of WebApp and Workload. Each widens the manager's rights.
 enableKinds: []
 
@@ -32,7 +51,8 @@ resources:
 
 podAnnotations: {}
 priorityClassName: ""
-nodeSelector: {}
+nodeSelector:
+  kubernetes.io/os: linux
 tolerations: []
 affinity: {}
 

@@ -21,6 +21,8 @@ spec:
         app.kubernetes.io/name: cronwarden
     spec:
       serviceAccountName: cronwarden
+      nodeSelector:
+        kubernetes.io/os: linux
       # Covers the shutdown delay (5 s), the drain (15 s) and the Lease's release.
       terminationGracePeriodSeconds: 30
       securityContext:

@@ -10,8 +10,14 @@ spec:
   replicas: {{ .Values.replicas }}
   strategy:
     rollingUpdate:
+      {{- if .Values.hostNetwork }}
+      {{- /* A new pod may have no node to go to until an old one has freed its ports. */}}
+      maxSurge: 1
+      maxUnavailable: 1
+      {{- else }}
       maxSurge: 1
       maxUnavailable: 0
+      {{- end }}
   selector:
     matchLabels:
       app.kubernetes.io/name: cronwarden
@@ -25,6 +31,10 @@ spec:
       {{- end }}
     spec:
       serviceAccountName: cronwarden
+      {{- if .Values.hostNetwork }}
+      hostNetwork: true
+      dnsPolicy: ClusterFirstWithHostNet
+      {{- end }}
       {{- range $field := list "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
       {{- with get $.Values $field }}
       {{ $field }}:
@@ -51,8 +61,11 @@ spec:
           command: [/manager]
           args:
             - --leader-elect
-            - --health-probe-bind-address=:8081
-            - --metrics-bind-address=:8443
+            - --health-probe-bind-address=:{{ .Values.probes.port }}
+            - --metrics-bind-address=:{{ .Values.metrics.port }}
+            {{- if ne (int .Values.webhook.port) 9443 }}
+            - --webhook-port={{ .Values.webhook.port }}
+            {{- end }}
             {{- if $mounted }}
             - --webhook-cert-path=/etc/cronwarden/tls
             {{- else }}
@@ -74,13 +87,17 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            {{- if .Values.timeZones.volume }}
+            - name: CRONWARDEN_TZDIR
+              value: /etc/cronwarden/zoneinfo
+            {{- end }}
           ports:
             - name: webhook
-              containerPort: 9443
+              containerPort: {{ .Values.webhook.port }}
             - name: metrics
-              containerPort: 8443
+              containerPort: {{ .Values.metrics.port }}
             - name: health
-              containerPort: 8081
+              containerPort: {{ .Values.probes.port }}
           livenessProbe:
             httpGet:
               path: /healthz
@@ -101,13 +118,26 @@ spec:
             capabilities:
               drop: [ALL]
           terminationMessagePolicy: FallbackToLogsOnError
-      {{- if $mounted }}
+      {{- if or $mounted .Values.timeZones.volume }}
           volumeMounts:
+            {{- if $mounted }}
             - name: serving-cert
               mountPath: /etc/cronwarden/tls
               readOnly: true
+            {{- end }}
+            {{- if .Values.timeZones.volume }}
+            - name: zoneinfo
+              mountPath: /etc/cronwarden/zoneinfo
+              readOnly: true
+            {{- end }}
       volumes:
+        {{- if $mounted }}
         - name: serving-cert
           secret:
             secretName: cronwarden-serving-cert
+        {{- end }}
+        {{- with .Values.timeZones.volume }}
+        - name: zoneinfo
+          {{- toYaml . | nindent 10 }}
+        {{- end }}
       {{- end }}

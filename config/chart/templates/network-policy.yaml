@@ -13,9 +13,9 @@ spec:
   policyTypes: [Ingress]
   ingress:
     - ports:
-        - port: 9443
+        - port: {{ .Values.webhook.port }}
     - ports:
-        - port: 8443
+        - port: {{ .Values.metrics.port }}
       from:
         - namespaceSelector:
             matchLabels:

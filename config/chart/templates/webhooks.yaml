@@ -29,6 +29,10 @@ webhooks:
     failurePolicy: Ignore
     sideEffects: None
     timeoutSeconds: 3
+    {{- with .Values.webhook.namespaceSelector }}
+    namespaceSelector:
+      {{- toYaml . | nindent 6 }}
+    {{- end }}
     matchConditions:
       - name: spec-is-new
         expression: oldObject == null || object.spec != oldObject.spec
