@@ -7,59 +7,116 @@ use crate::{
 };
 use serde_json::{Value, json};
 use std::process::Command;
-use testbed::{ControlPlane, until, webhooks};
+use testbed::{Api, ControlPlane, until, webhooks};
 
 const WRITES: usize = 150;
+const FLEET: usize = 1000;
+const SYNCS: usize = 5;
 
-/// Median milliseconds to create, to change the template, and to change something else.
-fn latencies(plane: &ControlPlane, namespace: &str, base: &Value, n: usize) -> [f64; 3] {
-    // Dry runs go through all of admission, and give no controller work that would compete.
-    let mut object = variant(base, "stored", &json!({"schedule": "@yearly"}));
-    object["metadata"]["namespace"] = namespace.into();
-    let collection = collection(base).replace("default", namespace);
-    if n == 0 {
-        plane.api.delete(&format!("{collection}/stored"));
-        plane.api.post(&collection, &object).expect_success();
+const KINDS_OF_WRITE: [&str; 6] = [
+    "a label, an annotation and a finalizer",
+    "an unchanged re-apply",
+    "an edit of another field of the spec",
+    "a create",
+    "the same create again",
+    "an edit of the template",
+];
+
+/// The writes to one namespace, whose name says what is behind its webhooks.
+struct Writer<'a> {
+    api: &'a Api,
+    collection: String,
+    base: Value,
+}
+
+impl<'a> Writer<'a> {
+    fn new(api: &'a Api, namespace: &str, base: &Value) -> Self {
+        let mut base = variant(base, "stored", &json!({"schedule": "@yearly"}));
+        let collection = collection(&base).replace("default", namespace);
+        base["metadata"]["namespace"] = namespace.into();
+        Self {
+            api,
+            collection,
+            base,
+        }
     }
-    let update = |spec: Value| {
-        seconds(|| {
-            plane
-                .api
-                .patch(
-                    &format!("{collection}/stored?dryRun=All"),
-                    &json!({"spec": spec}),
-                )
-                .expect_success()
-        })
-    };
-    let fresh = variant(&object, &format!("c{n}"), &json!({}));
-    let create = seconds(|| {
-        plane
+
+    fn apply(&self, name: &str, spec: &Value) {
+        let path = format!("{}/{name}?fieldManager=bench", self.collection);
+        let object = variant(&self.base, name, spec).to_string();
+        let reply = self
             .api
-            .post(&format!("{collection}?dryRun=All"), &fresh)
-            .expect_success()
-    });
-    [
-        create,
-        update(json!({"jobTemplate": {"spec": {"backoffLimit": 100 + n}}})),
-        update(json!({"startingDeadlineSeconds": 100 + n})),
-    ]
-    .map(|seconds| seconds * 1e3)
+            .send("PATCH", &path, "application/apply-patch+yaml", &object);
+        assert!(reply.is_success(), "{}", reply.text);
+    }
+
+    /// The milliseconds of the `n`th write of one of the [`KINDS_OF_WRITE`].
+    fn time(&self, kind: usize, stored: &str, n: usize) -> f64 {
+        // Dry runs go through all of admission, and leave the stored object as it is.
+        let patch = |patch: Value| {
+            let path = format!("{}/{stored}?dryRun=All", self.collection);
+            assert!(self.api.patch(&path, &patch).is_success());
+        };
+        let marks = json!({"n": n.to_string()});
+        let fresh = variant(&self.base, &format!("{stored}-{n}"), &json!({}));
+        let took = seconds(|| match kind {
+            0 => patch(
+                json!({"metadata": {"labels": marks, "annotations": marks, "finalizers": ["example.com/keep"]}}),
+            ),
+            1 => self.apply(stored, &json!({})),
+            2 => patch(json!({"spec": {"startingDeadlineSeconds": 100 + n}})),
+            3 | 4 => assert!(
+                self.api
+                    .post(&format!("{}?dryRun=All", self.collection), &fresh)
+                    .is_success()
+            ),
+            _ => patch(json!({"spec": {"jobTemplate": {"spec": {"backoffLimit": 100 + n}}}})),
+        });
+        took * 1e3
+    }
+}
+
+/// Adds a row of totals, and one of what we add as a share of what the tutorial adds.
+fn report(table: &mut Table, measure: &str, unit: &str, times: Vec<Vec<f64>>) {
+    let medians: Vec<f64> = times.into_iter().map(median).collect();
+    let (ours, floor, tutorial) = (medians[0], medians[1], medians.get(2).copied());
+    table.add(
+        measure,
+        unit,
+        Figures {
+            ours,
+            floor: Some(floor),
+            tutorial,
+            built_in: None,
+        },
+    );
+    if let Some(tutorial) = tutorial {
+        table.add(
+            measure,
+            "added, as a share of the tutorial's",
+            (ours - floor) / (tutorial - floor),
+        );
+    }
 }
 
 pub fn run(table: &mut Table) {
-    let (plane, certificates) = (ControlPlane::start(), Certificates::new());
+    // Neither controller sees these objects, so that only admission is measured.
+    let (plane, empty, certificates) = (
+        ControlPlane::start(),
+        ControlPlane::start(),
+        Certificates::new(),
+    );
     let mut ours = Command::new(peers::CRONWARDEN);
     ours.args([
         "--webhook-host=127.0.0.1",
-        "--watch-namespace=ours",
+        "--watch-namespace=default",
         "--kubeconfig",
     ])
     .arg(&plane.kubeconfig);
     let mut servers = vec![("ours", Some(certificates.serve(ours))), ("floor", None)];
     if let Some(program) = peers::tutorial() {
         let mut command = Command::new(program);
-        peers::tutorial_flags(&mut command, &plane);
+        peers::tutorial_flags(&mut command, &empty);
         servers.push(("tutorial", Some(certificates.serve(command))));
     }
     for (name, server) in &servers {
@@ -69,46 +126,78 @@ pub fn run(table: &mut Table) {
             .kubectl(&["-n", name, "create", "serviceaccount", "default"], "")
             .expect_success();
         if let Some((_, port)) = server {
-            webhooks::Registration {
+            let manifests = match *name {
+                "ours" => webhooks::shipped(),
+                _ => webhooks::unconditional(webhooks::shipped()),
+            };
+            let registration = webhooks::Registration {
                 name,
                 port: *port,
                 ca: Some(&certificates.ca),
                 namespace: Some(name),
-            }
-            .create(&plane.api, webhooks::shipped());
+            };
+            registration.create(&plane.api, manifests);
             webhooks::wait_until_active(&plane.api, name);
         }
     }
+    let writers = |base: &Value| -> Vec<Writer<'_>> {
+        servers
+            .iter()
+            .map(|(name, _)| Writer::new(&plane.api, name, base))
+            .collect()
+    };
     for (size, base) in [("small", objects::small()), ("large", objects::large())] {
-        let rounds: Vec<Vec<_>> = (0..WRITES)
-            .map(|n| {
-                servers
-                    .iter()
-                    .map(|(name, _)| latencies(&plane, name, &base, n))
-                    .collect()
-            })
-            .collect();
-        for (index, write) in [
-            "create",
-            "update of the template",
-            "update of another field",
-        ]
-        .into_iter()
-        .enumerate()
-        {
-            let of = |server: usize| {
-                (server < servers.len())
-                    .then(|| median(rounds.iter().map(|round| round[server][index])))
-            };
-            let figures = Figures {
-                ours: of(0).unwrap_or_default(),
-                floor: of(1),
-                tutorial: of(2),
-                built_in: None,
-            };
-            table.add(&format!("Apply, {size} {write}"), "ms", figures);
+        single_writes(table, size, &writers(&base));
+    }
+    syncs(table, &writers(&objects::small()));
+}
+
+fn single_writes(table: &mut Table, size: &str, writers: &[Writer<'_>]) {
+    let mut times = vec![vec![Vec::new(); writers.len()]; KINDS_OF_WRITE.len()];
+    for writer in writers {
+        writer.apply(size, &json!({}));
+    }
+    for n in 0..WRITES {
+        for (kind, times) in times.iter_mut().enumerate() {
+            // Whoever goes first finds the caches cold, so each does in turn.
+            for turn in 0..writers.len() {
+                let index = (n + turn) % writers.len();
+                times[index].push(writers[index].time(kind, size, n));
+            }
         }
     }
+    for (write, times) in KINDS_OF_WRITE.into_iter().zip(times) {
+        report(table, &format!("Apply, {size}: {write}"), "ms", times);
+    }
+}
+
+/// Applies a whole fleet, in which one template in a hundred has changed.
+fn syncs(table: &mut Table, writers: &[Writer<'_>]) {
+    let mut times = vec![Vec::new(); writers.len()];
+    for round in 0..=SYNCS {
+        let mut totals = vec![0.0; writers.len()];
+        for n in 0..FLEET {
+            let limit = if n % 100 == 0 { round } else { 0 };
+            let spec = json!({"jobTemplate": {"spec": {"backoffLimit": limit}}});
+            for turn in 0..writers.len() {
+                let index = (n + turn) % writers.len();
+                totals[index] += seconds(|| writers[index].apply(&format!("fleet-{n}"), &spec));
+            }
+        }
+        // The first round only creates them.
+        if round > 0 {
+            times
+                .iter_mut()
+                .zip(totals)
+                .for_each(|(times, total)| times.push(total));
+        }
+    }
+    report(
+        table,
+        "A sync of 1,000 CronJobs of which 10 changed",
+        "s",
+        times,
+    );
 }
 
 /// 500 of each optional kind, from the first create until each has its children and a status.

@@ -60,6 +60,22 @@ pub fn run(table: &mut Table) {
         (read("tests/fixtures/reviews/large-cronjob.yaml") + "---\n").repeat(1000),
     );
     scratch.write("dense.yaml", (sample.clone() + "---\n").repeat(10_000));
+    let month_end = sample.replace("\"* * * * *\"", "0 18 LW * *\n  calendars: [days]") + "---\n";
+    assert!(month_end.contains("LW"));
+    let days = crate::calendars::calendar("days", 500).to_string();
+    scratch.write("month-end.yaml", month_end.clone() + &days);
+    scratch.write("month-ends.yaml", month_end.repeat(10_000) + &days);
+    for (measure, count) in [
+        ("5 runs", "--count=5"),
+        ("every run until 2100", "--count=100000"),
+    ] {
+        let took = time(&scratch, &["explain", "-f", "month-end.yaml", count]);
+        table.add(
+            &format!("explain -f, LW with 500 holidays, {measure}"),
+            "ms",
+            took * 1e3,
+        );
+    }
     table.add(
         "explain",
         "ms",
@@ -85,6 +101,10 @@ pub fn run(table: &mut Table) {
             ["check", "faulty.yaml"],
         ),
         ("check, 1,000 manifests of 10 KB", ["check", "large.yaml"]),
+        (
+            "timeline, 10,000 with LW and 500 holidays",
+            ["timeline", "month-ends.yaml"],
+        ),
         ("import, 10,000 manifests", ["import", "built-in.yaml"]),
         (
             "timeline, 10,000 manifests, reading included",
@@ -115,13 +135,24 @@ fn with_a_cluster(table: &mut Table, scratch: &Scratch) {
 
     let trigger = seconds(|| {
         testbed::run(
-            Command::new(CRONWARDEN).args(["trigger", "c0", &kubeconfig]),
+            Command::new(CRONWARDEN).args([
+                "trigger",
+                "c0",
+                &kubeconfig,
+                "--env=DAY=1",
+                "--",
+                "--full",
+            ]),
             "",
         )
         .expect_success();
         wait_for_jobs(1);
     });
-    table.add("trigger, until its Job exists", "ms", trigger * 1e3);
+    table.add(
+        "trigger with arguments, until its Job exists",
+        "ms",
+        trigger * 1e3,
+    );
     let mut backfill = Command::new(CRONWARDEN);
     backfill.args([
         "backfill",

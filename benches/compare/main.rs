@@ -6,6 +6,7 @@
 mod admission;
 mod apply;
 mod burst;
+mod calendars;
 mod commands;
 mod floor;
 mod growth;
@@ -23,13 +24,14 @@ use table::Table;
 
 type Part = (&'static str, fn(&mut Table));
 
-const PARTS: [Part; 13] = [
+const PARTS: [Part; 14] = [
     ("admission", admission::run),
     ("flood", admission::flood),
     ("apply", apply::run),
     ("kinds", apply::kinds),
     ("burst", burst::run),
     ("growth", growth::run),
+    ("calendars", calendars::run),
     ("scrape", scrape::run),
     ("memory", memory::run),
     ("tenants", tenants::run),

@@ -25,7 +25,7 @@ pub struct Table(Vec<String>);
 fn number(value: f64) -> String {
     let decimals = [100.0, 10.0, 0.1]
         .iter()
-        .position(|least| value >= *least)
+        .position(|least| value.abs() >= *least)
         .unwrap_or(3);
     format!("{value:.0$}", if value == 0.0 { 0 } else { decimals })
 }
