@@ -1,3 +1,6 @@
+# With --platform, the builder is that platform's own image, and runs under emulation
+# on another kind of machine. So its host is always the target.
+#
 # Needs Rust with a glibc target, a C compiler and static glibc.
 ARG BUILDER_IMAGE=rust:1.95-bookworm
 # The binary is static and carries its own time zones, so it needs no files.

@@ -6,8 +6,8 @@ CRONWARDEN = cargo run --quiet --
 # The cluster tests mostly wait, so more of them run at once than there are cores.
 export RUST_TEST_THREADS ?= 8
 
-.PHONY: help dev run test lint test-deploy soak fuzz bench e2e manifests install uninstall \
-	docker-build docker-push build-installer deploy undeploy
+.PHONY: help dev run test lint deny test-deploy soak fuzz bench e2e manifests install uninstall \
+	docker-build docker-push build-installer dist deploy undeploy
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  %-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -19,13 +19,16 @@ dev: ## Start a local control plane with Cronwarden behind both webhooks
 run: ## Run against the cluster of your kubeconfig
 	$(CRONWARDEN) $(ARGS)
 
-test: ## Run the tests, on a real kube-apiserver and etcd
-	cargo test --workspace
+test: ## Run the tests, on a real kube-apiserver and etcd; KUBERNETES_VERSION=1.29 picks one
+	KUBERNETES_VERSION="$(KUBERNETES_VERSION)" cargo test --workspace
 
 lint: ## Check formatting, types and clippy
 	cargo fmt --all --check
 	cargo check
 	cargo clippy --workspace --all-targets --test chart --test integrations -- -D warnings
+
+deny: ## Check the dependencies' licences and sources, and the banned crates; needs cargo-deny
+	cargo deny --locked check bans licenses sources
 
 test-deploy: ## Test the chart, alerts, dashboard and integrations; needs prometheus, promtool and conda
 	cargo test --test chart --test integrations
@@ -62,8 +65,8 @@ install: ## Install the CronJob and Calendar CRDs
 uninstall: ## Delete those CRDs, and with them every CronJob and Calendar
 	$(KUBECTL) delete -k config/crd --ignore-not-found
 
-docker-build: ## Build the image IMG
-	$(CONTAINER_TOOL) build -t $(IMG) $(BUILD_ARGS) .
+docker-build: ## Build the image IMG, for this machine or for PLATFORM=linux/arm64
+	$(CONTAINER_TOOL) build $(if $(PLATFORM),--platform=$(PLATFORM)) -t $(IMG) $(BUILD_ARGS) .
 
 docker-push: ## Push the image IMG
 	$(CONTAINER_TOOL) push $(IMG)
@@ -73,6 +76,9 @@ build-installer: ## Write CONFIG, with the image IMG, to dist/install.yaml
 	$(KUBECTL) kustomize $(CONFIG) -o dist/rendered.yaml
 	sed 's|image: cronwarden:.*|image: $(IMG)|' dist/rendered.yaml >dist/install.yaml
 	rm dist/rendered.yaml
+
+dist: build-installer ## Write a release to dist/: the binary for TARGET, a krew manifest, the chart and install.yaml
+	IMG="$(IMG)" TARGET="$(TARGET)" RELEASE_URL="$(RELEASE_URL)" config/dist/package
 
 deploy: build-installer ## Install CONFIG with the image IMG
 	$(KUBECTL) apply -f dist/install.yaml

@@ -12,11 +12,7 @@ use std::{
     sync::LazyLock,
 };
 
-const CONDA_PACKAGES: [&str; 3] = [
-    "kubernetes-server=1.34.3",
-    "kubernetes-client=1.34.3",
-    "etcd",
-];
+const DEFAULT_VERSION: &str = "1.34.3";
 const ENVTEST_RELEASE: &str = "https://github.com/kubernetes-sigs/controller-tools/releases/download/envtest-v1.34.1/envtest-v1.34.1";
 /// From envtest-releases.yaml in kubernetes-sigs/controller-tools.
 const ENVTEST_ARCHIVES: [(&str, &str, &str, &str); 4] = [
@@ -49,13 +45,23 @@ const ENVTEST_ARCHIVES: [(&str, &str, &str, &str); 4] = [
 type Failure = Box<dyn Error>;
 
 static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
-    match std::env::var_os("KUBEBUILDER_ASSETS").filter(|path| !path.is_empty()) {
-        Some(assets) => assets.into(),
-        None => installed("control-plane", |prefix| {
-            conda(prefix, &CONDA_PACKAGES).or_else(|_| envtest(prefix))
+    let setting = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+    match (setting("KUBERNETES_VERSION"), setting("KUBEBUILDER_ASSETS")) {
+        (Some(version), _) => installed(
+            &format!("kubernetes-{}", version.replace('.', "-")),
+            |prefix| control_plane(prefix, &version),
+        ),
+        (None, Some(assets)) => assets.into(),
+        (None, None) => installed("control-plane", |prefix| {
+            control_plane(prefix, DEFAULT_VERSION).or_else(|_| envtest(prefix))
         }),
     }
 });
+
+fn control_plane(prefix: &Path, version: &str) -> Result<(), Failure> {
+    let [server, client] = ["server", "client"].map(|part| format!("kubernetes-{part}={version}"));
+    conda(prefix, &[&server, &client, "etcd"])
+}
 
 /// The path of `etcd`, `kube-apiserver`, `kubectl` or another program beside them.
 pub fn path(program: &str) -> PathBuf {
