@@ -6,6 +6,14 @@ use std::{collections::BTreeSet, process::Command};
 use testbed::{Scratch, documents, read, run, tools};
 
 const OURS: &str = "batch.tutorial.kubebuilder.io/v1";
+const FILES: [&str; 6] = [
+    "cronjob.yaml",
+    "deployment.yaml",
+    "job.yaml",
+    "service.yaml",
+    "secret.yaml",
+    "other.yaml",
+];
 
 fn build(scratch: &Scratch, folder: &str) -> Vec<Value> {
     let mut kustomize = Command::new(tools::path("kubectl"));
@@ -51,13 +59,13 @@ fn repository(api_version: &str, with_component: bool) -> Scratch {
             ),
             object("example.invalid/v1", "Other", template),
         ];
-        scratch.write(
-            &format!("{folder}/objects.yaml"),
-            objects.map(|it| format!("---\n{it}\n")).concat(),
-        );
+        // The kustomize of kubectl 1.29 takes only one patch from a file.
+        for (object, file) in objects.iter().zip(FILES) {
+            scratch.write(&format!("{folder}/{file}"), object.to_string());
+        }
     }
     let mut base = json!({
-        "resources": ["objects.yaml"],
+        "resources": FILES,
         "configMapGenerator": [{"name": "settings", "literals": ["MODE=gentle"]}],
         "labels": [{"pairs": {"team": "ops"}, "includeTemplates": true}],
     });
@@ -73,7 +81,7 @@ fn repository(api_version: &str, with_component: bool) -> Scratch {
     let overlay = json!({
         "resources": ["../base"],
         "namespace": "shop",
-        "patches": [{"path": "objects.yaml"}],
+        "patches": FILES.map(|file| json!({"path": file})),
         "labels": [{"pairs": {"stage": "live"}, "includeSelectors": true}],
         "commonAnnotations": {"owner": "ops"},
     });
@@ -138,18 +146,18 @@ fn import_points_to_the_component_and_gives_a_patch_only_its_new_version() {
     let outcome = import(&scratch, ".");
     for part in [
         "crd --kustomize",
-        "overlay/objects.yaml is a kustomize patch",
+        "overlay/cronjob.yaml is a kustomize patch",
         "Converted 1 CronJob",
     ] {
         assert!(outcome.stderr.contains(part), "{outcome:?}");
     }
-    let patch = documents(&import(&scratch, "overlay/objects.yaml").expect_success()).remove(0);
+    let patch = documents(&import(&scratch, "overlay/cronjob.yaml").expect_success()).remove(0);
     assert_eq!(
         json!([patch["apiVersion"], patch["spec"]["concurrencyPolicy"]]),
         json!([OURS, null])
     );
     assert!(
-        !import(&repository("batch/v1", true), "base/objects.yaml")
+        !import(&repository("batch/v1", true), "base/cronjob.yaml")
             .stderr
             .contains("crd --kustomize")
     );

@@ -310,7 +310,12 @@ fn a_webhook_that_refuses_the_job_denies_and_one_that_refuses_the_pod_warns() {
 #[test]
 fn a_policy_that_refuses_the_job_denies_and_a_broken_one_only_warns() {
     let (lab, _manager) = admitting();
-    let group = "/apis/admissionregistration.k8s.io/v1";
+    let stage = if testbed::tools::has_beta_policies() {
+        "beta1"
+    } else {
+        ""
+    };
+    let group = format!("/apis/admissionregistration.k8s.io/v1{stage}");
     let metadata = json!({"name": lab.namespace});
     let rule = json!({"apiGroups": ["batch"], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["jobs"]});
     let selector = json!({"matchLabels": {"kubernetes.io/metadata.name": lab.namespace}});

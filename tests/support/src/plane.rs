@@ -76,6 +76,12 @@ impl ControlPlane {
                 "--service-account-issuer=https://kubernetes.default.svc",
                 "--service-cluster-ip-range=10.0.0.0/16",
             ]);
+        if tools::has_beta_policies() {
+            command.args([
+                "--feature-gates=ValidatingAdmissionPolicy=true",
+                "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
+            ]);
+        }
         let api_server = Process::spawn(&mut command, &scratch.path("kube-apiserver.log"));
         let api = Api {
             agent: agent(Some(&ca.pem())),

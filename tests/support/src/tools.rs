@@ -68,6 +68,14 @@ pub fn path(program: &str) -> PathBuf {
     FOLDER.join(program)
 }
 
+/// Whether admission policies are still beta and off by default, as they are in 1.29.
+pub fn has_beta_policies() -> bool {
+    let mut command = Command::new(path("kube-apiserver"));
+    crate::run(command.arg("--version"), "")
+        .expect_success()
+        .contains("v1.29.")
+}
+
 /// Like [`path`], or like [`extra`] where the control plane came without `program`.
 pub fn beside(program: &str, package: &str) -> PathBuf {
     let path = path(program);
