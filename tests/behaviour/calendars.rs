@@ -90,6 +90,19 @@ fn admission_judges_calendars_and_warns_of_those_that_are_missing_or_used_up() {
             "cannot use W",
         ),
         (
+            calendar(
+                "long",
+                json!([{"from": format!("2099-01-01T00:00:00Z[a={}]", "b".repeat(99)), "to": "2099-01-02"}]),
+            ),
+            1,
+            "64 characters",
+        ),
+        (
+            calendar("midnight", json!([{"schedule": "0 0 25 12 *"}])),
+            0,
+            "[idle-exclusion]",
+        ),
+        (
             calendar("old", json!([{"date": "2020-12-25"}])),
             0,
             "[calendar-expired]",

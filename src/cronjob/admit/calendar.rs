@@ -4,9 +4,9 @@ use crate::{
     admission::{Request, Specified, Validate},
     client::{Call, Cluster, Shares},
     cronjob::{
-        api::{Calendar, CalendarName, CalendarSpec},
+        api::{Calendar, CalendarName, CalendarSpec, Exclusion},
         controller::{calendar_path, facts::CalendarFacts},
-        slots::{ExclusionList, MissingCalendar, SharedCalendar},
+        slots::{ExclusionList, MissingCalendar, SharedCalendar, oversized_time},
     },
     manifest::{Shape, apply_rules, merge},
     text::{nearest, one_line},
@@ -38,9 +38,33 @@ impl Validate for CalendarRules {
         {
             verdict.advise(Rule::CalendarExpired, "spec.exclusions", RUN_OUT);
         }
+        if let Some(fault) = oversized_time(&spec.exclusions) {
+            verdict.deny(fault);
+        }
+        warn_of_midnights(&spec.exclusions, verdict);
         let ignored = metadata.ignored();
         ignored.warn_of_unknown(verdict);
         ignored.silence(verdict);
+    }
+}
+
+/// `0 0 25 12 *` is meant for a whole day, and there is no slot here to show that it misses.
+fn warn_of_midnights(exclusions: &[Exclusion], verdict: &mut Verdict) {
+    for (index, entry) in exclusions.iter().enumerate() {
+        let fields = entry
+            .schedule
+            .as_deref()
+            .unwrap_or_default()
+            .split_whitespace();
+        if fields.take(2).eq(["0", "0"]) {
+            let advice =
+                "leaves out only midnight; for whole days, write * for its minute and hour";
+            verdict.advise(
+                Rule::IdleExclusion,
+                format_args!("spec.exclusions[{index}].schedule"),
+                advice,
+            );
+        }
     }
 }
 

@@ -9,12 +9,24 @@ use crate::{
 };
 use jiff::{Timestamp, tz::TimeZone};
 use parking_lot::Mutex;
-use std::{collections::VecDeque, sync::Arc};
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc, LazyLock,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+};
 
-/// A calendar's dates are other times in each zone. Past this many, a zone's copy is made again.
-const MOST_ZONES_KEPT: usize = 8;
+/// A parsed copy takes up to 20 KB, and users choose how many calendars and zones there are.
+const MOST_COPIES: usize = 512;
+/// The longest time is 35 bytes, and Calendars are kept in memory.
+const LONGEST_TIME: usize = 64;
 
 type Parsed = Result<Arc<ExclusionList>, FieldError>;
+
+/// A calendar's dates are other times in each zone, so a copy is kept by calendar and zone.
+static COPIES: LazyLock<Mutex<HashMap<(u64, String), Parsed>>> = LazyLock::new(Mutex::default);
+static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 
 /// One version of a Calendar.
 #[derive(Debug)]
@@ -27,7 +39,7 @@ pub struct SharedCalendar {
     fault: Option<FieldError>,
     /// When its exclusions took their present form.
     pub changed_at: Timestamp,
-    by_zone: Mutex<VecDeque<(TimeZone, Parsed)>>,
+    id: u64,
 }
 
 /// Why a CronJob's slots cannot be known.
@@ -43,7 +55,10 @@ impl SharedCalendar {
     /// `json` is its spec.
     pub fn read(json: &str, changed_at: Timestamp) -> Self {
         let (spec, fault) = match serde_json::from_str::<CalendarSpec>(json) {
-            Ok(spec) => (spec, None),
+            Ok(spec) => match oversized_time(&spec.exclusions) {
+                None => (spec, None),
+                fault => (CalendarSpec::default(), fault),
+            },
             Err(_) => (
                 CalendarSpec::default(),
                 explain_type_error::<CalendarSpec>(json, "spec"),
@@ -56,7 +71,7 @@ impl SharedCalendar {
             is_empty: spec.exclusions.is_empty(),
             fault,
             changed_at,
-            by_zone: Mutex::default(),
+            id: NEXT_ID.fetch_add(1, Relaxed),
         }
     }
 
@@ -73,11 +88,8 @@ impl SharedCalendar {
         if let Some(fault) = &self.fault {
             return Err(fault.clone());
         }
-        let mut by_zone = self.by_zone.lock();
-        if let Some((_, read)) = by_zone
-            .iter()
-            .find(|(known, _)| known.iana_name() == zone.iana_name())
-        {
+        let key = (self.id, zone.iana_name().unwrap_or_default().to_owned());
+        if let Some(read) = COPIES.lock().get(&key) {
             return read.clone();
         }
         let mut verdict = Verdict::default();
@@ -86,10 +98,34 @@ impl SharedCalendar {
             Some(fault) => Err(fault),
             None => Ok(Arc::new(list)),
         };
-        by_zone.truncate(MOST_ZONES_KEPT - 1);
-        by_zone.push_front((zone.clone(), read.clone()));
-        read
+        let mut copies = COPIES.lock();
+        // Dropping the oldest would drop the very next one that a large fleet needs.
+        if copies.len() >= MOST_COPIES
+            && let Some(victim) = fastrand::choice(copies.keys()).cloned()
+        {
+            copies.remove(&victim);
+        }
+        copies.entry(key).or_insert(read).clone()
     }
+}
+
+/// A time may carry annotations of any length, which mean nothing to us.
+pub fn oversized_time(exclusions: &[Exclusion]) -> Option<FieldError> {
+    for (index, entry) in exclusions.iter().enumerate() {
+        for (name, text) in [("from", &entry.from), ("to", &entry.to)] {
+            if let Some(text) = text
+                && text.len() > LONGEST_TIME
+            {
+                let advice = format!("must be no more than {LONGEST_TIME} characters");
+                return Some(FieldError::invalid(
+                    format!("spec.exclusions[{index}].{name}"),
+                    text,
+                    advice,
+                ));
+            }
+        }
+    }
+    None
 }
 
 /// What goes into a digest of `exclusions`. Statuses hold such digests, so this may not change.

@@ -10,7 +10,7 @@ mod holidays;
 pub mod preview;
 
 pub use budget::Budget;
-pub use calendars::{MissingCalendar, SharedCalendar};
+pub use calendars::{MissingCalendar, SharedCalendar, oversized_time};
 pub use definition::{Definition, InvalidSpec, KeptTemplate, PackedDefinition};
 pub use exclusion_list::{ExclusionList, whole_day};
 pub use finder::{Count, Finder, Lookback, Search};
