@@ -1,9 +1,7 @@
 //! Watches that decode only a few fields and never end.
 
-use super::{
-    Cached,
-    watcher::{Need, Watcher},
-};
+pub use super::watcher::Need;
+use super::{Cached, watcher::Watcher};
 use crate::client::Cluster;
 use futures::{Stream, StreamExt, stream};
 use kube::{
@@ -45,18 +43,7 @@ impl Scope {
     }
 
     /// Like [`Self::follow`], for a kind that an install may lack, or have no right to.
-    pub async fn follow_optional<T: Watchable>(
-        &self,
-        cluster: &Cluster,
-        resource: &ApiResource,
-        sync_token: TaskTrackerToken,
-        observe: impl Fn(Event<T>, Option<&str>),
-    ) {
-        self.follow_as(Need::Optional, cluster, resource, sync_token, observe)
-            .await;
-    }
-
-    async fn follow_as<T: Watchable>(
+    pub async fn follow_as<T: Watchable>(
         &self,
         need: Need,
         cluster: &Cluster,

@@ -72,6 +72,8 @@ pub enum Need {
     Required,
     /// If its CRD is missing, or we have never been allowed to list it, it is listed as empty.
     Optional,
+    /// The same, but the install should have that right, so the watch counts as stale without it.
+    Expected,
 }
 
 enum Phase {
@@ -321,8 +323,10 @@ impl<T: Watchable> Watcher<T> {
     fn pause_if_unavailable(&self, error: &ApiError) -> Option<Duration> {
         let is_never_allowed = !self.has_listed && self.began.elapsed() >= BRIEF_REFUSAL;
         match (self.need, error.code()) {
-            (Need::Optional, Some(404)) => Some(RETRY_UNKNOWN),
-            (Need::Optional, Some(403)) if is_never_allowed => Some(RETRY_FORBIDDEN),
+            (Need::Optional | Need::Expected, Some(404)) => Some(RETRY_UNKNOWN),
+            (Need::Optional | Need::Expected, Some(403)) if is_never_allowed => {
+                Some(RETRY_FORBIDDEN)
+            }
             _ => None,
         }
     }
@@ -332,9 +336,15 @@ impl<T: Watchable> Watcher<T> {
             self.is_listed_as_empty = true;
             self.pending.extend([Event::Init, Event::InitDone]);
             let (resource, cause) = (&self.resource.plural, error.to_string());
-            tracing::info!(resource, cause, "going on without this kind");
+            tracing::warn!(
+                resource,
+                cause,
+                "cannot list; going on as if there were none"
+            );
         }
-        self.stale = None;
+        if self.need == Need::Optional || error.is_not_found() {
+            self.stale = None;
+        }
         self.phase = Phase::Unavailable(pause);
     }
 

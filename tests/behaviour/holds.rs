@@ -85,7 +85,7 @@ fn an_unreadable_time_is_refused_on_a_cronjob_and_reported_on_a_namespace() {
 #[test]
 fn a_hold_that_the_controller_may_not_see_is_an_error() {
     let lab = Lab::new();
-    let _manager = lab.manager_with_shipped_role();
+    let blind = lab.manager_with_shipped_role();
     lab.create("a", json!({}));
     lab.wait_until_observed("a");
     let outcome = run(&mut lab.subcommand(&["hold", "--for=1h"]), "");
@@ -93,6 +93,21 @@ fn a_hold_that_the_controller_may_not_see_is_an_error() {
         outcome.code == Some(1) && outcome.stderr.contains("does not show it"),
         "{outcome:?}"
     );
+
+    // One that a replica with the right has recorded is kept to all the same.
+    drop(blind);
+    let seeing = lab.manager(&[]);
+    lab.wait_for_status("a", |status| status["health"] == "Held");
+    drop(seeing);
+    let account = lab.plane.as_service_account(&lab.namespace, "default");
+    let mut command = lab.command(&[]);
+    command.env(
+        "KUBECONFIG",
+        lab.plane.kubeconfig_for(&account.url, &account.token),
+    );
+    let _blind = testbed::Manager::start(command);
+    lab.edit("a", json!({"schedule": "@every 1s"}));
+    assert_eq!(lab.wait_until_observed("a")["status"]["health"], "Held");
 }
 
 #[test]

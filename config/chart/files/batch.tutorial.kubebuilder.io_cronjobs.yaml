@@ -5352,10 +5352,35 @@ spec:
                 format: date-time
                 nullable: true
                 type: string
+              successOwed:
+                description: >-
+                  A success that was still due when a hold began or a Calendar changed, and stays
+                  due.
+                nullable: true
+                properties:
+                  slot:
+                    description: A run of this slot or a later one must succeed.
+                    format: date-time
+                    type: string
+                  time:
+                    description: It must have done so by this time.
+                    format: date-time
+                    type: string
+                required:
+                - slot
+                - time
+                type: object
               takenOverAfter:
                 description: |-
                   Where the runs of the batch/v1 CronJob that this one replaces had got to, if that was before
                   this one was created. The slots since then are this one's.
+                format: date-time
+                nullable: true
+                type: string
+              waitsFrom:
+                description: >-
+                  The first slot that waits, or will, while a CronJob with bounds or exclusions
+                  is stopped.
                 format: date-time
                 nullable: true
                 type: string

@@ -82,9 +82,9 @@ spec:
           # before its first scrape, and `increase` does not see those.
           expr: |
             sum by (reason) (
-              increase(cronwarden_runs_missed_total[15m]) > 0
+              increase(cronwarden_runs_missed_total{reason!="held"}[15m]) > 0
               or (
-                cronwarden_runs_missed_total > 0
+                cronwarden_runs_missed_total{reason!="held"} > 0
                 unless cronwarden_runs_missed_total offset 15m
                 unless on (job, instance) time() - process_start_time_seconds > 15 * 60
               )

@@ -131,6 +131,17 @@ impl CronJobStatus {
         self.available_reason() == Some(AvailableReason::Suspended)
     }
 
+    /// The hold that its namespace had when this status was written, as far as it tells.
+    pub fn namespace_hold(&self) -> Option<super::Hold> {
+        let message = &self.condition(ConditionType::Available)?.message;
+        match self.held_until {
+            Some(end) if message.ends_with(super::Hold::ON_NAMESPACE) => {
+                Some(super::Hold::Until(end))
+            }
+            _ => None,
+        }
+    }
+
     pub fn is_missing_a_calendar(&self) -> bool {
         self.available_reason() == Some(AvailableReason::CalendarMissing)
     }

@@ -17,7 +17,7 @@ pub use conditions::{
 pub use defaults::Defaults;
 pub use hold::{HOLD_UNTIL, Hold};
 pub use overrides::{OverrideError, Overrides};
-pub use runs::{RECENT_RUNS, RunRecord, RunResult};
+pub use runs::{RECENT_RUNS, RunRecord, RunResult, SuccessDue};
 pub use spec::{
     ConcurrencyPolicy, CronJob, CronJobSpec, Exclusion, MAX_CATCH_UP_RUNS, MissedRunPolicy,
 };

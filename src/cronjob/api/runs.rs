@@ -40,3 +40,12 @@ pub enum RunResult {
     Missed,
     Removed,
 }
+
+/// When a success is due, and for which slot.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct SuccessDue {
+    /// A run of this slot or a later one must succeed.
+    pub slot: Timestamp,
+    /// It must have done so by this time.
+    pub time: Timestamp,
+}

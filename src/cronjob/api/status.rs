@@ -1,6 +1,7 @@
 //! The CronJob's status, which is also all that the controller remembers across restarts.
 
 use super::RunRecord;
+use super::SuccessDue;
 use crate::crd;
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
@@ -57,6 +58,10 @@ pub struct CronJobStatus {
     /// Where the runs of the batch/v1 CronJob that this one replaces had got to, if that was before
     /// this one was created. The slots since then are this one's.
     pub taken_over_after: Option<Timestamp>,
+    /// The first slot that waits, or will, while a CronJob with bounds or exclusions is stopped.
+    pub waits_from: Option<Timestamp>,
+    /// A success that was still due when a hold began or a Calendar changed, and stays due.
+    pub success_owed: Option<SuccessDue>,
     /// When the hold on the CronJob or on its namespace ends.
     pub held_until: Option<Timestamp>,
     /// The newest slot that is waiting for an active Job.

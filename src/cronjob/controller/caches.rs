@@ -20,7 +20,10 @@ use kube::runtime::watcher::Event;
 use parking_lot::Mutex;
 use std::{
     collections::{HashMap, HashSet},
-    sync::{Arc, Weak},
+    sync::{
+        Arc, Weak,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
 };
 
 #[derive(Default)]
@@ -30,6 +33,8 @@ pub struct Caches {
     pub predecessors: Mutex<Predecessors>,
     calendars: Mutex<Store<CalendarFacts>>,
     held_namespaces: Mutex<Store<NamespaceFacts>>,
+    /// Whether a list has shown any Namespace. One that we have no right to comes as an empty one.
+    sees_namespaces: AtomicBool,
     dependents: Mutex<Dependents>,
     /// The CronJob that has each name now, by its [`namesake_key`].
     namesakes: Mutex<HashMap<Uid, Uid>>,
@@ -57,6 +62,8 @@ impl Caches {
         let namespace = Uid(cronjob.namespace.as_str().into());
         if let Some(held) = live_under(&self.held_namespaces.lock(), &namespace) {
             cronjob.namespace_hold = held.hold.clone();
+        } else if !self.sees_namespaces.load(Relaxed) {
+            cronjob.namespace_hold = cronjob.status.namespace_hold().map(Arc::new);
         }
         Some(cronjob)
     }
@@ -142,6 +149,9 @@ impl Caches {
 
     /// Takes in an event from the watch of Namespaces, and returns the CronJobs that it affects.
     pub fn observe_namespace(&self, event: Event<NamespaceFacts>) -> Vec<Uid> {
+        if matches!(event, Event::InitApply(_)) {
+            self.sees_namespaces.store(true, Relaxed);
+        }
         let names = observe_and_sweep(&mut self.held_namespaces.lock(), event, None);
         if names.is_empty() {
             return Vec::new();

@@ -4,7 +4,7 @@
 
 use crate::{
     cronjob::{
-        api::{DegradedReason, Trouble},
+        api::{DegradedReason, SuccessDue, Trouble},
         slots::{Budget, Search, Slots},
     },
     schedule::shift,
@@ -17,13 +17,6 @@ const LEAST_ALLOWANCE: SignedDuration = SignedDuration::from_hours(1);
 const FINAL_ALLOWANCE: SignedDuration = SignedDuration::from_hours(24);
 /// The Job's own reason, which says nothing that the failure of its pod does not say better.
 const OUT_OF_RETRIES: &str = "BackoffLimitExceeded";
-
-/// When a success is due, and for which slot.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct SuccessDue {
-    pub slot: Timestamp,
-    pub time: Timestamp,
-}
 
 /// A Job, and what is wrong with it.
 #[derive(Debug, Clone, Copy)]

@@ -239,7 +239,7 @@ impl Effects for Live {
                 detail = event.message,
                 "recorded an Event"
             );
-            metrics::count_notice(notice, missed.slots);
+            metrics::count_notice(notice, missed.slots, &cronjob.status);
         }
         self.events.wait_briefly(deliveries).await;
     }

@@ -22,6 +22,9 @@ struct Counters {
     start_delay: Histogram,
 }
 
+/// The reason of the slots that a hold has cost, which the alerts leave out.
+const IN_A_HOLD: &str = "held";
+
 static COUNTERS: LazyLock<Counters> = LazyLock::new(|| Counters {
     started: counter_from_zero(
         "cronwarden_runs_started_total",
@@ -39,10 +42,14 @@ static COUNTERS: LazyLock<Counters> = LazyLock::new(|| Counters {
         "cronwarden_runs_missed_total",
         "Slots that will not run.",
         "reason",
-        MissCause::iter().map(Into::into),
+        MissCause::iter().map(Into::into).chain([IN_A_HOLD]),
     ),
-    held: metrics::counter("cronwarden_runs_held_total", "Runs held by Forbid.", &[])
-        .with_label_values(UNLABELLED),
+    held: metrics::counter(
+        "cronwarden_runs_held_total",
+        "Runs held by Forbid or maxActiveJobs.",
+        &[],
+    )
+    .with_label_values(UNLABELLED),
     create_failures: metrics::counter(
         "cronwarden_job_create_failures_total",
         "Failed attempts to create a Job.",
@@ -132,14 +139,18 @@ pub fn count_start_check(findings: &[Finding]) {
 }
 
 /// Counts a notice that is being announced for the first time, and the slots that it says were `missed`.
-pub fn count_notice(notice: &Notice, missed: usize) {
+pub fn count_notice(notice: &Notice, missed: usize, stored: &CronJobStatus) {
     match notice {
         Notice::Finished { succeeded, .. } => {
             let result = if *succeeded { "succeeded" } else { "failed" };
             COUNTERS.finished.with_label_values(&[result]).inc();
         }
         Notice::Missed { cause, .. } => {
-            let reason: &str = cause.into();
+            let reason = if stored.held_until.is_some() {
+                IN_A_HOLD
+            } else {
+                cause.into()
+            };
             let counter = COUNTERS.missed.with_label_values(&[reason]);
             counter.inc_by(missed as u64);
         }

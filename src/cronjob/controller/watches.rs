@@ -3,7 +3,10 @@
 use super::caches::Caches;
 use crate::{
     client::{Collection, backoff, current_version},
-    controller::{Change, Dispatcher, Term, watch::Scope},
+    controller::{
+        Change, Dispatcher, Term,
+        watch::{Need, Scope},
+    },
     cronjob::api::{Calendar, CronJob},
 };
 use k8s_openapi::api::{
@@ -31,6 +34,12 @@ pub fn follow_all(
         let replan = |affected| dispatcher.add(affected, Change::Significant);
         // The selector is for our CronJobs. Even a Job's labels are only those of its template.
         let unselected = term.scope.selecting(None);
+        // An install that keeps to some namespaces may well have no right to anything beyond them.
+        let need = if term.scope.namespaces.is_empty() {
+            Need::Expected
+        } else {
+            Need::Optional
+        };
         let unlisted = TaskTracker::new();
         let (of_built_ins, of_calendars) = (unlisted.token(), unlisted.token());
 
@@ -54,7 +63,7 @@ pub fn follow_all(
             let kind = ApiResource::erase::<Namespace>(&());
             let observe = |event, _: Option<&str>| replan(caches.observe_namespace(event));
             Scope::default()
-                .follow_optional(cluster, &kind, of_namespaces, observe)
+                .follow_as(need, cluster, &kind, of_namespaces, observe)
                 .await;
         };
         let built_ins = async {
@@ -71,7 +80,7 @@ pub fn follow_all(
                 |event, namespace: Option<&str>| replan(caches.observe_calendar(event, namespace));
             scope_of_calendars(term)
                 .await
-                .follow_optional(cluster, &kind, of_calendars, observe)
+                .follow_as(need, cluster, &kind, of_calendars, observe)
                 .await;
         };
         tokio::join!(

@@ -5,11 +5,11 @@ use crate::{
     client::Uid,
     cronjob::{
         admit::offline::Flavour,
-        api::{DegradedReason, RECENT_RUNS, RunRecord, RunResult, Trouble},
+        api::{DegradedReason, RECENT_RUNS, RunRecord, RunResult, SuccessDue, Trouble},
         built_in::move_zone_prefix,
         controller::{
             facts::End,
-            health::{self, Evidence, JobFault, SuccessDue},
+            health::{self, Evidence, JobFault},
         },
         slots::{Definition, InvalidSpec, Placement, Slots},
     },

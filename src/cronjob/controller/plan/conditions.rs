@@ -6,10 +6,10 @@ use crate::{
     cronjob::{
         api::{
             AvailableReason, ConcurrencyPolicy, ConditionType, DegradedReason, Health,
-            ProgressingReason, RunResult, Trouble,
+            ProgressingReason, RunResult, SuccessDue, Trouble,
         },
         controller::{
-            health::{self, Evidence, JobFault, SuccessDue, paused_message},
+            health::{self, Evidence, JobFault, paused_message},
             notice::Notice,
         },
     },

@@ -184,6 +184,12 @@ fn pass_edit(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
     // New schedules have other slots, so those that were waiting go. New bounds or exclusions
     // leave the waiting slots as they were, so the cursor stays for them.
     let moves = rescheduled || (relimited && !backlog);
+    if relimited
+        && !moves
+        && let Some(first) = stored.waits_from
+    {
+        cursor.time = cursor.time.max(second_before(first).min(edited_at));
+    }
     if !moves || cursor.has_passed(edited_at) {
         return;
     }
@@ -210,5 +216,7 @@ fn may_have_backlog(stored: &CronJobStatus, cursor: &Cursor, edited_at: Timestam
         .into_iter()
         .flatten()
         .any(|slot| !cursor.has_passed(slot) && slot <= edited_at);
-    was_due || stored.is_holding() || stored.create_failure().is_some()
+    let was_stopped =
+        stored.is_holding() && stored.waits_from.is_none_or(|first| first <= edited_at);
+    was_due || was_stopped || stored.create_failure().is_some()
 }

@@ -24,6 +24,7 @@ const RECHECK: SignedDuration = SignedDuration::from_hours(24);
 pub fn schedule(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
     plan.status.next_schedule_time = None;
     plan.status.held_slot = None;
+    plan.status.waits_from = None;
     let Ok(slots) = world.cronjob.slots() else {
         return;
     };
@@ -46,6 +47,7 @@ pub fn schedule(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
         || world.cronjob.missing_calendar().is_some()
         || world.pausing_failures(&plan.status).is_some()
     {
+        plan.status.waits_from = first_to_wait(world, slots, cursor, plan);
         return;
     }
     drop_held(world, slots, cursor, plan);
@@ -93,6 +95,28 @@ fn cross_excluded_time(
     };
     cursor.time = cursor.time.max(at);
     false
+}
+
+/// An edit may lift an exclusion during a stop, and no time before this slot may then run.
+fn first_to_wait(
+    world: World<'_>,
+    slots: &Slots,
+    cursor: &Cursor,
+    plan: &mut Plan,
+) -> Option<Timestamp> {
+    if world.cronjob.missing_calendar().is_some() {
+        return world.cronjob.status.waits_from;
+    }
+    if !slots.is_limited() || plan.standby.is_some() {
+        return None;
+    }
+    match slots
+        .within(&mut plan.budget)
+        .first_in(cursor.time, Timestamp::MAX)
+    {
+        Search::Found(slot) => Some(slot),
+        Search::NoSlot | Search::GaveUp { .. } => None,
+    }
 }
 
 /// Passes the backfilled slots that come straight after the cursor.

@@ -4,6 +4,7 @@ use super::{Plan, World};
 use crate::cronjob::{
     api::{ConditionType, HOLD_UNTIL, Hold},
     controller::notice::Notice,
+    slots::MissingCalendar,
 };
 use jiff::Timestamp;
 
@@ -39,7 +40,7 @@ fn holds(world: World<'_>) -> impl Iterator<Item = (&'static str, &Hold)> {
     let cronjob = world.cronjob;
     let all = [
         ("this CronJob", &cronjob.hold),
-        ("its namespace", &cronjob.namespace_hold),
+        (Hold::ON_NAMESPACE, &cronjob.namespace_hold),
     ];
     all.into_iter()
         .filter_map(|(holder, hold)| Some((holder, hold.as_deref()?)))
@@ -65,7 +66,11 @@ pub fn complaint(world: World<'_>) -> Option<String> {
 /// Why slots wait for a calendar. A suspended CronJob has none that wait for it.
 pub fn missing_calendar(world: World<'_>) -> Option<String> {
     match world.cronjob.missing_calendar() {
-        Some(missing) if !world.is_suspended() => Some(format!("Slots wait, as {missing}")),
-        _ => None,
+        _ if world.is_suspended() => None,
+        Some(missing @ MissingCalendar::Absent(_)) => Some(format!(
+            "Slots wait, as {missing}, or the controller may not watch it"
+        )),
+        Some(missing) => Some(format!("Slots wait, as {missing}")),
+        None => None,
     }
 }

@@ -3,7 +3,8 @@
 use super::{Plan, World};
 use crate::{
     cronjob::{
-        controller::health::{SuccessDue, success_due_for},
+        api::{CronJobStatus, SuccessDue},
+        controller::health::success_due_for,
         slots::Search,
     },
     schedule::{second_before, whole_second},
@@ -27,6 +28,7 @@ pub fn watch(world: World<'_>, plan: &mut Plan) -> Option<SuccessDue> {
         .max()
         .filter(|time| *time > since);
     plan.status.excused_through = excused;
+    plan.status.success_owed = still_owed(world, plan);
     if world.is_suspended()
         || plan.standby.is_some()
         || plan.status.held_until.is_some()
@@ -35,11 +37,23 @@ pub fn watch(world: World<'_>, plan: &mut Plan) -> Option<SuccessDue> {
         return None;
     }
 
+    let due = match plan.status.success_owed {
+        Some(owed) => owed,
+        None => first_due_after(excused.unwrap_or(since), world, plan)?,
+    };
+    plan.status.success_due_time = Some(due.time);
+    if due.time > world.now {
+        plan.wake_by(due.time);
+    }
+    Some(due)
+}
+
+fn first_due_after(since: Timestamp, world: World<'_>, plan: &mut Plan) -> Option<SuccessDue> {
     let within = world.cronjob.spec()?.succeed_within_seconds;
     let within = within.map(|seconds| SignedDuration::from_secs(seconds.max(1)));
     let slots = world.cronjob.slots().ok()?;
     let mut finder = slots.within(&mut plan.budget);
-    let slot = match finder.first_in(excused.unwrap_or(since), Timestamp::MAX) {
+    let slot = match finder.first_in(since, Timestamp::MAX) {
         Search::Found(slot) => slot,
         Search::NoSlot => return None,
         Search::GaveUp { at } => {
@@ -50,12 +64,45 @@ pub fn watch(world: World<'_>, plan: &mut Plan) -> Option<SuccessDue> {
             return None;
         }
     };
-    let due = success_due_for(slots, slot, within, &mut plan.budget);
-    plan.status.success_due_time = Some(due.time);
-    if due.time > world.now {
-        plan.wake_by(due.time);
+    Some(success_due_for(slots, slot, within, &mut plan.budget))
+}
+
+/// A hold or a Calendar is often someone else's doing. It excuses the slots before it, but must not
+/// silence an alarm, nor excuse a run that has started and has not succeeded.
+fn still_owed(world: World<'_>, plan: &Plan) -> Option<SuccessDue> {
+    let stored = &world.cronjob.status;
+    let has_succeeded = plan.status.last_successful_time > stored.last_successful_time;
+    let starts_afresh = world.is_edited() && is_rescheduled(stored, &plan.status);
+    if has_succeeded || starts_afresh || world.is_suspended() || plan.standby.is_some() {
+        return None;
     }
-    Some(due)
+    if stored.success_owed.is_some() {
+        return stored.success_owed;
+    }
+    let is_interrupted = plan.status.held_until.is_some()
+        || world.cronjob.missing_calendar().is_some()
+        || is_rescheduled(stored, &plan.status);
+    if !is_interrupted {
+        return None;
+    }
+    let time = stored.success_due_time?;
+    let answered = stored.last_successful_time.max(stored.excused_through);
+    let runs = stored.recent_runs.iter().map(|run| run.scheduled_at);
+    let unanswered = runs
+        .chain(stored.last_schedule_time)
+        .filter(|slot| Some(*slot) > answered);
+    let slot = unanswered.min().unwrap_or(time);
+    if stored.last_schedule_time > answered || time <= world.now {
+        Some(SuccessDue { slot, time })
+    } else {
+        None
+    }
+}
+
+fn is_rescheduled(stored: &CronJobStatus, planned: &CronJobStatus) -> bool {
+    stored.schedule_hash.is_some()
+        && (stored.schedule_hash != planned.schedule_hash
+            || stored.limits_hash != planned.limits_hash)
 }
 
 /// A time before which, as this plan is the first to find, no slot can be held against the CronJob.
@@ -73,13 +120,7 @@ fn new_excuse(world: World<'_>, plan: &Plan) -> Option<Timestamp> {
     if stored.is_missing_a_calendar() && world.cronjob.missing_calendar().is_none() {
         return Some(world.now);
     }
-    let rescheduled = stored.schedule_hash.is_some()
-        && (stored.schedule_hash != plan.status.schedule_hash
-            || stored.limits_hash != plan.status.limits_hash);
-    if rescheduled && !world.is_edited() {
-        return excuse_for_calendar_edit(world);
-    }
-    if rescheduled {
+    if is_rescheduled(stored, &plan.status) {
         return Some(world.limits_changed_at());
     }
     if resumed {
@@ -102,19 +143,4 @@ fn new_excuse(world: World<'_>, plan: &Plan) -> Option<Timestamp> {
             .unwrap_or(unanswered)
             .max(unanswered),
     )
-}
-
-/// No success is due for a past time that the edit has made a slot. But someone else's edit must
-/// not silence an alarm, nor excuse a run that has started and has not succeeded.
-fn excuse_for_calendar_edit(world: World<'_>) -> Option<Timestamp> {
-    let stored = &world.cronjob.status;
-    if stored.success_due_time.is_some_and(|due| due <= world.now) {
-        return None;
-    }
-    match stored.last_schedule_time {
-        Some(slot) if Some(slot) > stored.last_successful_time.max(stored.excused_through) => {
-            Some(second_before(slot))
-        }
-        _ => Some(world.limits_changed_at()),
-    }
 }

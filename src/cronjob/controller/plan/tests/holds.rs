@@ -134,18 +134,55 @@ fn slots_wait_for_a_missing_calendar_and_then_keep_to_it() {
 }
 
 #[test]
-fn an_edit_of_a_calendar_does_not_silence_an_alarm() {
+fn neither_a_calendar_nor_a_hold_excuses_a_run_that_has_started() {
     let spec = json!({"schedule": "@hourly", "succeedWithinSeconds": 100});
-    for edited in [3650, 3750] {
+    let interruptions: [fn(&mut Case, &Value, i64); 4] = [
+        |case, spec, second| case.with_calendar(spec, second, Some(&[(90_000, 90_001)])),
+        |case, spec, second| case.with_calendar(spec, second, Some(&[(1, 9000)])),
+        |case, _, second| case.cronjob.hold = Some(Arc::new(Hold::Until(at(second + 5)))),
+        |case, spec, second| {
+            case.with_calendar(spec, second, None);
+            case.settle(second);
+            case.with_calendar(spec, second, Some(&[]));
+        },
+    ];
+    for (index, interrupt) in interruptions.iter().enumerate() {
+        for second in [3650, 3750] {
+            let mut case = Case::new(spec.clone());
+            case.with_calendar(&spec, 0, Some(&[]));
+            for second in [0, 3600, second - 1] {
+                case.settle(second);
+            }
+            interrupt(&mut case, &spec, second);
+            case.settle(second);
+            case.settle(3800);
+            assert_eq!(
+                (case.health(), case.cronjob.status.success_due_time),
+                ("Overdue", Some(at(3700))),
+                "{index} {second}"
+            );
+            case.finish(3810, true);
+            case.settle(3810);
+            assert_eq!(
+                (case.health(), case.cronjob.status.success_owed),
+                ("Healthy", None)
+            );
+        }
+    }
+}
+
+#[test]
+fn lifting_an_old_exclusion_during_a_hold_revives_no_slot() {
+    let spec = json!({"missedRunPolicy": "All", "concurrencyPolicy": "Allow"});
+    for edited in [170, 200] {
         let mut case = Case::new(spec.clone());
-        case.with_calendar(&spec, 0, Some(&[]));
+        case.with_calendar(&spec, 0, Some(&[(1, 130)]));
         case.settle(0);
-        case.settle(3600);
-        case.settle(edited - 1);
-        case.with_calendar(&spec, edited, Some(&[(90_000, 90_001)]));
+        case.cronjob.hold = Some(Arc::new(Hold::Until(at(250))));
+        case.settle(140);
+        case.with_calendar(&spec, edited, Some(&[]));
         case.settle(edited);
-        case.settle(3800);
-        assert_eq!(case.health(), "Overdue", "{edited}");
+        assert_eq!(case.settle(250).0, [180, 240]);
     }
 }
 
