@@ -6,7 +6,7 @@ use super::{
     session::{KubectlFlags, Session},
 };
 use crate::{
-    client::{Call, Collection},
+    client::{Call, Changes, Collection, current_version},
     cronjob::{
         api::{CronJob, HOLD_UNTIL, Hold},
         controller::{
@@ -20,7 +20,7 @@ use crate::{
 use anyhow::{Context, ensure};
 use jiff::{SignedDuration, Timestamp};
 use k8s_openapi::api::core::v1::Namespace;
-use kube::api::ListParams;
+use kube::{api::ListParams, core::WatchEvent};
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::json;
 use std::{process::ExitCode, time::Duration};
@@ -64,19 +64,13 @@ impl HoldArgs {
         );
         ensure!(end > now, "{end} has passed; to end a hold, use `release`");
         let session = self.target.kubectl.connect().await?;
+        let changes = self.target.watch(&session).await;
         let target = self.target.annotate(&session, Some(end)).await?;
         // A maintenance window must not begin on the strength of a hold that nothing obeys.
-        let began = Instant::now();
-        while let Some(cronjob) = self.target.sample(&session).await
-            && cronjob.status.held_until < Some(end)
-            && Timestamp::now() < end
-        {
-            ensure!(
-                began.elapsed() < PATIENCE,
-                "the hold on {target} is set, but CronJob {} does not show it yet; is the controller running, and may it watch namespaces?",
-                cronjob.name
-            );
-            sleep(POLL_INTERVAL).await;
+        tokio::select! {
+            shown = self.target.wait_for_sample(&session, end, &target) => shown?,
+            // Thousands of statuses take a while to write, and the sample's may be the last.
+            Some(()) = wait_for_any(changes, end) => {}
         }
         print(&format!(
             "Held {target} until {end}. Active Jobs go on, and manual runs still start.\n"
@@ -121,6 +115,40 @@ impl ReleaseArgs {
         Ok(target)
     }
 
+    /// The changes to a namespace's CronJobs, if the hold is for all and the user may watch them.
+    async fn watch(&self, session: &Session) -> Option<Changes> {
+        if self.name.is_some() {
+            return None;
+        }
+        let all = Collection::of::<CronJob>(Some(&session.namespace));
+        let version = current_version(&session.cluster, all.clone(), None)
+            .await
+            .ok()?;
+        let call = Call::watch(all, ListParams::default(), version);
+        session.cluster.watch(call).await.ok()
+    }
+
+    async fn wait_for_sample(
+        &self,
+        session: &Session,
+        end: Timestamp,
+        target: &str,
+    ) -> anyhow::Result<()> {
+        let began = Instant::now();
+        while let Some(cronjob) = self.sample(session).await
+            && cronjob.status.held_until < Some(end)
+            && Timestamp::now() < end
+        {
+            ensure!(
+                began.elapsed() < PATIENCE,
+                "the hold on {target} is set, but CronJob {} does not show it yet; is the controller running, and may it watch namespaces?",
+                cronjob.name
+            );
+            sleep(POLL_INTERVAL).await;
+        }
+        Ok(())
+    }
+
     /// One of the CronJobs that the hold is for, if there is any that the user can read.
     async fn sample(&self, session: &Session) -> Option<CronJobFacts> {
         #[derive(Deserialize)]
@@ -135,4 +163,17 @@ impl ReleaseArgs {
         let mut listed: Listed = session.cluster.call(call).await.ok()?;
         listed.items.pop().filter(|cronjob| !cronjob.deleting)
     }
+}
+
+/// Returns `None` if the watch ends before any CronJob shows a hold until `end`.
+async fn wait_for_any(changes: Option<Changes>, end: Timestamp) -> Option<()> {
+    let mut changes = changes?;
+    while let Ok(Some(change)) = changes.next::<CronJobFacts>().await {
+        if let WatchEvent::Modified(cronjob) = change
+            && cronjob.status.held_until == Some(end)
+        {
+            return Some(());
+        }
+    }
+    None
 }

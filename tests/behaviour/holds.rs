@@ -2,7 +2,10 @@
 
 use crate::lab::*;
 use serde_json::json;
-use testbed::run;
+use testbed::{
+    proxy::{Fault, Proxy},
+    run,
+};
 
 const HOLD_UNTIL: &str = "batch.tutorial.kubebuilder.io/hold-until";
 
@@ -56,6 +59,20 @@ fn a_hold_on_a_namespace_outlasts_a_restart_touches_no_spec_and_lets_manual_runs
     assert_eq!(lab.jobs("a").iter().find(started_in_hold), None);
     assert!(lab.get("cronjobs/a")["status"]["lastMissedTime"].is_null());
     assert_eq!(lab.get("cronjobs/off")["status"]["health"], "Suspended");
+}
+
+#[test]
+fn a_hold_on_a_namespace_does_not_wait_for_the_slowest_status() {
+    let lab = Lab::new();
+    let proxy = Proxy::start(&lab.api);
+    let _manager = lab.manager_behind(&proxy, &[]);
+    for name in ["a", "b"] {
+        lab.create(name, json!({}));
+        lab.wait_until_observed(name);
+    }
+    proxy.spoil(&["cronjobs/a/status"], Fault::Hang);
+    run(&mut lab.subcommand(&["hold", "--for=1h"]), "").expect_success();
+    assert_eq!(lab.get("cronjobs/b")["status"]["health"], "Held");
 }
 
 #[test]
