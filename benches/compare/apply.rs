@@ -47,7 +47,7 @@ impl<'a> Writer<'a> {
         let reply = self
             .api
             .send("PATCH", &path, "application/apply-patch+yaml", &object);
-        assert!(reply.is_success(), "{}", reply.text);
+        assert!(reply.is_success() && reply.warnings.is_empty(), "{reply:?}");
     }
 
     /// The milliseconds of the `n`th write of one of the [`KINDS_OF_WRITE`].
@@ -99,6 +99,36 @@ fn report(table: &mut Table, measure: &str, unit: &str, times: Vec<Vec<f64>>) {
     }
 }
 
+/// Makes all that the shipped role can look up, so that each check goes to its end and finds no fault.
+fn supply_references(plane: &ControlPlane, namespace: &str) {
+    let post = |resource: &str, name: &str, mut object: Value| {
+        object["metadata"] = json!({"name": name});
+        let collection = format!("/api/v1/namespaces/{namespace}/{resource}");
+        plane.api.post(&collection, &object).expect_success();
+    };
+    for name in ["default", "ledger-export"] {
+        post("serviceaccounts", name, json!({}));
+    }
+    for (name, keys) in [
+        (
+            "ledger-settings",
+            &["currencies", "regions", "feature_flags", "export.toml"][..],
+        ),
+        ("upload-settings", &["storage_class"]),
+        ("proxy-settings", &["pool_mode"]),
+    ] {
+        let data: Value = keys.iter().map(|key| (*key, "text")).collect();
+        post("configmaps", name, json!({"data": data}));
+    }
+    let claim =
+        json!({"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}});
+    post(
+        "persistentvolumeclaims",
+        "ledger-archive",
+        json!({"spec": claim}),
+    );
+}
+
 pub fn run(table: &mut Table) {
     // Neither controller sees these objects, so that only admission is measured.
     let (plane, empty, certificates) = (
@@ -106,13 +136,16 @@ pub fn run(table: &mut Table) {
         ControlPlane::start(),
         Certificates::new(),
     );
+    supply_references(&plane, "default");
+    plane.grant_shipped_role("default");
+    let account = plane.as_service_account("default", "default");
     let mut ours = Command::new(peers::CRONWARDEN);
     ours.args([
         "--webhook-host=127.0.0.1",
         "--watch-namespace=default",
         "--kubeconfig",
     ])
-    .arg(&plane.kubeconfig);
+    .arg(plane.kubeconfig_for(&account.url, &account.token));
     let mut servers = vec![("ours", Some(certificates.serve(ours))), ("floor", None)];
     if let Some(program) = peers::tutorial() {
         let mut command = Command::new(program);
@@ -121,10 +154,7 @@ pub fn run(table: &mut Table) {
     }
     for (name, server) in &servers {
         plane.create_namespace(name);
-        // Without it no pod could be tried, and the check would look cheaper than it is.
-        plane
-            .kubectl(&["-n", name, "create", "serviceaccount", "default"], "")
-            .expect_success();
+        supply_references(&plane, name);
         if let Some((_, port)) = server {
             let manifests = match *name {
                 "ours" => webhooks::shipped(),

@@ -55,6 +55,9 @@ fn measure(table: &mut Table, count: usize) {
     };
     let (plane, base) = (ControlPlane::start(), objects::small());
     plane
+        .kubectl(&["create", "serviceaccount", "default"], "")
+        .expect_success();
+    plane
         .api
         .post(CALENDARS, &calendar("days", 499))
         .expect_success();

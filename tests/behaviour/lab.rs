@@ -225,21 +225,7 @@ impl<'a> Lab<'a> {
 
     /// A manager with the shipped ClusterRole in the whole cluster, as an install has it.
     pub fn manager_with_cluster_role(&self) -> Manager {
-        let rbac = "/apis/rbac.authorization.k8s.io/v1";
-        let metadata = json!({"name": self.namespace});
-        let shipped = testbed::documents(&testbed::read("config/rbac/role.yaml")).remove(0);
-        let role = json!({"metadata": metadata, "rules": shipped["rules"]});
-        self.api
-            .post(&format!("{rbac}/clusterroles"), &role)
-            .expect_success();
-        let binding = json!({
-            "metadata": metadata,
-            "roleRef": {"kind": "ClusterRole", "name": self.namespace},
-            "subjects": [{"kind": "ServiceAccount", "name": "default", "namespace": self.namespace}],
-        });
-        self.api
-            .post(&format!("{rbac}/clusterrolebindings"), &binding)
-            .expect_success();
+        self.plane.grant_shipped_role(&self.namespace);
         self.manager_with_shipped_role()
     }
 

@@ -68,6 +68,9 @@ impl ControlPlane {
                 "--endpoint-reconciler-type=none",
                 "--tls-cert-file=tls.crt",
                 "--tls-private-key-file=tls.key",
+                // Real API servers ask for a certificate. One that does not acknowledges the end of
+                // a handshake 40 ms late, and kube's client waits for that.
+                "--client-ca-file=ca.crt",
                 "--token-auth-file=tokens.csv",
                 "--authorization-mode=RBAC",
                 "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
@@ -220,6 +223,25 @@ impl ControlPlane {
     pub fn create_namespace(&self, name: &str) {
         self.api
             .post("/api/v1/namespaces", &json!({"metadata": {"name": name}}))
+            .expect_success();
+    }
+
+    /// Gives the manager's ClusterRole to the ServiceAccount `default` of `namespace`.
+    pub fn grant_shipped_role(&self, namespace: &str) {
+        let rbac = "/apis/rbac.authorization.k8s.io/v1";
+        let metadata = json!({"name": namespace});
+        let shipped = crate::documents(&crate::read("config/rbac/role.yaml")).remove(0);
+        let role = json!({"metadata": metadata, "rules": shipped["rules"]});
+        self.api
+            .post(&format!("{rbac}/clusterroles"), &role)
+            .expect_success();
+        let binding = json!({
+            "metadata": metadata,
+            "roleRef": {"kind": "ClusterRole", "name": namespace},
+            "subjects": [{"kind": "ServiceAccount", "name": "default", "namespace": namespace}],
+        });
+        self.api
+            .post(&format!("{rbac}/clusterrolebindings"), &binding)
             .expect_success();
     }
 
