@@ -5,7 +5,7 @@ SYSTEM=cronwarden-system
 TESTS=cronwarden-e2e
 OURS=app.kubernetes.io/name=cronwarden
 CRONJOBS=cronjobs.batch.tutorial.kubebuilder.io
-CRDS=("$CRONJOBS" {webapps,workloads}.apps.tutorial.kubebuilder.io)
+CRDS=("$CRONJOBS" calendars.batch.tutorial.kubebuilder.io {webapps,workloads}.apps.tutorial.kubebuilder.io)
 WEBHOOK_KINDS=mutatingwebhookconfigurations,validatingwebhookconfigurations
 # What a scenario makes outside the tests' namespace has this label.
 FIXTURES=cronwarden-e2e=fixture
@@ -13,6 +13,7 @@ FIXTURE_KINDS=namespaces,persistentvolumes,priorityclasses,runtimeclasses,valida
 SLOT=batch.tutorial.kubebuilder.io/scheduled-at
 
 k() { kubectl -n "$TESTS" "$@"; }
+cw() { cronwarden "$1" -n "$TESTS" "${@:2}"; }
 ksys() { kubectl -n "$SYSTEM" "$@"; }
 
 # install_kustomize ENTRY_POINT [COMPONENT], without any objects meant for cert-manager.
@@ -33,6 +34,7 @@ EOF
   kubectl apply -k "$WORK" >/dev/null
 }
 
+# install_helm [HELM_FLAG...]
 install_helm() {
   local image=(--set-string "image.repository=$IMG,image.tag=latest")
   if [[ $IMG == *@* ]]; then
@@ -41,7 +43,7 @@ install_helm() {
     image=(--set-string "image.repository=${IMG%:*},image.tag=${IMG##*:}")
   fi
   helm install cronwarden "$ROOT/config/chart" -n "$SYSTEM" --create-namespace \
-    "${image[@]}" --set "image.pullPolicy=$E2E_PULL_POLICY" >/dev/null
+    "${image[@]}" --set "image.pullPolicy=$E2E_PULL_POLICY" "$@" >/dev/null
 }
 
 await_rollout() { ksys rollout status deployment/cronwarden --timeout=180s >/dev/null; }
