@@ -42,8 +42,7 @@ impl ZoneDatabase {
                 built_in.version
             )));
         }
-        let mounted = TimeZoneDatabase::from_dir(folder)
-            .map_err(|error| ZoneFolderError(error.to_string()))?;
+        let mounted = open(folder, &built_in.built_in)?;
         IN_USE.get_or_init(|| Self {
             mounted: Some(mounted),
             version,
@@ -77,12 +76,40 @@ impl ZoneDatabase {
     pub(super) fn get(&self, name: &str) -> Option<TimeZone> {
         self.databases()
             .find_map(|database| database.get(name).ok())
+            .filter(|zone| zone.iana_name().is_none_or(is_of_iana))
     }
 
     pub(super) fn names(&self) -> Vec<String> {
         let names = self.databases().flat_map(TimeZoneDatabase::available);
-        names.map(|name| name.as_str().to_owned()).collect()
+        names
+            .map(|name| name.as_str().to_owned())
+            .filter(|name| is_of_iana(name))
+            .collect()
     }
+}
+
+/// Distributions add such files as `localtime`, which differs from one machine to the next.
+fn is_of_iana(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_ascii_uppercase())
+}
+
+fn open(folder: &Path, built_in: &TimeZoneDatabase) -> Result<TimeZoneDatabase, ZoneFolderError> {
+    // In a ConfigMap's volume each entry is a link into this folder, and jiff follows no such link.
+    let data = folder.join("..data");
+    let root = if data.is_dir() { &data } else { folder };
+    let mounted =
+        TimeZoneDatabase::from_dir(root).map_err(|error| ZoneFolderError(error.to_string()))?;
+    // A file that cannot be used would leave its zone on the old rules, in silence.
+    for name in built_in.available() {
+        let file = root.join(name.as_str());
+        if file.exists() && mounted.get(name.as_str()).is_err() {
+            return Err(ZoneFolderError(format!(
+                "{file:?} cannot be read as a zone"
+            )));
+        }
+    }
+    mounted.reset();
+    Ok(mounted)
 }
 
 fn version_in(folder: &Path) -> Option<String> {
