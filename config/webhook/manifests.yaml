@@ -19,7 +19,7 @@ webhooks:
     matchConditions:
       - name: lacks-a-default
         expression: >-
-          !has(object.spec) || object.spec == null ||
+          !has(object.spec) || type(object.spec) != map ||
           ["concurrencyPolicy", "suspend", "successfulJobsHistoryLimit", "failedJobsHistoryLimit"].exists(field,
           !(field in object.spec) || object.spec[field] == null || object.spec[field] == "")
     rules:

@@ -77,6 +77,7 @@ mod tests {
             (FindingKind::Missing, false),
             (FindingKind::Refused, false),
             (FindingKind::Failed, false),
+            (FindingKind::Untried, false),
         ] {
             let (mut recent, findings) = (
                 RecentChecks::default(),

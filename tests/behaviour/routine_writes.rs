@@ -192,3 +192,28 @@ fn an_apply_does_not_repeat_the_check_of_its_diff_unless_that_found_something() 
     lab.delete("configmaps/settings");
     assert_eq!(diff("b").warnings.len(), 1);
 }
+
+#[test]
+fn a_check_that_could_not_try_the_pod_is_not_remembered() {
+    let lab = Lab::new();
+    let _manager = lab.admit_through(lab.manager(&[]));
+    let labels =
+        json!({"metadata": {"labels": {"pod-security.kubernetes.io/enforce": "restricted"}}});
+    lab.api
+        .patch(&format!("/api/v1/namespaces/{}", lab.namespace), &labels)
+        .expect_success();
+    let diff = |name| lab.post("cronjobs?dryRun=All", &cronjob(name, json!({})));
+    diff("a").expect_success();
+    lab.post("serviceaccounts", &json!({"metadata": {"name": "default"}}))
+        .expect_success();
+    assert!(diff("a").invalid().contains("PodSecurity"));
+}
+
+#[test]
+fn a_spec_that_is_no_object_gets_the_schemas_answer() {
+    let lab = Lab::new();
+    let _manager = lab.admit_through(lab.manager(&[]));
+    let object = merged(cronjob("a", json!({})), json!({"spec": "text"}));
+    let reply = lab.post("cronjobs", &object);
+    assert!(reply.text.contains("must be of type object"), "{reply:?}");
+}

@@ -56,7 +56,7 @@ subjects:
   matchConditions:
     - name: lacks-a-default
       expression: >-
-        !has(object.spec) || object.spec == null ||
+        !has(object.spec) || type(object.spec) != map ||
         ["{{ join "\", \"" $fields }}"].exists(field,
         !(field in object.spec) || object.spec[field] == null || object.spec[field] == "")
   {{- else }}

@@ -14,7 +14,7 @@
     matchConditions:
       - name: lacks-a-default
         expression: >-
-          !has(object.spec) || object.spec == null ||
+          !has(object.spec) || type(object.spec) != map ||
           ["replicas", "port"].exists(field,
           !(field in object.spec) || object.spec[field] == null || object.spec[field] == "")
     rules:

@@ -27,6 +27,8 @@ pub enum FindingKind {
     NotAllowed,
     /// A Secret was not looked up, for want of the right. That is the default for the manager.
     SecretUnseen,
+    /// The pod could not be tried, as in a namespace that has no `default` ServiceAccount yet.
+    Untried,
     /// The API server's own warning.
     Advice,
 }
@@ -147,7 +149,7 @@ pub fn verdict(findings: &[Finding], intent: Intent) -> Verdict {
                 );
                 is_told_unchecked = true;
             }
-            FindingKind::SecretUnseen => {}
+            FindingKind::SecretUnseen | FindingKind::Untried => {}
         }
     }
     verdict

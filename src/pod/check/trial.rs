@@ -187,6 +187,12 @@ impl PodTrial {
                 }
             }
             findings.extend(refusals);
+        } else {
+            findings.push(Finding::new(
+                FindingKind::Untried,
+                &self.field,
+                "its pod was not tried",
+            ));
         }
         // We have not seen what mutating webhooks make of the pod, and they may mend these.
         if !findings
