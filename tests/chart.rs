@@ -156,9 +156,18 @@ fn the_ports_the_host_network_the_selector_and_the_zones_reach_every_object_that
 
 #[test]
 fn the_values_schema_refuses_a_typo() {
-    for setting in ["certificates.mode=letsencrypt", "replica=3"] {
+    for setting in [
+        "certificates.mode=letsencrypt",
+        "replica=3",
+        "webhook.port=443",
+    ] {
         assert!(helm_template(&[setting]).failed().contains("schema"));
     }
+    assert!(
+        helm_template(&["webhook.port=8443"])
+            .failed()
+            .contains("must differ")
+    );
 }
 
 #[test]

@@ -4,4 +4,4 @@ description: Admission webhooks, certificates and a controller for the Kubebuild
 type: application
 version: 0.3.0
 appVersion: 0.3.0
-kubeVersion: ">=1.27.0-0"
+kubeVersion: ">=1.29.0-0"

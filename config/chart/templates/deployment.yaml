@@ -1,4 +1,7 @@
 {{- $mounted := eq .Values.certificates.mode "cert-manager" -}}
+{{- if ne 3 (list (int .Values.webhook.port) (int .Values.metrics.port) (int .Values.probes.port) | uniq | len) -}}
+{{- fail "webhook.port, metrics.port and probes.port must differ" -}}
+{{- end -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
