@@ -114,7 +114,10 @@ fn a_hold_that_the_controller_may_not_see_is_an_error() {
     // One that a replica with the right has recorded is kept to all the same.
     drop(blind);
     let seeing = lab.manager(&[]);
-    lab.wait_for_status("a", |status| status["health"] == "Held");
+    lab.edit("a", json!({"suspend": true}));
+    lab.wait_for_status("a", |status| {
+        status["health"] == "Suspended" && status["heldUntil"].is_string()
+    });
     drop(seeing);
     let account = lab.plane.as_service_account(&lab.namespace, "default");
     let mut command = lab.command(&[]);
@@ -123,7 +126,7 @@ fn a_hold_that_the_controller_may_not_see_is_an_error() {
         lab.plane.kubeconfig_for(&account.url, &account.token),
     );
     let _blind = testbed::Manager::start(command);
-    lab.edit("a", json!({"schedule": "@every 1s"}));
+    lab.edit("a", json!({"schedule": "@every 1s", "suspend": false}));
     assert_eq!(lab.wait_until_observed("a")["status"]["health"], "Held");
 }
 

@@ -5215,6 +5215,11 @@ spec:
                 items:
                   type: string
                 type: array
+              namespaceHeldUntil:
+                description: When the hold on its namespace ends, for a leader that may not watch Namespaces.
+                format: date-time
+                nullable: true
+                type: string
               nextScheduleTime:
                 description: The next slot, before jitter. Absent while nothing is scheduled.
                 format: date-time
@@ -5379,8 +5384,8 @@ spec:
                 type: string
               waitsFrom:
                 description: >-
-                  The first slot that waits, or will, while a CronJob with bounds or exclusions
-                  is stopped.
+                  While a CronJob with bounds or exclusions is stopped, no slot before this time
+                  waits.
                 format: date-time
                 nullable: true
                 type: string

@@ -131,15 +131,9 @@ impl CronJobStatus {
         self.available_reason() == Some(AvailableReason::Suspended)
     }
 
-    /// The hold that its namespace had when this status was written, as far as it tells.
-    pub fn namespace_hold(&self) -> Option<super::Hold> {
-        let message = &self.condition(ConditionType::Available)?.message;
-        match self.held_until {
-            Some(end) if message.ends_with(super::Hold::ON_NAMESPACE) => {
-                Some(super::Hold::Until(end))
-            }
-            _ => None,
-        }
+    /// Whether the slots up to `time` fell due before the end of the hold that this status shows.
+    pub fn is_held_through(&self, time: jiff::Timestamp) -> bool {
+        self.held_until.is_some_and(|end| time <= end)
     }
 
     pub fn is_missing_a_calendar(&self) -> bool {

@@ -15,8 +15,6 @@ pub enum Hold {
 }
 
 impl Hold {
-    /// How a condition says that the hold is not the CronJob's own.
-    pub const ON_NAMESPACE: &str = "its namespace";
     pub const ADVICE: &str = "must be an RFC 3339 time, such as \"2027-12-25T09:00:00Z\"";
 
     pub fn end(&self) -> Option<Timestamp> {

@@ -58,12 +58,14 @@ pub struct CronJobStatus {
     /// Where the runs of the batch/v1 CronJob that this one replaces had got to, if that was before
     /// this one was created. The slots since then are this one's.
     pub taken_over_after: Option<Timestamp>,
-    /// The first slot that waits, or will, while a CronJob with bounds or exclusions is stopped.
+    /// While a CronJob with bounds or exclusions is stopped, no slot before this time waits.
     pub waits_from: Option<Timestamp>,
     /// A success that was still due when a hold began or a Calendar changed, and stays due.
     pub success_owed: Option<SuccessDue>,
     /// When the hold on the CronJob or on its namespace ends.
     pub held_until: Option<Timestamp>,
+    /// When the hold on its namespace ends, for a leader that may not watch Namespaces.
+    pub namespace_held_until: Option<Timestamp>,
     /// The newest slot that is waiting for an active Job.
     pub held_slot: Option<Timestamp>,
     /// The Jobs of the last 20 run-now values that were carried out or dropped, oldest first.

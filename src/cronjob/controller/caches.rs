@@ -14,6 +14,7 @@ use super::{
 use crate::{
     client::Uid,
     controller::{Cached, Change, Presence, Store},
+    cronjob::api::Hold,
 };
 use jiff::Timestamp;
 use kube::runtime::watcher::Event;
@@ -63,7 +64,8 @@ impl Caches {
         if let Some(held) = live_under(&self.held_namespaces.lock(), &namespace) {
             cronjob.namespace_hold = held.hold.clone();
         } else if !self.sees_namespaces.load(Relaxed) {
-            cronjob.namespace_hold = cronjob.status.namespace_hold().map(Arc::new);
+            let end = cronjob.status.namespace_held_until;
+            cronjob.namespace_hold = end.map(|end| Arc::new(Hold::Until(end)));
         }
         Some(cronjob)
     }

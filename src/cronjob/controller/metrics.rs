@@ -145,8 +145,8 @@ pub fn count_notice(notice: &Notice, missed: usize, stored: &CronJobStatus) {
             let result = if *succeeded { "succeeded" } else { "failed" };
             COUNTERS.finished.with_label_values(&[result]).inc();
         }
-        Notice::Missed { cause, .. } => {
-            let reason = if stored.held_until.is_some() {
+        Notice::Missed { cause, through, .. } => {
+            let reason = if stored.is_held_through(*through) {
                 IN_A_HOLD
             } else {
                 cause.into()

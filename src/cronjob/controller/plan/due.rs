@@ -7,7 +7,7 @@ use crate::{
         controller::notice::{MissCause, Notice},
         slots::{Lookback, Search, Slots},
     },
-    schedule::{second_after, second_before, shift},
+    schedule::{second_after, second_before, shift, whole_second},
 };
 use jiff::{SignedDuration, Timestamp};
 use std::collections::BTreeSet;
@@ -18,6 +18,8 @@ const SKIP_DEADLINE: SignedDuration = SignedDuration::from_secs(60);
 const MOST_BLOCKERS_READ: usize = 20;
 /// A search through exclusions may give up, so "no next slot" is asked again after this long.
 const RECHECK: SignedDuration = SignedDuration::from_hours(24);
+/// The start of the year 9999. An absent `waitsFrom` means that any slot may be waiting.
+const NEVER: Timestamp = Timestamp::constant(253_370_764_800, 0);
 
 /// Deals with the slots after the cursor: at most one starts, and the cursor passes those that
 /// never will.
@@ -105,7 +107,11 @@ fn first_to_wait(
     plan: &mut Plan,
 ) -> Option<Timestamp> {
     if world.cronjob.missing_calendar().is_some() {
-        return world.cronjob.status.waits_from;
+        let stored = world.cronjob.status.waits_from?;
+        if world.is_edited() {
+            return Some(stored.min(whole_second(world.cronjob.changed_at)));
+        }
+        return Some(stored);
     }
     if !slots.is_limited() || plan.standby.is_some() {
         return None;
@@ -114,8 +120,8 @@ fn first_to_wait(
         .within(&mut plan.budget)
         .first_in(cursor.time, Timestamp::MAX)
     {
-        Search::Found(slot) => Some(slot),
-        Search::NoSlot | Search::GaveUp { .. } => None,
+        Search::Found(time) | Search::GaveUp { at: time } => Some(time),
+        Search::NoSlot => Some(NEVER),
     }
 }
 

@@ -12,6 +12,8 @@ use jiff::Timestamp;
 pub fn record(world: World<'_>, plan: &mut Plan) {
     let ends = holds(world).filter_map(|(_, hold)| hold.end());
     plan.status.held_until = ends.max().filter(|end| *end > world.now);
+    let of_namespace = world.cronjob.namespace_hold.as_deref().and_then(Hold::end);
+    plan.status.namespace_held_until = of_namespace.filter(|end| *end > world.now);
     if let Some(end) = plan.status.held_until {
         plan.wake_by(end);
     }
@@ -40,7 +42,7 @@ fn holds(world: World<'_>) -> impl Iterator<Item = (&'static str, &Hold)> {
     let cronjob = world.cronjob;
     let all = [
         ("this CronJob", &cronjob.hold),
-        (Hold::ON_NAMESPACE, &cronjob.namespace_hold),
+        ("its namespace", &cronjob.namespace_hold),
     ];
     all.into_iter()
         .filter_map(|(holder, hold)| Some((holder, hold.as_deref()?)))

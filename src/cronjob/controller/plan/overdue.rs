@@ -28,7 +28,7 @@ pub fn watch(world: World<'_>, plan: &mut Plan) -> Option<SuccessDue> {
         .max()
         .filter(|time| *time > since);
     plan.status.excused_through = excused;
-    plan.status.success_owed = still_owed(world, plan);
+    plan.status.success_owed = still_owed(world, plan).and_then(|owed| revise(owed, world, plan));
     if world.is_suspended()
         || plan.standby.is_some()
         || plan.status.held_until.is_some()
@@ -49,8 +49,6 @@ pub fn watch(world: World<'_>, plan: &mut Plan) -> Option<SuccessDue> {
 }
 
 fn first_due_after(since: Timestamp, world: World<'_>, plan: &mut Plan) -> Option<SuccessDue> {
-    let within = world.cronjob.spec()?.succeed_within_seconds;
-    let within = within.map(|seconds| SignedDuration::from_secs(seconds.max(1)));
     let slots = world.cronjob.slots().ok()?;
     let mut finder = slots.within(&mut plan.budget);
     let slot = match finder.first_in(since, Timestamp::MAX) {
@@ -64,7 +62,33 @@ fn first_due_after(since: Timestamp, world: World<'_>, plan: &mut Plan) -> Optio
             return None;
         }
     };
+    due_for(slot, world, plan)
+}
+
+fn due_for(slot: Timestamp, world: World<'_>, plan: &mut Plan) -> Option<SuccessDue> {
+    let within = world.cronjob.spec()?.succeed_within_seconds;
+    let within = within.map(|seconds| SignedDuration::from_secs(seconds.max(1)));
+    let slots = world.cronjob.slots().ok()?;
     Some(success_due_for(slots, slot, within, &mut plan.budget))
+}
+
+/// An edit may change the allowance, and a hold may take away the runs that could have made good
+/// a failure in time.
+fn revise(mut owed: SuccessDue, world: World<'_>, plan: &mut Plan) -> Option<SuccessDue> {
+    if world.is_edited() {
+        owed = due_for(owed.slot, world, plan)?;
+    }
+    if let Some(end) = plan.status.held_until
+        && owed.time > world.now
+        && world.active_jobs().next().is_none()
+    {
+        let after = plan.status.last_schedule_time.unwrap_or(owed.slot);
+        let mut finder = world.cronjob.slots().ok()?.within(&mut plan.budget);
+        if let Search::Found(_) = finder.first_in(after, second_before(end.min(owed.time))) {
+            return None;
+        }
+    }
+    Some(owed)
 }
 
 /// A hold or a Calendar is often someone else's doing. It excuses the slots before it, but must not

@@ -57,7 +57,7 @@ pub fn record_misses(world: World<'_>, plan: &mut Plan) {
         let is_inherited =
             plan.status.taken_over_after.is_some() && *through <= world.cronjob.created;
         let stored = &world.cronjob.status;
-        if !stored.is_suspended() && stored.held_until.is_none() && !is_inherited {
+        if !stored.is_suspended() && !stored.is_held_through(*through) && !is_inherited {
             plan.status.last_missed_time = Some(world.now);
         }
     }

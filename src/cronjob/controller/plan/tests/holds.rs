@@ -187,6 +187,61 @@ fn lifting_an_old_exclusion_during_a_hold_revives_no_slot() {
 }
 
 #[test]
+fn lifting_an_old_bound_during_a_hold_revives_no_slot() {
+    let mut spec =
+        json!({"missedRunPolicy": "All", "concurrencyPolicy": "Allow", "notAfter": at(30)});
+    let mut case = Case::new(spec.clone());
+    case.settle(0);
+    case.cronjob.hold = Some(Arc::new(Hold::Until(at(250))));
+    case.settle(100);
+    spec["notAfter"] = Value::Null;
+    case.edit(200, spec);
+    case.settle(200);
+    assert_eq!(case.settle(250).0, [240]);
+}
+
+#[test]
+fn a_success_that_stays_due_follows_an_edit_of_its_allowance() {
+    let mut case = Case::new(json!({"schedule": "@hourly", "succeedWithinSeconds": 100}));
+    case.settle(0);
+    case.settle(3600);
+    case.cronjob.hold = Some(Arc::new(Hold::Until(at(3620))));
+    case.settle(3610);
+    case.settle(3620);
+    case.edit(
+        3630,
+        json!({"schedule": "@hourly", "succeedWithinSeconds": 1000}),
+    );
+    case.settle(3630);
+    assert_eq!(case.cronjob.status.success_due_time, Some(at(4600)));
+}
+
+#[test]
+fn a_failure_is_overdue_after_a_hold_only_if_no_held_run_could_have_made_it_good() {
+    for (schedule, is_overdue) in [("*/5 * * * *", false), ("@hourly", true)] {
+        let mut case = Case::new(json!({"schedule": schedule}));
+        case.settle(0);
+        case.settle(3600);
+        case.finish(3610, false);
+        case.cronjob.status.excused_through = Some(at(3599));
+        case.settle(3610);
+        case.cronjob.hold = Some(Arc::new(Hold::Until(at(9000))));
+        case.settle(3620);
+        case.settle(9000);
+        assert_eq!(case.health() == "Overdue", is_overdue, "{schedule}");
+    }
+}
+
+#[test]
+fn slots_lost_in_an_outage_after_a_hold_raise_the_alarm() {
+    let mut case = Case::new(json!({}));
+    case.cronjob.hold = Some(Arc::new(Hold::Until(at(100))));
+    case.settle(10);
+    case.settle(1000);
+    assert_eq!(case.cronjob.status.last_missed_time, Some(at(1000)));
+}
+
+#[test]
 fn max_active_jobs_holds_the_next_run_until_there_is_room() {
     let mut case = Case::new(
         json!({"concurrencyPolicy": "Allow", "maxActiveJobs": 2, "missedRunPolicy": "All"}),
