@@ -62,6 +62,7 @@ fn a_validator_takes_every_sample_and_refuses_a_typo_with_our_json_schemas() {
     let scratch = Scratch::default();
     for (file, kind) in [
         ("cronjob", &[][..]),
+        ("calendar", &["Calendar"]),
         ("webapp", &["WebApp"]),
         ("workload", &["Workload"]),
     ] {
@@ -95,7 +96,14 @@ fn a_validator_takes_every_sample_and_refuses_a_typo_with_our_json_schemas() {
     files.retain(|file| file.is_file() && !file.ends_with("kustomization.yaml"));
     for file in files {
         for object in documents(&std::fs::read_to_string(&file).unwrap()) {
-            validate(&object).expect_success();
+            // A sample may come with a ServiceAccount and its Role.
+            if object["apiVersion"]
+                .as_str()
+                .unwrap()
+                .contains("kubebuilder.io")
+            {
+                validate(&object).expect_success();
+            }
         }
     }
     let mut sample = documents(&read("config/samples/cronjob.yaml")).remove(0);
