@@ -74,12 +74,16 @@ impl Fleet {
     }
 
     pub fn burst(&self) -> f64 {
-        let watch = self.plane.api.watch(JOBS);
-        let wait = Duration::try_from_secs_f64(self.slot - unix(SystemTime::now()))
-            .expect("the fleet is ready before its slot");
-        std::thread::sleep(wait);
-        last_job_seen(&watch, self.count) - self.slot
+        burst_at(&self.plane, self.slot, self.count)
     }
+}
+
+fn burst_at(plane: &ControlPlane, slot: f64, count: usize) -> f64 {
+    let watch = plane.api.watch(JOBS);
+    let wait = Duration::try_from_secs_f64(slot - unix(SystemTime::now()))
+        .expect("the fleet is ready before its slot");
+    std::thread::sleep(wait);
+    last_job_seen(&watch, count) - slot
 }
 
 /// The same Jobs as bare POSTs, with no controller.
@@ -92,20 +96,90 @@ fn floor(count: usize) -> f64 {
         .iter()
         .map(|owner| objects::job(owner, 1_800_000_000).to_string())
         .collect();
-    let (watch, started) = (plane.api.watch(JOBS), unix(SystemTime::now()));
-    objects::in_parallel(count, 32, |n| {
+    post_all(&plane, JOBS, &jobs)
+}
+
+fn post_all(plane: &ControlPlane, collection: &str, jobs: &[String]) -> f64 {
+    let (watch, started) = (plane.api.watch(collection), unix(SystemTime::now()));
+    objects::in_parallel(jobs.len(), 32, |n| {
         assert!(
             plane
                 .api
-                .send("POST", JOBS, "application/json", &jobs[n])
+                .send("POST", collection, "application/json", &jobs[n])
                 .is_success()
         )
     });
-    last_job_seen(&watch, count) - started
+    last_job_seen(&watch, jobs.len()) - started
+}
+
+/// The burst and its floor in turns on one control plane, as the machine's speed drifts by more
+/// between two control planes than they differ.
+pub fn pace(table: &mut Table) {
+    let (plane, base) = (ControlPlane::start(), objects::small());
+    let (cronjobs, bare) = (objects::collection(&base), JOBS.replace("default", "floor"));
+    plane.create_namespace("floor");
+    plane
+        .kubectl(&["create", "serviceaccount", "default"], "")
+        .expect_success();
+    let (mut ours, mut floor) = (Vec::new(), Vec::new());
+    for round in 0..rounds(15) {
+        let slot = unix(SystemTime::now()) as i64 + 16;
+        let time = jiff::Timestamp::from_second(slot).expect("a time");
+        objects::create_fleet(
+            &plane.api,
+            &base,
+            1000,
+            &json!({"schedule": "@every 1s", "notBefore": time, "notAfter": time}),
+        );
+        let owners = plane.api.list(&cronjobs);
+        let jobs: Vec<String> = owners
+            .iter()
+            .map(|owner| objects::job(owner, slot).to_string())
+            .collect();
+        // Whoever goes second finds the other's Jobs in the store, so each does in turn.
+        if round % 2 == 0 {
+            floor.push(post_all(&plane, &bare, &jobs));
+        }
+        let mut manager = peers::cronwarden(&plane, &["--watch-namespace=default"]);
+        wait_until_quiet(&manager.process);
+        ours.push(burst_at(&plane, slot as f64, 1000));
+        manager.process.kill();
+        if round % 2 == 1 {
+            floor.push(post_all(&plane, &bare, &jobs));
+        }
+        eprintln!("one round: {:.2} against {:.2}", ours[round], floor[round]);
+        for collection in [
+            &cronjobs,
+            &format!("{JOBS}?propagationPolicy=Background"),
+            &format!("{bare}?propagationPolicy=Background"),
+        ] {
+            plane.api.delete(collection).expect_success();
+        }
+    }
+    let ratios = ours.iter().zip(&floor).map(|(ours, floor)| ours / floor);
+    table.add(
+        "Burst of 1,000 over its floor, median of the rounds",
+        "×",
+        median(ratios),
+    );
+    let (ours, floor) = (median(ours), Some(median(floor)));
+    table.add(
+        "Burst of 1,000, in turns with its floor",
+        "s",
+        Figures {
+            ours,
+            floor,
+            tutorial: None,
+            built_in: None,
+        },
+    );
+}
+
+fn rounds(usual: usize) -> usize {
+    std::env::var("ROUNDS").map_or(usual, |rounds| rounds.parse().expect("a number"))
 }
 
 pub fn run(table: &mut Table) {
-    let rounds = std::env::var("ROUNDS").map_or(3, |rounds| rounds.parse().expect("a number"));
     let burst = |controller: Controller| {
         controller
             .is_available()
@@ -121,7 +195,7 @@ pub fn run(table: &mut Table) {
         eprintln!("one round: {figures:.2?}");
         figures
     };
-    let rounds: Vec<_> = (0..rounds).map(round).collect();
+    let rounds: Vec<_> = (0..rounds(3)).map(round).collect();
     let of = |index: usize| {
         rounds
             .iter()

@@ -24,12 +24,13 @@ use table::Table;
 
 type Part = (&'static str, fn(&mut Table));
 
-const PARTS: [Part; 14] = [
+const PARTS: [Part; 15] = [
     ("admission", admission::run),
     ("flood", admission::flood),
     ("apply", apply::run),
     ("kinds", apply::kinds),
     ("burst", burst::run),
+    ("pace", burst::pace),
     ("growth", growth::run),
     ("calendars", calendars::run),
     ("scrape", scrape::run),
