@@ -212,11 +212,15 @@ fn pass_edit(world: World<'_>, cursor: &mut Cursor, plan: &mut Plan) {
 /// the status that was written for it can tell.
 fn may_have_backlog(stored: &CronJobStatus, cursor: &Cursor, edited_at: Timestamp) -> bool {
     let claimed = stored.starting.as_ref().and_then(|claim| claim.slot);
-    let was_due = [stored.held_slot, stored.next_schedule_time, claimed]
+    let was_due = [stored.next_schedule_time, claimed]
         .into_iter()
         .flatten()
         .any(|slot| !cursor.has_passed(slot) && slot <= edited_at);
+    // That is only the newest slot that waits, and after a step of the clock it may lie past the edit.
+    let was_blocked = stored
+        .held_slot
+        .is_some_and(|slot| !cursor.has_passed(slot));
     let was_stopped =
         stored.is_holding() && stored.waits_from.is_none_or(|first| first <= edited_at);
-    was_due || was_stopped || stored.create_failure().is_some()
+    was_due || was_blocked || was_stopped || stored.create_failure().is_some()
 }

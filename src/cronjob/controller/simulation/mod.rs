@@ -190,6 +190,12 @@ fn every_slot_gets_one_job_or_a_reason_in_thousands_of_histories() {
     );
 }
 
+/// In this history the clock steps back while slots wait, and then the schedule is edited.
+#[test]
+fn an_edit_after_a_backward_step_gives_the_waiting_slots_a_reason() {
+    assert_eq!(play(10206, None).violations, [""; 0]);
+}
+
 #[test]
 fn planted_bugs_are_caught() {
     for (bug, broken) in [
